@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "core/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/memory.h"
+
+enum {
+	BUFFER_SIZE = 1 << 16,
+	TEXT_MAX_SIZE = 1 << 30
+};
+
+struct error *file_temporary(int *fd)
+{
+	const char *folder = secure_getenv("TMPDIR");
+	AUTO_FREE char *path = NULL;
+
+	if (!folder || !*folder)
+		folder = "/tmp";
+	path = xprintf("%s/wlsynth-XXXXXX", folder);
+	*fd = mkostemp(path, O_CLOEXEC);
+	if (*fd < 0)
+		return error_new("cannot create a temporary file in %s: %s; set TMPDIR", folder,
+				 strerror(errno));
+	unlink(path);
+	return NULL;
+}
+
+static struct error *copy(int from, int to, const char *name)
+{
+	char buffer[BUFFER_SIZE];
+	ssize_t size;
+
+	while ((size = read(from, buffer, sizeof(buffer))) > 0) {
+		if (write(to, buffer, size) != size)
+			return error_new("no room for a temporary copy of %s; set TMPDIR", name);
+	}
+	return size < 0 ? error_os(errno, "cannot read %s", name) : NULL;
+}
+
+struct error *file_make_seekable(int *fd, const char *name)
+{
+	struct error *error;
+	int source = *fd;
+
+	if (lseek(source, 0, SEEK_CUR) == 0)
+		return NULL;
+	error = file_temporary(fd);
+	if (!error)
+		error = copy(source, *fd, name);
+	close(source);
+	if (error)
+		close_fd(fd);
+	return error;
+}
+
+char *file_read_text(const char *path)
+{
+	CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	VEC(char) text = { 0 };
+	ssize_t size;
+
+	if (fd < 0)
+		return NULL;
+	do {
+		vec_reserve(&text, text.len + 4096 + 1);
+		size = read(fd, text.at + text.len, text.cap - text.len - 1);
+		text.len += MAX(size, 0);
+	} while (size > 0 && text.len < TEXT_MAX_SIZE);
+	if (size) {
+		errno = size < 0 ? errno : EFBIG;
+		free(text.at);
+		return NULL;
+	}
+	text.at[text.len - (text.len && *vec_last(&text) == '\n')] = '\0';
+	return text.at;
+}
+
+void close_fd(const int *fd)
+{
+	int saved = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	errno = saved;
+}

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Private temporary files, and small files read whole. */
+#pragma once
+
+#include "core/error.h"
+
+/* A file in $TMPDIR that has no name, so nobody else can open it and nothing stays behind. */
+struct error *file_temporary(int *fd);
+
+/* If *fd is a pipe, replaces it with a temporary copy of its contents. Closes it on failure. */
+struct error *file_make_seekable(int *fd, const char *name);
+
+/* The text of a file, without a final newline, or NULL with errno set. The caller frees it. */
+char *file_read_text(const char *path);
+
+/* For CLEANUP(); a negative descriptor is left alone. */
+void close_fd(const int *fd);

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "core/machine.h"
+
+#include <ctype.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "core/file.h"
+
+/* The value of the first line of /proc/cpuinfo with this key, or NULL. */
+static char *cpuinfo_value(const char *cpuinfo, const char *key)
+{
+	AUTO_FREE char *start = xprintf("\n%s", key);
+	const char *value = strstr(cpuinfo, start);
+
+	value = value ? strchr(value, ':') : NULL;
+	if (!value)
+		return NULL;
+	value += 1 + strspn(value + 1, " ");
+	return xprintf("%.*s", (int)strcspn(value, "\n"), value);
+}
+
+/* Virtual machines give many CPUs one name, and arm64 gives none, so the numbers count too. */
+static char *cpu_model(void)
+{
+	static const char *const keys[] = { "model name",      "cpu family", "model\t",
+					    "CPU implementer", "CPU part",   "uarch" };
+	AUTO_FREE char *cpuinfo = file_read_text("/proc/cpuinfo");
+	char *model = xstrdup("");
+
+	for (size_t i = 0; cpuinfo && i < ARRAY_SIZE(keys); i++) {
+		AUTO_FREE char *value = cpuinfo_value(cpuinfo, keys[i]);
+		char *before = model;
+
+		if (value) {
+			model = xprintf("%s%s%s", before, *before ? " / " : "", value);
+			free(before);
+		}
+	}
+	return model;
+}
+
+void machine_describe(struct machine *machine, const char *source)
+{
+	long cpus = CLAMP(sysconf(_SC_NPROCESSORS_CONF), 1, TRACE_MAX_CPUS);
+	struct utsname system = { 0 };
+
+	uname(&system);
+	*machine = (struct machine){
+		.source = xstrdup(source),
+		.kernel = xstrdup(system.release),
+		.arch = xstrdup(system.machine),
+		.cpu_model = cpu_model(),
+		.online_cpus = sysconf(_SC_NPROCESSORS_ONLN),
+	};
+	for (long cpu = 0; cpu < cpus; cpu++) {
+		AUTO_FREE char *path = xprintf("/sys/devices/system/cpu/cpu%ld/cpu_capacity", cpu);
+		AUTO_FREE char *capacity = file_read_text(path);
+
+		vec_push(&machine->capacities,
+			 capacity ? strtoul(capacity, NULL, 10) : CAPACITY_FULL);
+	}
+}
+
+void cpu_list_parse(const char *list, index_vec *cpus)
+{
+	unsigned long next = 0;
+
+	while (isdigit((unsigned char)*list)) {
+		char *end;
+		unsigned long first = strtoul(list, &end, 10);
+		unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+
+		for (next = MAX(first, next); next <= last && next < TRACE_MAX_CPUS; next++)
+			vec_push(cpus, next);
+		list = end + (*end == ',');
+	}
+}

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The machine that wlsynth is running on. */
+#pragma once
+
+#include "core/trace.h"
+
+/* Release it with machine_deinit(). What cannot be found out is left empty. */
+void machine_describe(struct machine *machine, const char *source);
+
+/* Appends the CPUs of a list such as "0-3,8", up to the first fault in it. */
+void cpu_list_parse(const char *list, index_vec *cpus);

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "core/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool is_printable(uint32_t code)
+{
+	bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+	bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+	bool surrogate = code >= 0xd800 && code <= 0xdfff;
+
+	return !control && !layout && !surrogate && code <= 0x10ffff;
+}
+
+/* The length of the printable character at text, or 0. */
+static size_t printable_length(const unsigned char *text)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t length = 0;
+	uint32_t code;
+
+	if (text[0] < 0x80)
+		return is_printable(text[0]);
+	while (text[0] & (0x80 >> length))
+		length++;
+	if (length < 2 || length > 4)
+		return 0;
+	code = text[0] & (0x7f >> length);
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	return code >= smallest[length] && is_printable(code) ? length : 0;
+}
+
+void text_printable(char *out, size_t size, const char *text)
+{
+	size_t at = 0;
+
+	while (text[at]) {
+		size_t length = printable_length((const unsigned char *)text + at);
+
+		if (at + MAX(length, 1) >= size)
+			break;
+		if (length)
+			memmove(out + at, text + at, length);
+		else
+			out[at] = '?';
+		at += MAX(length, 1);
+	}
+	out[at] = '\0';
+}
+
+static struct short_text in_units(double value, double step, const char *const units[4])
+{
+	struct short_text out;
+	int unit = 0, decimals;
+
+	for (; unit < 3 && value >= step; unit++)
+		value /= step;
+	decimals = unit == 0 || value >= 100 ? 0 : value >= 10 ? 1 : 2;
+	snprintf(out.text, sizeof(out.text), "%.*f %s", decimals, value, units[unit]);
+	return out;
+}
+
+struct short_text text_duration(double ns)
+{
+	return in_units(ns, 1000, (const char *const[]){ "ns", "us", "ms", "s" });
+}
+
+struct short_text text_size(double bytes)
+{
+	return in_units(bytes, 1024, (const char *const[]){ "B", "KB", "MB", "GB" });
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a trace holds. docs/format.md gives its encoding; the enums' values are part of that. */
+#pragma once
+
+#include "core/memory.h"
+
+enum {
+	THREAD_NAME_SIZE = 16,
+	CAPACITY_FULL = 1024, /* the biggest CPU's capacity, and the highest utilisation clamp */
+	TRACE_MAX_THREADS = 1 << 22,
+	TRACE_MAX_CPUS = 1 << 13,
+};
+
+/* A year: sums of times stay far from overflow. */
+#define TRACE_MAX_NS (NS_PER_S * 3600 * 24 * 365)
+
+/* Why a slice's thread became runnable. */
+enum cause {
+	CAUSE_RESUMED, /* it had not blocked: the activation of its previous slice goes on */
+	CAUSE_PEER,    /* a traced thread woke it */
+	CAUSE_TIMER,
+	CAUSE_IO,
+	CAUSE_OUTSIDE, /* any other interrupt, or an untraced thread */
+	CAUSE_BIRTH,
+	CAUSE_UNKNOWN, /* runnable when tracing began, or its wake-up was not seen */
+	CAUSE_COUNT,
+};
+
+/* The mechanism of a wake-up. */
+enum via {
+	VIA_UNKNOWN,
+	VIA_FUTEX,
+	VIA_PIPE,
+	VIA_SOCKET,
+	VIA_POLL,
+	VIA_SIGNAL,
+	VIA_OTHER,
+	VIA_COUNT,
+};
+
+/* What the thread had asked for, in the block that the wake-up ended. */
+enum wait {
+	WAIT_OTHER,
+	WAIT_DURATION, /* a relative sleep or time-out */
+	WAIT_DEADLINE, /* a sleep until an absolute time, or a periodic timer */
+	WAIT_LOCK,     /* a futex used as a mutex, or a sleeping lock in the kernel */
+	WAIT_COUNT,
+};
+
+/* How a slice ended. */
+enum ending {
+	END_PREEMPTED, /* lost the CPU, or yielded it, while runnable */
+	END_SLEEP,
+	END_IO, /* in iowait or uninterruptible, TASK_IDLE aside */
+	END_EXIT,
+	END_RUNNING, /* still on its CPU: a long slice is recorded in parts */
+	END_COUNT,
+};
+
+/*
+ * One stay of a thread on a CPU, with the wait for the CPU before it. An activation is a slice
+ * and the CAUSE_RESUMED slices that follow it. Times count from the trace's start, and
+ * the previous slice's end_ns <= ready_ns <= start_ns <= end_ns.
+ */
+struct slice {
+	int64_t ready_ns; /* woken, born or preempted */
+	int64_t start_ns;
+	int64_t end_ns;
+	int64_t clock_ns; /* what the thread's own CPU clock advanced by */
+	uint64_t object;  /* the address of the futex waited on, or 0 */
+	uint32_t thread;
+	uint32_t waker; /* the peer, or the traced parent at a birth; otherwise NONE */
+	uint16_t cpu;
+	uint8_t cause;	 /* enum cause */
+	uint8_t via;	 /* enum via */
+	uint8_t wait;	 /* enum wait */
+	uint8_t ending;	 /* enum ending */
+	bool after_hole; /* slices of this thread were lost just before this one */
+};
+
+/* The kernel's SCHED_* numbers. */
+enum policy {
+	POLICY_OTHER = 0,
+	POLICY_FIFO = 1,
+	POLICY_RR = 2,
+	POLICY_BATCH = 3,
+	POLICY_IDLE = 5,
+	POLICY_DEADLINE = 6,
+	POLICY_EXT = 7,
+};
+
+struct sched_params {
+	uint32_t policy;    /* enum policy */
+	int32_t priority;   /* the real-time priority under FIFO and RR, otherwise nice */
+	int64_t runtime_ns; /* DEADLINE's budget, or a slice that a fair thread asked for */
+	int64_t deadline_ns;
+	int64_t period_ns;
+	uint32_t util_min; /* 0 unless asked for */
+	uint32_t util_max; /* CAPACITY_FULL unless asked for */
+};
+
+/* A thread as it is from since_ns on. It is recorded again whenever something here changes. */
+struct thread {
+	uint32_t id;  /* counts from 0, without gaps, and is never reused */
+	uint32_t tid; /* in the tracer's PID namespace */
+	uint32_t tgid;
+	uint32_t parent;  /* the traced thread that created it, or NONE */
+	int64_t first_ns; /* its birth, or when tracing it began */
+	int64_t since_ns;
+	bool born;  /* during the trace */
+	bool in_io; /* blocked as in END_IO at first_ns */
+	char name[THREAD_NAME_SIZE];
+	struct sched_params sched;
+	char *affinity; /* a CPU list such as "0-3,8"; empty if it may run anywhere */
+	char *cgroup;	/* its cgroup v2 path; empty if unknown */
+};
+
+struct machine {
+	char *source; /* what recorded the trace: a back end's name */
+	char *kernel;
+	char *arch;
+	char *cpu_model;
+	uint32_t online_cpus;
+	index_vec capacities; /* by CPU number */
+};
+
+/* Records dropped between two times. */
+struct loss {
+	int64_t from_ns, to_ns;
+	uint64_t count;
+};
+
+/* A part of a trace. */
+struct span {
+	int64_t from_ns, to_ns;
+};
+
+static inline int64_t span_length(struct span span)
+{
+	return span.to_ns - span.from_ns;
+}
+
+/* How much of [from_ns, to_ns) lies in the span. */
+static inline int64_t span_overlap(struct span span, int64_t from_ns, int64_t to_ns)
+{
+	return MAX(0, MIN(to_ns, span.to_ns) - MAX(from_ns, span.from_ns));
+}
+
+static inline bool span_holds(struct span span, int64_t time_ns)
+{
+	return time_ns >= span.from_ns && time_ns < span.to_ns;
+}
+
+static inline bool ending_blocks(enum ending ending)
+{
+	return ending != END_PREEMPTED && ending != END_RUNNING;
+}
+
+static inline bool policy_is_realtime(enum policy policy)
+{
+	return policy == POLICY_FIFO || policy == POLICY_RR || policy == POLICY_DEADLINE;
+}
+
+const char *via_name(enum via via);
+const char *policy_name(enum policy policy); /* "SCHED_FIFO" */
+bool sched_params_equal(const struct sched_params *a, const struct sched_params *b);
+
+void thread_deinit(struct thread *thread);
+void machine_deinit(struct machine *machine);

@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "core/trace_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/records.h"
+#include "core/slice_codec.h"
+#include "core/text.h"
+
+/* Buffers for reading chunks. */
+struct loader {
+	struct chunk_codec codec;
+	byte_vec stored, plain;
+};
+
+/* A thread's parameters may change, as rt-app's do on the way out: the longest-held ones count. */
+struct tenure {
+	bool known;
+	struct sched_params current;
+	int64_t longest_ns;
+};
+
+typedef VEC(struct tenure) tenure_vec;
+
+static void loader_deinit(struct loader *loader)
+{
+	chunk_codec_deinit(&loader->codec);
+	vec_free(&loader->stored);
+	vec_free(&loader->plain);
+}
+
+static bool load(struct loader *loader, int fd, const struct stored_block *block,
+		 struct cursor *payload)
+{
+	size_t size = block->chunk.stored_size;
+
+	vec_reserve(&loader->stored, size);
+	if (pread(fd, loader->stored.at, size, block->offset) != (ssize_t)size ||
+	    !chunk_get_payload(&loader->codec, &block->chunk, loader->stored.at, &loader->plain))
+		return false;
+	*payload = (struct cursor){ .at = loader->plain.at,
+				    .end = loader->plain.at + loader->plain.len };
+	return true;
+}
+
+static void end_tenure(struct thread *thread, struct tenure *tenure, int64_t now_ns)
+{
+	if (now_ns - thread->since_ns >= tenure->longest_ns) {
+		tenure->longest_ns = now_ns - thread->since_ns;
+		thread->sched = tenure->current;
+	}
+	thread->since_ns = now_ns;
+}
+
+/* Takes over the record's strings. */
+static void update_thread(struct thread *thread, struct tenure *tenure, struct thread *record)
+{
+	struct sched_params sched = record->sched;
+
+	if (tenure->known) {
+		if (!sched_params_equal(&tenure->current, &sched))
+			end_tenure(thread, tenure, record->since_ns);
+		record->sched = thread->sched;
+		record->since_ns = thread->since_ns;
+	}
+	thread_deinit(thread);
+	*thread = *record;
+	tenure->current = sched;
+	tenure->known = true;
+}
+
+static bool read_threads(struct trace *trace, struct cursor *in, tenure_vec *tenures)
+{
+	while (cursor_has_more(in)) {
+		struct thread record = { 0 };
+
+		if (!thread_get(in, &record)) {
+			thread_deinit(&record);
+			return false;
+		}
+		vec_extend(&trace->threads, record.id + 1);
+		vec_extend(tenures, record.id + 1);
+		update_thread(&trace->threads.at[record.id], &tenures->at[record.id], &record);
+	}
+	return true;
+}
+
+static bool read_losses(struct trace *trace, struct cursor *in)
+{
+	while (cursor_has_more(in)) {
+		struct loss loss;
+
+		if (!loss_get(in, &loss))
+			return false;
+		vec_push(&trace->losses, loss);
+		trace->lost += loss.count;
+	}
+	return true;
+}
+
+/* False on damage. Kinds that this version does not know are passed over. */
+static bool read_chunk(struct trace *trace, struct loader *loader, const struct stored_block *block,
+		       tenure_vec *tenures)
+{
+	struct cursor in;
+
+	switch (block->chunk.kind) {
+	case CHUNK_MACHINE:
+		return !trace->machine.source && load(loader, trace->fd, block, &in) &&
+		       machine_get(&in, &trace->machine);
+	case CHUNK_THREADS:
+		return load(loader, trace->fd, block, &in) && read_threads(trace, &in, tenures);
+	case CHUNK_LOSSES:
+		return load(loader, trace->fd, block, &in) && read_losses(trace, &in);
+	case CHUNK_SLICES:
+		vec_push(&trace->blocks, *block);
+		return true;
+	case CHUNK_END:
+		trace->complete = load(loader, trace->fd, block, &in);
+		return trace->complete;
+	default:
+		return true;
+	}
+}
+
+/* Finds the first sound header at or after `offset`. */
+static bool find_chunk(int fd, int64_t offset, struct stored_block *block)
+{
+	uint8_t window[4096];
+	ssize_t size;
+
+	while ((size = pread(fd, window, sizeof(window), offset)) >= CHUNK_HEADER_SIZE) {
+		for (ssize_t at = 0; at + CHUNK_HEADER_SIZE <= size; at++, offset++) {
+			if (chunk_get_header(window + at, &block->chunk)) {
+				block->offset = offset + CHUNK_HEADER_SIZE;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static void settle_threads(struct trace *trace, tenure_vec *tenures)
+{
+	for (uint32_t id = 0; id < tenures->len; id++) {
+		struct thread *thread = &trace->threads.at[id];
+
+		if (tenures->at[id].known) {
+			end_tenure(thread, &tenures->at[id], trace->duration_ns);
+		} else {
+			*thread = (struct thread){ .id = id,
+						   .parent = NONE,
+						   .name = "unknown",
+						   .sched.util_max = CAPACITY_FULL,
+						   .affinity = xstrdup(""),
+						   .cgroup = xstrdup("") };
+		}
+		thread->since_ns = thread->first_ns = MIN(thread->first_ns, trace->duration_ns);
+		if (thread->parent >= trace->threads.len)
+			thread->parent = NONE;
+	}
+}
+
+static void read_chunks(struct trace *trace, int64_t file_size)
+{
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	AUTO_VEC tenure_vec tenures = { 0 };
+	struct stored_block block = { 0 };
+	int64_t offset = SIGNATURE_SIZE;
+
+	while (!trace->complete && find_chunk(trace->fd, offset, &block)) {
+		if (block.offset != offset + CHUNK_HEADER_SIZE) {
+			trace->damaged++;
+			block.after_damage = true;
+		}
+		offset = block.offset + block.chunk.stored_size;
+		if (offset > file_size)
+			break;
+		trace->duration_ns = MAX(trace->duration_ns, block.chunk.time_ns);
+		trace->damaged += !read_chunk(trace, &loader, &block, &tenures);
+		if (block.chunk.kind == CHUNK_SLICES)
+			block.after_damage = false;
+	}
+	trace->complete &= !trace->damaged;
+	settle_threads(trace, &tenures);
+}
+
+struct error *trace_open_fd(struct trace *trace, int fd, const char *name)
+{
+	uint8_t signature[SIGNATURE_SIZE];
+	struct stat status;
+	uint32_t version;
+	ssize_t size;
+
+	*trace = (struct trace){ .name = xstrdup(name), .fd = fd };
+	size = pread(fd, signature, sizeof(signature), 0);
+	if (size < 0 || fstat(fd, &status) < 0)
+		return error_os(errno, "cannot read %s", name);
+	if (size < SIGNATURE_SIZE || !signature_get(signature, &version))
+		return error_new("%s is %s; record one with 'wlsynth trace'", name,
+				 size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
+	if (version > FORMAT_VERSION)
+		return error_new(
+			"%s has format version %u, newer than this wlsynth's %d; upgrade wlsynth",
+			name, version, FORMAT_VERSION);
+	read_chunks(trace, status.st_size);
+	if (!trace->machine.source)
+		return error_new(
+			"%s is damaged or cut off at its very start; copy or record it again",
+			name);
+	return NULL;
+}
+
+struct error *trace_open(struct trace *trace, const char *path)
+{
+	bool is_stdin = strcmp(path, "-") == 0;
+	const char *name = is_stdin ? "standard input" : path;
+	int fd;
+
+	*trace = (struct trace){ 0 };
+	if (is_stdin && isatty(STDIN_FILENO))
+		return error_new("standard input is a terminal; name a trace file, or pipe one in");
+	fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_new("cannot open %s: %s; name a file that 'wlsynth trace' wrote", name,
+				 strerror(errno));
+	TRY(file_make_seekable(&fd, name));
+	return trace_open_fd(trace, fd, name);
+}
+
+void trace_deinit(struct trace *trace)
+{
+	if (!trace->name)
+		return;
+	close(trace->fd);
+	free(trace->name);
+	machine_deinit(&trace->machine);
+	vec_each(thread, &trace->threads)
+		thread_deinit(thread);
+	vec_free(&trace->threads);
+	vec_free(&trace->losses);
+	vec_free(&trace->blocks);
+	*trace = (struct trace){ 0 };
+}
+
+/* Where a scan has got to with one thread. */
+struct position {
+	int64_t end_ns;
+	uint32_t holes; /* how many holes in the file it has been told of */
+	bool runnable;
+};
+
+static inline void repair(const struct trace *trace, struct slice *slice, struct position *position,
+			  uint32_t holes)
+{
+	slice->after_hole |= position->holes != holes;
+	slice->ready_ns = CLAMP(slice->ready_ns, position->end_ns, trace->duration_ns);
+	slice->start_ns = CLAMP(slice->start_ns, slice->ready_ns, trace->duration_ns);
+	slice->end_ns = CLAMP(slice->end_ns, slice->start_ns, trace->duration_ns);
+	if (slice->waker >= trace->threads.len || slice->waker == slice->thread) {
+		slice->waker = NONE;
+		if (slice->cause == CAUSE_PEER)
+			slice->cause = CAUSE_OUTSIDE;
+	}
+	if (slice->cause == CAUSE_RESUMED && (!position->runnable || slice->after_hole))
+		slice->cause = CAUSE_UNKNOWN;
+	*position = (struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
+}
+
+void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
+{
+	AUTO_FREE struct position *positions = NEW(struct position, trace->threads.len);
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	AUTO_VEC slice_vec slices = { 0 };
+	uint32_t holes = 0;
+
+	vec_each(thread, &trace->threads)
+		positions[thread->id].end_ns = thread->first_ns;
+	vec_each(block, &trace->blocks) {
+		struct cursor payload;
+		size_t kept = 0;
+
+		holes += block->after_damage;
+		if (!load(&loader, trace->fd, block, &payload) ||
+		    !slices_decode(payload, &slices)) {
+			trace->damaged += !block->damaged;
+			trace->complete = false;
+			block->damaged = true;
+			holes++;
+			continue;
+		}
+		vec_each(slice, &slices) {
+			if (slice->thread >= trace->threads.len)
+				continue;
+			repair(trace, slice, &positions[slice->thread], holes);
+			slices.at[kept++] = *slice;
+		}
+		visit(context, slices.at, kept);
+	}
+}
+
+void trace_warn(const struct trace *trace, const struct notifier *notifier)
+{
+	if (trace->lost)
+		notify(notifier, NOTICE_WARNING, "%s: %" PRIu64 " records were lost while tracing",
+		       trace->name, trace->lost);
+	if (trace->damaged)
+		notify(notifier, NOTICE_WARNING, "%s is incomplete: skipped %zu damaged block%s",
+		       trace->name, trace->damaged, trace->damaged == 1 ? "" : "s");
+	else if (!trace->complete)
+		notify(notifier, NOTICE_WARNING, "%s is incomplete: it was cut short after %s",
+		       trace->name, text_duration(trace->duration_ns).text);
+}
