@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/trace.h"
+
+struct error *options_parse(int argc, char **argv, const char *short_options,
+			    const struct option *long_options, option_handler *handle,
+			    void *context)
+{
+	/* A colon, after any leading '+', makes getopt tell a missing value from an unknown option.
+	 */
+	int flags = *short_options == '+';
+	AUTO_FREE char *spec = xprintf("%.*s:%s", flags, short_options, short_options + flags);
+	int key;
+
+	opterr = 0;
+	while ((key = getopt_long(argc, argv, spec, long_options, NULL)) != -1) {
+		if (key == ':')
+			return error_new("%s needs a value", argv[optind - 1]);
+		if (key == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+			return error_new("unknown option -%c", optopt);
+		if (key == '?')
+			return error_new("unknown option %s", argv[optind - 1]);
+		TRY(handle(context, key, optarg));
+	}
+	return NULL;
+}
+
+struct error *options_expect_operands(int argc, char **argv, int least, int most,
+				      const char *missing)
+{
+	if (argc - optind < least)
+		return error_new("name %s", missing);
+	if (argc - optind > most)
+		return error_new("unexpected argument '%s'", argv[optind + most]);
+	return NULL;
+}
+
+struct error *parse_time(const char *option, const char *text, int64_t *ns)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = { { "", 1e9 },  { "ns", 1 },   { "us", 1e3 },  { "ms", 1e6 },
+		      { "s", 1e9 }, { "m", 60e9 }, { "h", 3600e9 } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; unit != text && i < ARRAY_SIZE(units); i++) {
+		if (strcmp(unit, units[i].name) == 0 && number >= 0 &&
+		    number * units[i].ns <= TRACE_MAX_NS) {
+			*ns = llround(number * units[i].ns);
+			return NULL;
+		}
+	}
+	return error_new("%s takes a time such as 30, 0.5, 500ms or 2m, not '%s'", option, text);
+}
+
+struct error *parse_positive_time(const char *option, const char *text, int64_t *ns)
+{
+	TRY(parse_time(option, text, ns));
+	return *ns ? NULL : error_new("%s takes a time above zero", option);
+}
+
+struct error *parse_integer(const char *option, const char *text, int64_t low, int64_t high,
+			    int64_t *value)
+{
+	char *end;
+
+	*value = strtoll(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || *value < low || *value > high)
+		return error_new("%s takes a whole number from %" PRId64 " to %" PRId64
+				 ", not '%s'",
+				 option, low, high, text);
+	return NULL;
+}
+
+struct error *parse_ids(const char *option, const char *text, index_vec *ids)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+
+	for (char *rest = copy; rest;) {
+		int64_t id;
+
+		TRY(parse_integer(option, strsep(&rest, ","), 1, INT32_MAX, &id));
+		vec_push(ids, id);
+	}
+	return NULL;
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Option values that several commands take. Every error here is a usage error. */
+#pragma once
+
+#include <getopt.h>
+
+#include "core/error.h"
+#include "core/memory.h"
+
+/* Handles one option; `key` is its `val` in the table. */
+typedef struct error *option_handler(void *context, int key, const char *value);
+
+/* Runs getopt_long to the end, leaving optind at the first operand. main has handled --help. */
+struct error *options_parse(int argc, char **argv, const char *short_options,
+			    const struct option *long_options, option_handler *handle,
+			    void *context);
+
+/* Checks the number of operands that options_parse() left; `missing` describes them. */
+struct error *options_expect_operands(int argc, char **argv, int least, int most,
+				      const char *missing);
+
+/* Seconds, or a number with ns, us, ms, s, m or h. Zero passes. */
+struct error *parse_time(const char *option, const char *text, int64_t *ns);
+struct error *parse_positive_time(const char *option, const char *text, int64_t *ns);
+struct error *parse_integer(const char *option, const char *text, int64_t low, int64_t high,
+			    int64_t *value);
+
+/* Appends the ids of "N[,N...]". */
+struct error *parse_ids(const char *option, const char *text, index_vec *ids);
