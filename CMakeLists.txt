@@ -28,4 +28,6 @@ find_package(PkgConfig REQUIRED)
 enable_testing()
 
 add_subdirectory(core)
+add_subdirectory(model)
+add_subdirectory(emit)
 add_subdirectory(cli)

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/trace.h"
-
 struct error *options_parse(int argc, char **argv, const char *short_options,
 			    const struct option *long_options, option_handler *handle,
 			    void *context)
@@ -90,4 +88,11 @@ struct error *parse_ids(const char *option, const char *text, index_vec *ids)
 		vec_push(ids, id);
 	}
 	return NULL;
+}
+
+struct error *parse_span_option(int key, const char *text, struct span *span)
+{
+	TRY(key == OPT_FROM ? parse_time("--from", text, &span->from_ns)
+			    : parse_time("--to", text, &span->to_ns));
+	return span_length(*span) > 0 ? NULL : error_new("--to must be later than --from");
 }

@@ -5,7 +5,19 @@
 #include <getopt.h>
 
 #include "core/error.h"
-#include "core/memory.h"
+#include "core/trace.h"
+
+/* Keys of long options. Each command numbers its own from OPT_FIRST_OWN. */
+enum {
+	OPT_FROM = 1000,
+	OPT_TO,
+	OPT_FIRST_OWN
+};
+
+/* clang-format off */
+#define SPAN_OPTIONS \
+	{ "from", required_argument, NULL, OPT_FROM }, { "to", required_argument, NULL, OPT_TO }
+/* clang-format on */
 
 /* Handles one option; `key` is its `val` in the table. */
 typedef struct error *option_handler(void *context, int key, const char *value);
@@ -27,3 +39,6 @@ struct error *parse_integer(const char *option, const char *text, int64_t low, i
 
 /* Appends the ids of "N[,N...]". */
 struct error *parse_ids(const char *option, const char *text, index_vec *ids);
+
+/* Handles SPAN_OPTIONS. */
+struct error *parse_span_option(int key, const char *text, struct span *span);

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/memory.h"
+
+static struct error *unwritable(const char *name)
+{
+	return error_new("cannot write %s: %s; choose another place with -o", name,
+			 strerror(errno));
+}
+
+static bool is_stdout(const char *path)
+{
+	return !path || strcmp(path, "-") == 0;
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+struct error *output_open(struct output *output, const char *path)
+{
+	struct stat status;
+	bool exists;
+	int fd;
+
+	*output = (struct output){ .stream = stdout, .name = "standard output" };
+	if (is_stdout(path))
+		return NULL;
+	*output = (struct output){ .name = path };
+	exists = stat(path, &status) == 0;
+	if (exists && !S_ISREG(status.st_mode)) {
+		output->stream = fopen(path, "we");
+		return output->stream ? NULL : unwritable(path);
+	}
+	output->target = exists ? realpath(path, NULL) : xstrdup(path);
+	if (!output->target || (exists && access(path, W_OK) < 0))
+		return unwritable(path);
+	output->temporary = xprintf("%s.XXXXXX", output->target);
+	fd = mkostemp(output->temporary, O_CLOEXEC);
+	if (fd < 0) {
+		*output->temporary = '\0';
+		return unwritable(path);
+	}
+	fchmod(fd, exists ? status.st_mode & 0777 : default_mode());
+	output->stream = fdopen(fd, "w");
+	return output->stream ? NULL : unwritable(path);
+}
+
+struct error *output_commit(struct output *output)
+{
+	if (fflush(output->stream) != 0 || ferror(output->stream))
+		return unwritable(output->name);
+	if (output->temporary) {
+		if (rename(output->temporary, output->target) < 0)
+			return unwritable(output->name);
+		*output->temporary = '\0';
+	}
+	return NULL;
+}
+
+void output_deinit(struct output *output)
+{
+	if (output->stream && output->stream != stdout)
+		fclose(output->stream);
+	if (output->temporary && *output->temporary)
+		unlink(output->temporary);
+	free(output->temporary);
+	free(output->target);
+}
+
+struct error *output_check(const char *path, const char *input)
+{
+	CLEANUP(output_deinit) struct output output = { 0 };
+	struct stat ours, theirs;
+
+	if (is_stdout(path))
+		return NULL;
+	if (stat(path, &ours) == 0) {
+		/* Opening a pipe twice would show its reader an early end. */
+		if (S_ISFIFO(ours.st_mode))
+			return NULL;
+		if (stat(input, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+		    ours.st_ino == theirs.st_ino)
+			return error_new("%s is the trace itself; choose another place with -o",
+					 path);
+	}
+	return output_open(&output, path);
+}

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Where a command's result goes: standard output, or a file that changes only on success. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/error.h"
+
+struct output {
+	FILE *stream;
+	const char *name; /* for messages */
+	char *target;	  /* the regular file that `temporary` will replace */
+	char *temporary;
+};
+
+/* A path of NULL or "-" is standard output. output_deinit() is due even after a failure. */
+struct error *output_open(struct output *output, const char *path);
+struct error *output_commit(struct output *output);
+
+/* Discards a file that was not committed. */
+void output_deinit(struct output *output);
+
+/* Fails as output_open() would, and leaves nothing behind: for use before long work. */
+struct error *output_check(const char *path, const char *input);

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/json.h"
+
+#include "core/memory.h"
+#include "core/text.h"
+
+void json_add(json_object *parent, const char *key, json_object *value)
+{
+	if (key)
+		json_object_object_add(parent, key, value);
+	else
+		json_object_array_add(parent, value);
+}
+
+void json_add_int(json_object *parent, const char *key, int64_t value)
+{
+	json_add(parent, key, json_object_new_int64(value));
+}
+
+void json_add_bool(json_object *parent, const char *key, bool value)
+{
+	json_add(parent, key, json_object_new_boolean(value));
+}
+
+void json_add_real(json_object *parent, const char *key, double value)
+{
+	AUTO_FREE char *text = xprintf("%.6f", value);
+
+	json_add(parent, key, json_object_new_double_s(value, text));
+}
+
+void json_add_text(json_object *parent, const char *key, const char *text)
+{
+	AUTO_FREE char *printable = xstrdup(text);
+
+	text_printable(printable, strlen(text) + 1, text);
+	json_add(parent, key, json_object_new_string(printable));
+}
+
+json_object *json_add_object(json_object *parent, const char *key)
+{
+	json_object *object = json_object_new_object();
+
+	json_add(parent, key, object);
+	return object;
+}
+
+json_object *json_add_array(json_object *parent, const char *key)
+{
+	json_object *array = json_object_new_array();
+
+	json_add(parent, key, array);
+	return array;
+}
+
+const char *json_compact(json_object *value)
+{
+	return json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN |
+							     JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+void json_print_by_rows(FILE *out, json_object *object)
+{
+	const char *separator = "{";
+
+	json_object_object_foreach(object, key, value) {
+		size_t rows = json_object_is_type(value, json_type_array)
+				      ? json_object_array_length(value)
+				      : 0;
+
+		fprintf(out, "%s\n  \"%s\": %s", separator, key, rows ? "[" : json_compact(value));
+		for (size_t i = 0; i < rows; i++)
+			fprintf(out, "\n    %s%s",
+				json_compact(json_object_array_get_idx(value, i)),
+				i + 1 < rows ? "," : "\n  ]");
+		separator = ",";
+	}
+	fputs("\n}\n", out);
+}
+
+void json_release(json_object **value)
+{
+	json_object_put(*value);
+}

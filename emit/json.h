@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Shorthand for building json-c objects. */
+#pragma once
+
+#include <json.h>
+#include <stdio.h>
+
+#include "core/util.h"
+
+/* With a NULL key, each appends to an array. */
+void json_add(json_object *parent, const char *key, json_object *value);
+void json_add_int(json_object *parent, const char *key, int64_t value);
+void json_add_bool(json_object *parent, const char *key, bool value);
+void json_add_real(json_object *parent, const char *key, double value);
+void json_add_text(json_object *parent, const char *key, const char *text); /* made printable */
+json_object *json_add_object(json_object *parent, const char *key);
+json_object *json_add_array(json_object *parent, const char *key);
+
+/* On one line, without spaces. The text belongs to the value. */
+const char *json_compact(json_object *value);
+
+/* Prints an object with each member, and each element of its arrays, on a line of its own. */
+void json_print_by_rows(FILE *out, json_object *object);
+
+/* For CLEANUP(). */
+void json_release(json_object **value);

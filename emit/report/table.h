@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Text tables whose columns are as wide as their contents. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/memory.h"
+
+struct table {
+	const char *alignment; /* 'l' or 'r' for each column */
+	VEC(char *) cells;
+};
+
+/* Adds cells, which tabs in the format part. Names must be printable already, and so tab-free. */
+PRINTF_LIKE(2) void table_add(struct table *table, const char *format, ...);
+
+/* Prints the table and releases it. */
+void table_print(struct table *table, FILE *out);

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <inttypes.h>
+
+#include "core/text.h"
+#include "emit/report/report.h"
+#include "emit/report/table.h"
+
+static void print_heading(FILE *out, const struct workload *workload)
+{
+	const struct trace *trace = &workload->trace;
+	char machine[256];
+
+	snprintf(machine, sizeof(machine), "Linux %s on %s, %u CPUs (%s)", trace->machine.kernel,
+		 trace->machine.arch, trace->machine.online_cpus, trace->machine.cpu_model);
+	text_printable(machine, sizeof(machine), machine);
+	fprintf(out, "%s\n%s, %" PRIu64 " activations, %" PRIu64 " lost records%s\n", machine,
+		text_duration(span_length(workload->summary.span)).text,
+		workload->summary.activations, trace->lost, trace->complete ? "" : ", incomplete");
+}
+
+static void add_thread(struct table *table, const struct workload *workload,
+		       const struct group *group, uint32_t id)
+{
+	const struct thread *identity = &workload->trace.threads.at[id];
+	const struct thread_summary *thread = &workload->summary.threads.at[id];
+	const char *policy = policy_name(identity->sched.policy);
+	char name[THREAD_NAME_SIZE];
+
+	text_printable(name, sizeof(name), identity->name);
+	table_add(table, "%u\t%s\t%s\t%s %d\t%" PRIu64, identity->tid, name, group->name,
+		  strchr(policy, '_') ? strchr(policy, '_') + 1 : "?", identity->sched.priority,
+		  thread->activations);
+	table_add(table, "%s\t%s\t%s\t%s\t%s", text_duration(thread->run_ns).text,
+		  text_duration(thread->sleep_ns).text, text_duration(thread->io_ns).text,
+		  text_duration(thread->preempt_ns).text, text_duration(thread->runqueue_ns).text);
+}
+
+static void print_threads(FILE *out, const struct workload *workload)
+{
+	struct table table = { .alignment = "rlllrrrrrr" };
+
+	table_add(&table,
+		  "TID\tTHREAD\tGROUP\tPOLICY\tACTIVATIONS\tRUN\tSLEEP\tIO\tPREEMPT\tRUNQUEUE");
+	vec_each(group, &workload->grouping.groups) {
+		vec_each(id, &group->threads)
+			add_thread(&table, workload, group, *id);
+	}
+	table_print(&table, out);
+}
+
+static void print_groups(FILE *out, const struct workload *workload)
+{
+	struct table table = { .alignment = "llrrrrrrrr" };
+	double span_ns = span_length(workload->summary.span);
+
+	table_add(&table,
+		  "GROUP\tROLE\tTHREADS\tCPU\tWAKES/S\tMEAN BURST\tPEER\tTIMER\tIO\tOUTSIDE");
+	vec_each(group, &workload->grouping.groups) {
+		const struct thread_summary *totals = &group->totals;
+
+		table_add(&table, "%s\t%s\t%zu\t%.1f%%\t%.1f\t%s", group->name,
+			  role_name(group->role), group->threads.len,
+			  100 * ratio(totals->run_ns, span_ns),
+			  NS_PER_S * ratio(totals->activations, span_ns),
+			  text_duration(ratio(totals->run_ns, totals->activations)).text);
+		for (enum cause cause = CAUSE_PEER; cause <= CAUSE_OUTSIDE; cause++)
+			table_add(&table, "%.0f%%",
+				  100 * ratio(totals->by_cause[cause], thread_wakeups(totals)));
+	}
+	table_print(&table, out);
+}
+
+static void print_links(FILE *out, const struct workload *workload)
+{
+	const struct grouping *grouping = &workload->grouping;
+	struct table table = { .alignment = "llllrr" };
+
+	if (!grouping->links.len) {
+		fputs("No traced thread woke another.\n", out);
+		return;
+	}
+	table_add(&table, "WAKER\tWAKEE\tKIND\tVIA\tWAKE-UPS\tOF LOCKS");
+	vec_each(link, &grouping->links)
+		table_add(&table, "%s\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64,
+			  grouping->groups.at[link->from].name, grouping->groups.at[link->to].name,
+			  link_kind_name(link->kind), link_mechanism(link), link->count,
+			  link->lock_count);
+	table_print(&table, out);
+}
+
+void report_text(FILE *out, const struct workload *workload)
+{
+	print_heading(out, workload);
+	fputc('\n', out);
+	print_threads(out, workload);
+	fputc('\n', out);
+	print_groups(out, workload);
+	fputc('\n', out);
+	print_links(out, workload);
+}

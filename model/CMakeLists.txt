@@ -1,0 +1,7 @@
+# The static igraph brings in only the few algorithms used; the shared one loads BLAS and GLPK.
+pkg_check_modules(IGRAPH REQUIRED igraph>=0.10)
+find_library(IGRAPH_LIBRARY NAMES libigraph.a igraph HINTS ${IGRAPH_LIBRARY_DIRS} REQUIRED)
+
+add_library(model STATIC graph.c groups.c partition.c roles.c summary.c workload.c)
+target_include_directories(model SYSTEM PRIVATE ${IGRAPH_INCLUDE_DIRS})
+target_link_libraries(model PUBLIC core PRIVATE ${IGRAPH_LIBRARY})

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/workload.h"
+
+#include "core/text.h"
+
+struct error *workload_analyse(struct workload *workload, struct span wanted,
+			       const struct notifier *notifier)
+{
+	struct trace *trace = &workload->trace;
+
+	if (wanted.from_ns && wanted.from_ns >= trace->duration_ns)
+		return error_new("%s lasts only %s; give an earlier --from", trace->name,
+				 text_duration(trace->duration_ns).text);
+	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
+	summary_init(&workload->summary, trace, wanted);
+	trace_warn(trace, notifier);
+	return grouping_init(&workload->grouping, &workload->summary);
+}
+
+struct error *workload_open(struct workload *workload, const char *path, struct span wanted,
+			    const struct notifier *notifier)
+{
+	*workload = (struct workload){ 0 };
+	TRY(trace_open(&workload->trace, path));
+	return workload_analyse(workload, wanted, notifier);
+}
+
+struct error *workload_expect_activity(const struct workload *workload)
+{
+	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
+
+	vec_each(thread, &workload->summary.threads) {
+		if (thread->run_ns)
+			return NULL;
+	}
+	return error_new("%s has no activity: no traced thread ran; %s", workload->trace.name,
+			 whole ? "trace the program while it is working" : "widen --from and --to");
+}
+
+void workload_deinit(struct workload *workload)
+{
+	grouping_deinit(&workload->grouping);
+	summary_deinit(&workload->summary);
+	trace_deinit(&workload->trace);
+}
