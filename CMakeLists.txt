@@ -28,6 +28,8 @@ find_package(PkgConfig REQUIRED)
 enable_testing()
 
 add_subdirectory(core)
+add_subdirectory(bpf)
+add_subdirectory(tracer)
 add_subdirectory(model)
 add_subdirectory(emit)
 add_subdirectory(cli)

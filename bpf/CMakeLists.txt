@@ -1,0 +1,38 @@
+find_program(CLANG NAMES clang REQUIRED)
+find_program(BPFTOOL NAMES bpftool PATHS /usr/sbin /sbin REQUIRED)
+pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf>=1.0)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(arch arm64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$")
+  set(arch x86)
+else()
+  message(FATAL_ERROR "wlsynth traces on x86-64 and arm64, not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
+# For the BPF target, clang does not search the directory that holds <asm/types.h>.
+set(flags -target bpf -mcpu=v3 -O2 -g -Wall -D__TARGET_ARCH_${arch} -I${PROJECT_SOURCE_DIR}
+          -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE} ${LIBBPF_CFLAGS}
+          -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.)
+if(WLSYNTH_WERROR)
+  list(APPEND flags -Werror)
+endif()
+file(GLOB headers CONFIGURE_DEPENDS *.h)
+
+foreach(backend tracepoint kprobe)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${backend}.bpf.c)
+  # Linking drops the DWARF and keeps the BTF.
+  add_custom_command(
+    OUTPUT ${backend}.skel.h
+    COMMAND ${CLANG} ${flags} -c ${source} -o ${backend}.debug.o
+    COMMAND ${BPFTOOL} gen object ${backend}.bpf.o ${backend}.debug.o
+    COMMAND ${BPFTOOL} gen skeleton ${backend}.bpf.o name ${backend}_bpf > ${backend}.skel.h
+    DEPENDS ${source} ${headers}
+    BYPRODUCTS ${backend}.debug.o ${backend}.bpf.o)
+endforeach()
+add_custom_target(bpf_skeletons DEPENDS tracepoint.skel.h kprobe.skel.h)
+
+add_library(bpf_programs INTERFACE)
+add_dependencies(bpf_programs bpf_skeletons)
+target_include_directories(bpf_programs SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(bpf_programs INTERFACE PkgConfig::LIBBPF)

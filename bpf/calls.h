@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which system call a thread is in, from the registers that it saved on entering the kernel. */
+#pragma once
+
+#include "bpf/state.h"
+
+/* The value of a glibc mutex that has waiters. */
+#define LOCK_CONTENDED 2
+
+static __always_inline enum call futex_call(__u32 operation, __u32 expected, __u64 timeout)
+{
+	__u32 command = operation & FUTEX_COMMAND_MASK;
+
+	if (command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 ||
+	    (command == FUTEX_WAIT && expected == LOCK_CONTENDED && !timeout))
+		return CALL_FUTEX_LOCK;
+	return CALL_FUTEX;
+}
+
+static __always_inline enum call transfer_call(struct task_struct *task, __u32 fd)
+{
+	struct files_struct *files = READ(task, files);
+	struct fdtable *table = READ(files, fdt);
+	struct file **slots = READ(table, fd);
+	struct file *file;
+
+	if (fd >= READ(table, max_fds) || bpf_probe_read_kernel(&file, sizeof(file), slots + fd))
+		return CALL_OTHER;
+	switch (BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT) {
+	case S_IFIFO:
+		return CALL_PIPE;
+	case S_IFSOCK:
+		return CALL_SOCKET;
+	default:
+		return CALL_OTHER;
+	}
+}
+
+/* Sets *futex if the call names one. */
+static __noinline enum call current_call(struct task_struct *task, const struct thread_state *state,
+					 __u64 *futex)
+{
+	struct pt_regs *regs = user_registers(task);
+	__s32 number = READ(regs, SYSCALL_NUMBER);
+
+	if (READ(task, flags) & (PF_KTHREAD | PF_IO_WORKER))
+		return CALL_OTHER;
+#ifndef TYPED_POINTERS
+	if (state->futex.number == number && state->futex.sp == READ(regs, sp) &&
+	    state->futex.ip == READ(regs, PROGRAM_COUNTER)) {
+		*futex = state->futex.address;
+		return state->futex.call;
+	}
+#endif
+	if (in_compat_call(task, regs))
+		return CALL_OTHER;
+
+	/* clang-format off */
+	switch (number) {
+	case NR_FUTEX:
+		*futex = READ(regs, SYSCALL_ARG1);
+		return futex_call(READ(regs, SYSCALL_ARG2), READ(regs, SYSCALL_ARG3),
+				  READ(regs, SYSCALL_ARG4));
+	case NR_FUTEX_WAIT: case NR_FUTEX_WAKE:
+		*futex = READ(regs, SYSCALL_ARG1);
+		return CALL_FUTEX;
+	case NR_FUTEX_WAITV: case NR_FUTEX_REQUEUE:
+		return CALL_FUTEX;
+	case NR_CLOCK_NANOSLEEP:
+		return READ(regs, SYSCALL_ARG2) & TIMER_ABSTIME ? CALL_SLEEP_UNTIL : CALL_OTHER;
+	CASE_TRANSFER:
+		return transfer_call(task, READ(regs, SYSCALL_ARG1));
+	CASE_SOCKET:
+		return CALL_SOCKET;
+	CASE_POLL: case NR_EPOLL_PWAIT2: case NR_IO_URING_ENTER:
+		return CALL_POLL;
+	CASE_SIGNAL: case NR_PIDFD_SEND_SIGNAL:
+		return CALL_SIGNAL;
+	CASE_CLONE: case NR_CLONE3:
+		return CALL_CLONE;
+	default:
+		return CALL_OTHER;
+	}
+	/* clang-format on */
+}

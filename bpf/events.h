@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the BPF programs and the tracer share. The kernel reports facts; tracer/ interprets them. */
+#pragma once
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+#define NO_THREAD 0xffffffffU
+
+enum {
+	COMM_SIZE = 16,
+	AFFINITY_WORDS = 16,
+	/* Two cache lines, since CPUs fetch them in pairs. */
+	PRIVATE_ALIGNMENT = 128,
+};
+
+enum target_kind {
+	TARGET_PROCESSES,
+	TARGET_THREADS,
+	TARGET_CGROUP,
+	TARGET_COMMAND,
+};
+
+/* Fixed before loading, so that the verifier removes what is not needed. */
+struct settings {
+	__u64 cgroup_id;
+	__u32 target;	  /* enum target_kind */
+	__u32 ring_slots; /* for each CPU; a power of two */
+	__u32 max_threads;
+	bool children;
+};
+
+/* What made a thread runnable. */
+enum source {
+	SOURCE_UNSEEN,
+	SOURCE_NONE, /* it had not blocked */
+	SOURCE_BIRTH,
+	SOURCE_PEER,	  /* a traced thread, in task context */
+	SOURCE_LOOPBACK,  /* a traced thread, in a network softirq that it raised itself */
+	SOURCE_OWN_TIMER, /* a timer on the sleeper's stack: its sleep or time-out */
+	SOURCE_TIMER,	  /* any other high-resolution timer */
+	SOURCE_FOREIGN,	  /* any other interrupt, or an untraced thread */
+};
+
+/* The system call that a thread is in. */
+enum call {
+	CALL_OTHER,
+	CALL_FUTEX,
+	CALL_FUTEX_LOCK,
+	CALL_PIPE,
+	CALL_SOCKET,
+	CALL_POLL,
+	CALL_SIGNAL,
+	CALL_SLEEP_UNTIL,
+	CALL_CLONE,
+};
+
+enum sleeper_flag {
+	SLEEPER_UNINTERRUPTIBLE = 1 << 0,
+	SLEEPER_IOWAIT = 1 << 1,
+	SLEEPER_SIGNALLED = 1 << 2,
+	SLEEPER_KERNEL_THREAD = 1 << 3,
+};
+
+struct wakeup {
+	__u64 time_ns;
+	__u64 futex;
+	__u32 waker;
+	__u8 source;	    /* enum source */
+	__u8 sleeper_call;  /* enum call */
+	__u8 waker_call;    /* enum call; read only where the sleeper's leaves a doubt */
+	__u8 sleeper_flags; /* enum sleeper_flag */
+};
+
+/* How a thread left its CPU. */
+enum departure {
+	LEFT_RUNNABLE,
+	LEFT_ASLEEP,
+	LEFT_FOR_IO,
+	LEFT_DEAD,
+	LEFT_NOT_YET,
+};
+
+/* One cache line. Times are the kernel's monotonic clock. */
+struct slice_event {
+	struct wakeup wakeup;
+	__u64 start_ns;
+	__u64 end_ns;
+	__u64 clock_ns;
+	__u32 thread;
+	__u32 cpu;
+	__u32 departure; /* enum departure */
+	__u32 after_hole;
+};
+
+/* All that may change in a thread's life. */
+struct attributes {
+	char name[COMM_SIZE];
+	__u32 tid, tgid;
+	__u32 policy;
+	__s32 priority;
+	__u32 util_min, util_max;
+	__u64 runtime_ns, deadline_ns, period_ns;
+	__u64 cgroup_id;
+	__u64 affinity[AFFINITY_WORDS];
+};
+
+struct thread_event {
+	struct attributes attributes;
+	__u64 first_ns;
+	__u64 seen_ns;
+	__u32 thread;
+	__u32 parent;
+	bool born;
+	bool in_io;
+};
+
+/* What has interrupted a CPU's thread. */
+struct interruption {
+	__u64 hrtimer;	   /* the address of the one that is expiring */
+	__u64 wheel_timer; /* likewise */
+	__u32 softirq;	   /* its number plus one */
+	__u32 hardirq;
+};
+
+struct cpu_state {
+	__u64 head; /* slices ever put in this CPU's ring */
+	__u64 tail; /* slices ever taken out; the only field that the tracer writes */
+	__u64 lost;
+	struct interruption interruption;
+	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */
+	bool closed;	  /* the recording has ended here */
+} __attribute__((aligned(PRIVATE_ALIGNMENT)));
+
+enum sweep_mode {
+	SWEEP_REFRESH, /* count the living, and describe those that changed */
+	SWEEP_ENROL,   /* also begin to trace the targets that are not traced yet */
+	SWEEP_FINISH,  /* also output a slice for each thread that is waiting for a CPU */
+};
+
+struct globals {
+	/* Set once, by the program `begin`. */
+	__u64 origin_ns;
+	__u64 registers_offset; /* of a thread's user registers in its kernel stack */
+	__u64 pid_namespace;
+	__u32 pid_level;
+	__u32 tracer_tgid; /* the kernel's number for it */
+
+	/* Written at births, exits and sweeps, so kept apart from what every wake-up reads. */
+	__u64 end_ns __attribute__((aligned(PRIVATE_ALIGNMENT)));
+	__u64 lost;
+	__u32 enrolled;
+	__u32 exited;
+	__u32 cgroup_joins;
+	__u32 sweep_mode; /* enum sweep_mode */
+	__u32 sweep_alive;
+	__u32 sweep_deferred; /* descriptions that found no room */
+	bool closing;
+};

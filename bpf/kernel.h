@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The kernel's types, with only the fields used, and every difference between kernel versions and
+ * architectures. CO-RE finds the real offsets at load time.
+ */
+#pragma once
+
+#include <linux/bpf.h>
+#include <stdbool.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+/* The verifier can follow typed pointers itself, which is far cheaper than a helper call. */
+#ifdef TYPED_POINTERS
+#define READ(pointer, field) ((pointer)->field)
+#define READ_BIT(pointer, field) BPF_CORE_READ_BITFIELD(pointer, field)
+#else
+#define READ(pointer, field) BPF_CORE_READ(pointer, field)
+#define READ_BIT(pointer, field) BPF_CORE_READ_BITFIELD_PROBED(pointer, field)
+#endif
+
+enum {
+	TASK_RUNNING = 0,
+	TASK_UNINTERRUPTIBLE = 0x2,
+	TASK_DEAD = 0x80,
+	TASK_NOLOAD = 0x400,
+
+	PF_EXITING = 0x4,
+	PF_IO_WORKER = 0x10,
+	PF_KTHREAD = 0x200000,
+
+	SCHED_FIFO = 1,
+	SCHED_RR = 2,
+	SCHED_DEADLINE = 6,
+	NICE_0_PRIORITY = 120,
+	SCHED_CAPACITY_SCALE = 1024,
+
+	NET_RX_SOFTIRQ = 3,
+	HRTIMER_SOFTIRQ = 8,
+
+	S_IFMT = 0170000,
+	S_IFIFO = 0010000,
+	S_IFSOCK = 0140000,
+
+	TIMER_ABSTIME = 1,
+
+	FUTEX_WAIT = 0,
+	FUTEX_LOCK_PI = 6,
+	FUTEX_LOCK_PI2 = 13,
+	FUTEX_COMMAND_MASK = 0x7f,
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+struct kernfs_node {
+	__u64 id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+};
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
+};
+
+struct inode {
+	unsigned short i_mode;
+};
+
+struct file {
+	struct inode *f_inode;
+};
+
+struct fdtable {
+	unsigned int max_fds;
+	struct file **fd;
+};
+
+struct files_struct {
+	struct fdtable *fdt;
+};
+
+typedef struct {
+	unsigned long sig[1];
+} sigset_t;
+
+struct sigpending {
+	sigset_t signal;
+};
+
+struct signal_struct {
+	struct sigpending shared_pending;
+};
+
+struct sched_entity {
+	__u64 sum_exec_runtime;
+	unsigned char custom_slice; /* from 6.12 */
+	__u64 slice;
+};
+
+struct sched_dl_entity {
+	__u64 dl_runtime, dl_deadline, dl_period;
+};
+
+struct uclamp_se {
+	unsigned int value : 11;
+	unsigned int user_defined : 1;
+};
+
+struct cpumask {
+	unsigned long bits[1];
+};
+
+struct task_struct {
+	unsigned int __state; /* so named from 5.14, which bpf_task_pt_regs() needs anyway */
+	void *stack;
+	unsigned int flags;
+	int on_cpu; /* absent without CONFIG_SMP; later one byte */
+	int static_prio;
+	unsigned int rt_priority;
+	unsigned int policy;
+	struct sched_entity se;
+	struct sched_dl_entity dl;
+	struct uclamp_se uclamp_req[2]; /* with CONFIG_UCLAMP_TASK */
+	struct cpumask cpus_mask;
+	unsigned int sched_contributes_to_load : 1;
+	unsigned int in_iowait : 1;
+	int pid, tgid;
+	struct task_struct *real_parent, *group_leader;
+	struct pid *thread_pid;
+	unsigned long nvcsw, nivcsw;
+	char comm[16];
+	struct files_struct *files;
+	struct signal_struct *signal;
+	sigset_t blocked;
+	struct sigpending pending;
+	struct css_set *cgroups; /* with CONFIG_CGROUPS */
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
+};
+
+#if defined(__TARGET_ARCH_x86)
+struct pt_regs {
+	unsigned long di, si, dx, cx, r10, orig_ax, ip, sp;
+};
+
+struct thread_info {
+	__u32 status;
+};
+#elif defined(__TARGET_ARCH_arm64)
+struct pt_regs {
+	__u64 regs[31];
+	__u64 sp, pc, pstate, orig_x0;
+	__s32 syscallno;
+};
+#else
+#error "wlsynth traces on x86-64 and arm64"
+#endif
+
+#pragma clang attribute pop
+
+/* Numbers from 424 on are the same everywhere. */
+enum {
+	NR_PIDFD_SEND_SIGNAL = 424,
+	NR_IO_URING_ENTER = 426,
+	NR_CLONE3 = 435,
+	NR_EPOLL_PWAIT2 = 441,
+	NR_FUTEX_WAITV = 449,
+	NR_FUTEX_WAKE = 454,
+	NR_FUTEX_WAIT = 455,
+	NR_FUTEX_REQUEUE = 456,
+};
+
+/* clang-format off */
+#if defined(__TARGET_ARCH_x86)
+
+#define NR_FUTEX 202
+#define NR_CLOCK_NANOSLEEP 230
+/* read, write, readv, writev, sendfile, splice, vmsplice, preadv2, pwritev2 */
+#define CASE_TRANSFER case 0: case 1: case 19: case 20: case 40: case 275: case 278: case 327: case 328
+/* connect to shutdown, accept4, recvmmsg, sendmmsg */
+#define CASE_SOCKET case 42 ... 48: case 288: case 299: case 307
+/* poll, select, epoll_wait, pselect6, ppoll, epoll_pwait */
+#define CASE_POLL case 7: case 23: case 232: case 270: case 271: case 281
+/* pause, kill, rt_sigtimedwait to rt_sigsuspend, tkill, tgkill, rt_tgsigqueueinfo */
+#define CASE_SIGNAL case 34: case 62: case 128 ... 130: case 200: case 234: case 297
+/* clone, fork, vfork */
+#define CASE_CLONE case 56 ... 58
+
+#define SYSCALL_NUMBER orig_ax
+#define SYSCALL_ARG1 di
+#define SYSCALL_ARG2 si
+#define SYSCALL_ARG3 dx
+#define SYSCALL_ARG4 r10
+#define FUNCTION_ARG1 di
+#define FUNCTION_ARG2 si
+#define FUNCTION_ARG3 dx
+#define FUNCTION_ARG4 cx
+#define PROGRAM_COUNTER ip
+
+#else
+
+#define NR_FUTEX 98
+#define NR_CLOCK_NANOSLEEP 115
+/* read to writev, sendfile, vmsplice, splice, preadv2, pwritev2 */
+#define CASE_TRANSFER case 63 ... 66: case 71: case 75: case 76: case 286: case 287
+/* accept, connect, sendto, recvfrom, shutdown to recvmsg, accept4, recvmmsg, sendmmsg */
+#define CASE_SOCKET case 202: case 203: case 206: case 207: case 210 ... 212: case 242: case 243: case 269
+/* epoll_pwait, pselect6, ppoll */
+#define CASE_POLL case 22: case 72: case 73
+/* kill to tgkill, rt_sigsuspend, rt_sigtimedwait, rt_sigqueueinfo, rt_tgsigqueueinfo */
+#define CASE_SIGNAL case 129 ... 131: case 133: case 137: case 138: case 240
+#define CASE_CLONE case 220
+
+#define SYSCALL_NUMBER syscallno
+#define SYSCALL_ARG1 orig_x0
+#define SYSCALL_ARG2 regs[1]
+#define SYSCALL_ARG3 regs[2]
+#define SYSCALL_ARG4 regs[3]
+#define FUNCTION_ARG1 regs[0]
+#define FUNCTION_ARG2 regs[1]
+#define FUNCTION_ARG3 regs[2]
+#define FUNCTION_ARG4 regs[3]
+#define PROGRAM_COUNTER pc
+
+#endif
+/* clang-format on */
+
+/* A 32-bit program numbers its system calls differently. */
+static __always_inline bool in_compat_call(struct task_struct *task, struct pt_regs *regs)
+{
+#if defined(__TARGET_ARCH_x86)
+	enum {
+		TS_COMPAT = 0x2
+	};
+	/* A task_struct begins with its thread_info. */
+	return READ((struct thread_info *)task, status) & TS_COMPAT;
+#else
+	enum {
+		PSR_MODE32_BIT = 0x10
+	};
+	return READ(regs, pstate) & PSR_MODE32_BIT;
+#endif
+}
+
+/* Stores a value that other CPUs must not see before the stores that precede it. */
+static __always_inline void store_release(__u64 *place, __u64 value)
+{
+#if defined(__TARGET_ARCH_x86)
+	asm volatile("" ::: "memory");
+	*(volatile __u64 *)place = value;
+#else
+	__sync_lock_test_and_set(place, value);
+#endif
+}
+
+static __always_inline bool task_is_on_cpu(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->on_cpu) && BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
+}
+
+/* The slice that a fair thread asked for, or 0. */
+static __always_inline __u64 task_custom_slice(struct task_struct *task)
+{
+	if (!bpf_core_field_exists(task->se.custom_slice) || !BPF_CORE_READ(task, se.custom_slice))
+		return 0;
+	return BPF_CORE_READ(task, se.slice);
+}
+
+static __always_inline __u32 task_clamp(struct task_struct *task, int index, __u32 unset)
+{
+	struct uclamp_se *clamp;
+
+	if (!bpf_core_field_exists(task->uclamp_req))
+		return unset;
+	clamp = (void *)task + bpf_core_field_offset(task->uclamp_req) +
+		index * bpf_core_type_size(struct uclamp_se);
+	if (!BPF_CORE_READ_BITFIELD_PROBED(clamp, user_defined))
+		return unset;
+	return BPF_CORE_READ_BITFIELD_PROBED(clamp, value);
+}
+
+static __always_inline struct cgroup *task_cgroup(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->cgroups) ? BPF_CORE_READ(task, cgroups, dfl_cgrp) : NULL;
+}

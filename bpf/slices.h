@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Turns context switches into slices. All that writes to a CPU's ring runs on that CPU with
+ * interrupts off, so the ring needs no lock.
+ */
+#pragma once
+
+#include "bpf/describe.h"
+
+/* Reading a thread's attributes at every switch would cost more than all the rest. */
+#define DESCRIBE_INTERVAL_NS 1000000
+
+static __always_inline struct slice_event *reserve_slot(const struct cpu_state *cpu)
+{
+	__u32 index = bpf_get_smp_processor_id() * settings.ring_slots +
+		      (cpu->head & (settings.ring_slots - 1));
+
+	if (cpu->head - *(volatile __u64 *)&cpu->tail >= settings.ring_slots)
+		return NULL;
+	return bpf_map_lookup_elem(&slices, &index);
+}
+
+static __always_inline void take_wakeup(struct thread_state *state, struct wakeup *wakeup)
+{
+	if (wakeup->time_ns)
+		state->reason = *wakeup;
+	else
+		state->reason = (struct wakeup){ .source = SOURCE_UNSEEN, .waker = NO_THREAD };
+	if (wakeup->time_ns && wakeup->time_ns < state->end_ns)
+		state->reason.time_ns = state->end_ns;
+	wakeup->time_ns = 0;
+	state->earlier_wakeup.time_ns = 0;
+}
+
+static __always_inline void begin_slice(struct thread_state *state, __u64 now)
+{
+	if (state->phase == PHASE_BLOCKED)
+		take_wakeup(state, &state->latest_wakeup);
+	state->start_ns = now;
+	state->phase = PHASE_RUNNING;
+}
+
+/* After a switch-in that was never reported. Of two wake-ups, the later came while it ran. */
+static __always_inline void estimate_start(struct thread_state *state, __u64 start_ns)
+{
+	if (state->phase == PHASE_BLOCKED && state->earlier_wakeup.time_ns)
+		take_wakeup(state, &state->earlier_wakeup);
+	else if (state->phase == PHASE_BLOCKED)
+		take_wakeup(state, &state->latest_wakeup);
+	state->start_ns = start_ns > state->end_ns ? start_ns : state->end_ns;
+}
+
+static __always_inline void end_slice(struct cpu_state *cpu, struct task_struct *task,
+				      struct thread_state *state, enum departure departure,
+				      __u64 now)
+{
+	__u64 clock_ns = READ(task, se.sum_exec_runtime);
+	struct slice_event *event;
+
+	if (departure == LEFT_DEAD)
+		cpu->lost += !describe(task, state, now);
+	else if (now - state->described_ns > DESCRIBE_INTERVAL_NS)
+		describe(task, state, now);
+	if (state->phase != PHASE_RUNNING)
+		estimate_start(state, now - (clock_ns - state->clock_ns));
+
+	event = reserve_slot(cpu);
+	if (event) {
+		event->wakeup = state->reason;
+		event->start_ns = state->start_ns;
+		event->end_ns = now;
+		event->clock_ns = clock_ns - state->clock_ns;
+		event->thread = state->id;
+		event->cpu = bpf_get_smp_processor_id();
+		event->departure = departure;
+		event->after_hole = state->after_hole;
+		store_release(&cpu->head, cpu->head + 1);
+	} else {
+		cpu->lost++;
+	}
+	state->after_hole = !event;
+	state->reason =
+		(struct wakeup){ .time_ns = now, .source = SOURCE_NONE, .waker = NO_THREAD };
+	state->end_ns = now;
+	state->clock_ns = clock_ns;
+}
+
+/*
+ * Not from the state, which a waker on another CPU may already have changed. A blocked thread
+ * contributes to the load if it is uninterruptible and not TASK_IDLE.
+ */
+static __always_inline bool is_blocked_on_io(struct task_struct *task)
+{
+	return READ_BIT(task, sched_contributes_to_load) || READ_BIT(task, in_iowait);
+}
+
+static __always_inline enum departure departure_of(struct task_struct *task, bool preempted)
+{
+	__u32 task_state = READ(task, __state);
+
+	if (task_state == TASK_DEAD)
+		return LEFT_DEAD;
+	if (preempted || task_state == TASK_RUNNING)
+		return LEFT_RUNNABLE;
+	return is_blocked_on_io(task) ? LEFT_FOR_IO : LEFT_ASLEEP;
+}
+
+/* The kernel counts each thread's switches, which exposes any that no program was run for. */
+static __always_inline void count_switch(struct cpu_state *cpu, struct task_struct *task,
+					 struct thread_state *state)
+{
+	__u64 voluntary = READ(task, nvcsw);
+	__u64 switches = voluntary + READ(task, nivcsw);
+
+	if (state->switches && switches > state->switches + 1 && !globals.closing) {
+		cpu->lost += switches - state->switches - 1;
+		state->after_hole = true;
+	}
+	state->switches = switches;
+	state->voluntary_switches = voluntary;
+}
+
+static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct *task,
+				       struct thread_state *state, bool preempted, __u64 now)
+{
+	enum departure departure = departure_of(task, preempted);
+
+	count_switch(cpu, task, state);
+	end_slice(cpu, task, state, departure, now);
+	if (departure == LEFT_DEAD) {
+		state->phase = PHASE_UNTRACED;
+		state_delete(task);
+		__sync_fetch_and_add(&globals.exited, 1);
+	} else {
+		state->phase = departure == LEFT_RUNNABLE ? PHASE_RUNNABLE : PHASE_BLOCKED;
+	}
+}
+
+/* Either state is NULL if its thread is not traced. */
+static __always_inline void note_switch(struct task_struct *prev, struct thread_state *leaving,
+					struct thread_state *arriving, bool preempted)
+{
+	struct cpu_state *cpu;
+	__u64 now;
+
+	if (!leaving && !arriving)
+		return;
+	cpu = this_cpu();
+	if (!cpu || cpu->closed)
+		return;
+	/* No interrupt spans a switch, so this makes good any exit that was missed. */
+	cpu->interruption = (struct interruption){ 0 };
+	now = bpf_ktime_get_ns();
+	if (leaving)
+		switch_out(cpu, prev, leaving, preempted, now);
+	if (arriving)
+		begin_slice(arriving, now);
+}
+
+/* The tracer runs this on each CPU, by an interrupt, to record the slice under way so far. */
+SEC("raw_tp")
+int cut_slice(void *context)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *state = traced(task);
+	struct cpu_state *cpu = this_cpu();
+
+	if (!cpu)
+		return 0;
+	if (state) {
+		__u64 now = bpf_ktime_get_ns();
+
+		end_slice(cpu, task, state, LEFT_NOT_YET, now);
+		state->start_ns = now;
+		state->phase = PHASE_RUNNING;
+	}
+	cpu->closed = globals.closing;
+	return 0;
+}

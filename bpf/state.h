@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The maps that both back ends use, and what each must provide. */
+#pragma once
+
+#include "bpf/events.h"
+#include "bpf/kernel.h"
+
+char LICENSE[] SEC("license") = "GPL";
+
+const volatile struct settings settings SEC(".rodata.settings");
+struct globals globals;
+
+/* The tracer sets the sizes that are left out here. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct cpu_state);
+} cpus SEC(".maps");
+
+/* Every CPU's ring of slices, end to end. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct slice_event);
+} slices SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 4 << 20);
+} descriptions SEC(".maps");
+
+/* The tids or tgids that the user named. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, __u32);
+	__type(value, __u8);
+} target_ids SEC(".maps");
+
+enum phase {
+	PHASE_UNTRACED, /* still being enrolled, or dead */
+	PHASE_RUNNING,
+	PHASE_RUNNABLE,
+	PHASE_BLOCKED,
+};
+
+/* A call of do_futex(), and the user registers by which to tell that it is still going on. */
+struct futex_entry {
+	__u64 address;
+	__u64 ip, sp;
+	__s32 number;
+	__u32 call; /* enum call */
+};
+
+struct thread_state {
+	__u64 phase; /* enum phase */
+	__u32 id;
+	bool after_hole;
+	bool born;
+	bool began_in_io;
+
+	/* Written by wakers. A time of 0 marks an empty one. */
+	struct wakeup latest_wakeup;
+	struct wakeup earlier_wakeup; /* if two came since it was last seen to block */
+
+	/* The slice under way. */
+	struct wakeup reason;
+	__u64 start_ns;
+
+	/* As of the end of the slice before. */
+	__u64 end_ns;
+	__u64 clock_ns;
+	__u64 switches; /* 0 until the first */
+	__u64 voluntary_switches;
+
+	__u64 described_ns;
+	__u64 fingerprint; /* of the attributes last sent */
+	__u64 first_ns;
+	__u32 tid, tgid;
+	__u32 parent;
+	__u32 claimed;
+#ifndef TYPED_POINTERS
+	struct futex_entry futex;
+#endif
+};
+
+static __always_inline struct thread_state *state_find(struct task_struct *task);
+static __always_inline struct thread_state *state_create(struct task_struct *task);
+static __always_inline void state_delete(struct task_struct *task);
+static __always_inline struct pt_regs *user_registers(struct task_struct *task);
+
+static __always_inline struct thread_state *traced(struct task_struct *task)
+{
+	struct thread_state *state = state_find(task);
+
+	return state && state->phase != PHASE_UNTRACED ? state : NULL;
+}
+
+static __always_inline struct cpu_state *this_cpu(void)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+
+	return bpf_map_lookup_elem(&cpus, &cpu);
+}

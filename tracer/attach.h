@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Connects loaded BPF programs to their places in the kernel. */
+#pragma once
+
+#include <bpf/libbpf.h>
+
+#include "core/error.h"
+#include "core/memory.h"
+
+typedef VEC(struct bpf_link *) link_vec;
+
+/* Each adds to `links`, also when it fails part of the way. */
+struct error *attach_program(struct bpf_object *object, const char *program, link_vec *links);
+struct error *attach_tracepoint(struct bpf_object *object, const char *program,
+				const char *tracepoint, link_vec *links);
+struct error *attach_interrupts(struct bpf_object *object, link_vec *links);
+struct error *attach_kprobes(struct bpf_object *object, link_vec *links);
+
+/* How often the kernel skipped a kprobe. It is 0 for other links, and before Linux 6.7. */
+uint64_t link_missed(const struct bpf_link *link);

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/recorder.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <limits.h>
+
+#include "core/machine.h"
+#include "core/trace_writer.h"
+#include "tracer/cgroup.h"
+#include "tracer/classify.h"
+#include "tracer/rings.h"
+
+enum {
+	MOST_SWEEPS = 16
+};
+
+struct recorder {
+	struct probes *probes;
+	const struct shared_memory *memory;
+	struct ring_buffer *descriptions;
+	struct trace_writer *writer;
+	struct cgroup_names cgroups;
+	uint32_t online_cpus;
+	int64_t origin_ns;
+	int64_t drained_ns;
+	int64_t flushed_ns;
+	uint64_t dropped, missed; /* as far as the file has been told */
+	struct recorder_totals totals;
+	uint8_t described[TRACE_MAX_THREADS / CHAR_BIT];
+};
+
+static bool allows(const __u64 *mask, uint32_t cpu)
+{
+	return mask[cpu / 64] >> cpu % 64 & 1;
+}
+
+/* A list such as "0-3,8", or an empty one for no restriction. The caller frees it. */
+static char *affinity_list(const struct recorder *recorder, const __u64 *mask)
+{
+	uint32_t count = MIN(recorder->memory->cpu_count, AFFINITY_WORDS * 64), allowed = 0;
+	char *list = xstrdup("");
+
+	for (uint32_t cpu = 0; cpu < count; cpu++)
+		allowed += allows(mask, cpu);
+	if (allowed >= MIN(recorder->online_cpus, count))
+		return list;
+	for (uint32_t cpu = 0; cpu < count; cpu++) {
+		uint32_t first = cpu;
+		char *before = list;
+
+		if (!allows(mask, cpu))
+			continue;
+		while (cpu + 1 < count && allows(mask, cpu + 1))
+			cpu++;
+		list = xprintf(first == cpu ? "%s%s%u" : "%s%s%u-%u", before, *before ? "," : "",
+			       first, cpu);
+		free(before);
+	}
+	return list;
+}
+
+static bool is_described(const struct recorder *recorder, uint32_t id)
+{
+	return recorder->described[id / CHAR_BIT] >> id % CHAR_BIT & 1;
+}
+
+static void write_thread(struct recorder *recorder, const struct thread *thread)
+{
+	recorder->totals.threads += !is_described(recorder, thread->id);
+	recorder->described[thread->id / CHAR_BIT] |= 1 << thread->id % CHAR_BIT;
+	trace_write_thread(recorder->writer, thread);
+}
+
+static int on_description(void *context, void *data, size_t size)
+{
+	struct recorder *recorder = context;
+	const struct thread_event *event = data;
+	const struct attributes *now = &event->attributes;
+	AUTO_FREE char *affinity = affinity_list(recorder, now->affinity);
+	struct thread thread = {
+		.id = event->thread,
+		.tid = now->tid,
+		.tgid = now->tgid,
+		.parent = event->parent,
+		.first_ns = (int64_t)event->first_ns - recorder->origin_ns,
+		.since_ns = (int64_t)event->seen_ns - recorder->origin_ns,
+		.born = event->born,
+		.in_io = event->in_io,
+		.sched = { .policy = now->policy,
+			   .priority = now->priority,
+			   .runtime_ns = now->runtime_ns,
+			   .deadline_ns = now->deadline_ns,
+			   .period_ns = now->period_ns,
+			   .util_min = now->util_min,
+			   .util_max = now->util_max },
+		.affinity = affinity,
+		.cgroup = cgroup_path(&recorder->cgroups, now->cgroup_id),
+	};
+
+	(void)size;
+	memcpy(thread.name, now->name, sizeof(thread.name) - 1);
+	write_thread(recorder, &thread);
+	return 0;
+}
+
+/* A description that found no room comes later, and then replaces this one. */
+static void ensure_described(struct recorder *recorder, uint32_t id)
+{
+	if (id == NONE || is_described(recorder, id))
+		return;
+	ring_buffer__consume(recorder->descriptions);
+	if (!is_described(recorder, id))
+		write_thread(recorder, &(struct thread){ .id = id,
+							 .parent = NONE,
+							 .name = "unknown",
+							 .sched.util_max = CAPACITY_FULL,
+							 .affinity = "",
+							 .cgroup = "" });
+}
+
+static void on_slice(void *context, const struct slice_event *event)
+{
+	struct recorder *recorder = context;
+	struct slice slice = classify_slice(event, recorder->origin_ns);
+
+	ensure_described(recorder, slice.thread);
+	ensure_described(recorder, slice.waker);
+	trace_write_slice(recorder->writer, &slice);
+	recorder->totals.activations += slice.cause != CAUSE_RESUMED;
+	recorder->totals.last_end_ns = MAX(recorder->totals.last_end_ns, slice.end_ns);
+}
+
+/* Writes how far a counter has risen since it was last looked at, at from_ns. */
+static void note_loss(struct recorder *recorder, uint64_t *known, uint64_t count, int64_t from_ns)
+{
+	if (count <= *known)
+		return;
+	trace_write_loss(recorder->writer,
+			 &(struct loss){ from_ns, recorder_now_ns(recorder), count - *known });
+	recorder->totals.lost += count - *known;
+	*known = count;
+}
+
+struct error *recorder_new(struct probes *probes, int fd, const char *name,
+			   struct recorder **recorder)
+{
+	struct recorder *new = *recorder = NEW(struct recorder, 1);
+	struct machine machine;
+
+	machine_describe(&machine, backend_name(probes_backend(probes)));
+	new->probes = probes;
+	new->memory = probes_memory(probes);
+	new->origin_ns = new->memory->globals->origin_ns;
+	new->online_cpus = machine.online_cpus;
+	new->writer = trace_writer_new(fd, name, &machine);
+	machine_deinit(&machine);
+	new->descriptions =
+		ring_buffer__new(new->memory->descriptions_fd, on_description, new, NULL);
+	if (!new->descriptions)
+		return error_os(errno, "cannot map the trace buffers");
+	return trace_writer_flush(new->writer, 0);
+}
+
+void recorder_free(struct recorder *recorder)
+{
+	if (!recorder)
+		return;
+	ring_buffer__free(recorder->descriptions);
+	trace_writer_free(recorder->writer);
+	cgroup_names_deinit(&recorder->cgroups);
+	free(recorder);
+}
+
+int64_t recorder_now_ns(const struct recorder *recorder)
+{
+	return probes_now_ns(recorder->probes) - recorder->origin_ns;
+}
+
+static void drain_until(struct recorder *recorder, uint64_t until_ns)
+{
+	int64_t now_ns = recorder_now_ns(recorder);
+
+	ring_buffer__consume(recorder->descriptions);
+	rings_drain(recorder->memory, until_ns, on_slice, recorder);
+	note_loss(recorder, &recorder->dropped, rings_lost(recorder->memory), recorder->drained_ns);
+	recorder->drained_ns = now_ns;
+}
+
+void recorder_drain(struct recorder *recorder)
+{
+	drain_until(recorder, probes_now_ns(recorder->probes));
+}
+
+struct error *recorder_sweep(struct recorder *recorder, enum sweep_mode mode)
+{
+	volatile struct globals *globals = recorder->memory->globals;
+
+	for (int i = 0; i < MOST_SWEEPS; i++) {
+		TRY(probes_sweep(recorder->probes, mode, NULL));
+		ring_buffer__consume(recorder->descriptions);
+		if (!globals->sweep_deferred)
+			break;
+	}
+	return NULL;
+}
+
+static void note_missed(struct recorder *recorder)
+{
+	note_loss(recorder, &recorder->missed, probes_missed(recorder->probes),
+		  recorder->flushed_ns);
+}
+
+struct error *recorder_flush(struct recorder *recorder)
+{
+	probes_cut_slices(recorder->probes);
+	recorder_drain(recorder);
+	note_missed(recorder);
+	recorder->flushed_ns = recorder->drained_ns;
+	return trace_writer_flush(recorder->writer, recorder->flushed_ns);
+}
+
+struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns)
+{
+	volatile struct globals *globals = recorder->memory->globals;
+	AUTO_VEC slice_event_vec waiting = { 0 };
+
+	globals->closing = true;
+	probes_cut_slices(recorder->probes);
+	*duration_ns = recorder_now_ns(recorder);
+	note_missed(recorder);
+	drain_until(recorder, UINT64_MAX);
+	if (globals->enrolled && globals->exited == globals->enrolled)
+		*duration_ns = recorder->flushed_ns;
+	*duration_ns = MAX(*duration_ns, recorder->totals.last_end_ns);
+
+	globals->end_ns = recorder->origin_ns + *duration_ns;
+	TRY(probes_sweep(recorder->probes, SWEEP_FINISH, &waiting));
+	ring_buffer__consume(recorder->descriptions);
+	vec_each(event, &waiting)
+		on_slice(recorder, event);
+	return trace_writer_finish(recorder->writer, *duration_ns);
+}
+
+struct recorder_totals recorder_totals(const struct recorder *recorder)
+{
+	struct recorder_totals totals = recorder->totals;
+
+	totals.file_size = trace_writer_size(recorder->writer);
+	return totals;
+}

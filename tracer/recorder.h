@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Moves what the BPF programs produce into a trace file. */
+#pragma once
+
+#include "tracer/probes.h"
+
+struct recorder;
+
+struct recorder_totals {
+	uint32_t threads;
+	uint64_t activations;
+	uint64_t lost;
+	uint64_t file_size;
+	int64_t last_end_ns; /* of any slice */
+};
+
+/* Takes over fd. The name is for messages. Times here count from the trace's start. */
+struct error *recorder_new(struct probes *probes, int fd, const char *name,
+			   struct recorder **recorder);
+void recorder_free(struct recorder *recorder);
+
+int64_t recorder_now_ns(const struct recorder *recorder);
+
+/* Empties the kernel's buffers. */
+void recorder_drain(struct recorder *recorder);
+
+/* As probes_sweep(), and repeated until every thread's description has found room. */
+struct error *recorder_sweep(struct recorder *recorder, enum sweep_mode mode);
+
+/* Brings the file up to date, slices under way included. */
+struct error *recorder_flush(struct recorder *recorder);
+
+/* Completes the file. If all threads have exited, the trace ends where the last one did. */
+struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns);
+
+struct recorder_totals recorder_totals(const struct recorder *recorder);

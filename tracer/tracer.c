@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/tracer.h"
+
+#include <inttypes.h>
+
+#include "core/text.h"
+#include "core/trace.h"
+#include "tracer/child.h"
+#include "tracer/recorder.h"
+
+#define DRAIN_PERIOD_NS (10 * NS_PER_MS)
+#define FLUSH_PERIOD_NS (400 * NS_PER_MS)
+#define SWEEP_PERIOD_NS NS_PER_S
+
+struct tracer {
+	const struct tracer_options *options;
+	struct probes *probes;
+	volatile struct globals *globals;
+	struct recorder *recorder;
+	struct child child;
+	bool child_ended_itself;
+	int64_t next_flush_ns, next_sweep_ns;
+	uint32_t cgroup_joins; /* as of the last sweep */
+	uint64_t missed;       /* likewise */
+	int empty_sweeps;      /* in a row */
+};
+
+static bool is_stopped(const struct tracer *tracer)
+{
+	return tracer->options->stop && *tracer->options->stop;
+}
+
+static struct error *start_targets(struct tracer *tracer)
+{
+	const struct tracer_options *options = tracer->options;
+
+	if (options->target.kind == TARGET_COMMAND) {
+		TRY(child_start(&tracer->child, options->target.command, options->command_stdout,
+				options->command_stderr));
+		return probes_add_target_id(tracer->probes, tracer->child.pid);
+	}
+	TRY(probes_sweep(tracer->probes, SWEEP_ENROL, NULL));
+	if (!tracer->globals->enrolled && options->target.kind != TARGET_CGROUP)
+		return error_new(
+			"the target has exited, or is wlsynth itself; name one that is running");
+	return NULL;
+}
+
+static struct error *start(struct tracer *tracer)
+{
+	const struct tracer_options *options = tracer->options;
+	int fd;
+
+	TRY(target_check_ids(&options->target));
+	TRY(probes_open(options->backend, &options->target, &tracer->probes));
+	tracer->globals = probes_memory(tracer->probes)->globals;
+	TRY(start_targets(tracer));
+	TRY(options->open_output(options->output_context, &fd));
+	TRY(recorder_new(tracer->probes, fd, options->output_name, &tracer->recorder));
+	tracer->next_flush_ns = FLUSH_PERIOD_NS;
+	tracer->next_sweep_ns = SWEEP_PERIOD_NS;
+	if (options->target.kind == TARGET_COMMAND)
+		return NULL;
+	/* For threads born to a parent that the first sweep had not reached yet. */
+	return recorder_sweep(tracer->recorder, SWEEP_ENROL);
+}
+
+/* It enrols only when a target may have slipped by, since a named id may have been reused. */
+static struct error *sweep(struct tracer *tracer)
+{
+	uint32_t joins = tracer->globals->cgroup_joins;
+	uint64_t missed = probes_missed(tracer->probes);
+	bool enrol = joins != tracer->cgroup_joins || missed != tracer->missed;
+
+	tracer->cgroup_joins = joins;
+	tracer->missed = missed;
+	TRY(recorder_sweep(tracer->recorder, enrol ? SWEEP_ENROL : SWEEP_REFRESH));
+	if (tracer->globals->enrolled && !tracer->globals->sweep_alive)
+		tracer->empty_sweeps++;
+	else
+		tracer->empty_sweeps = 0;
+	return NULL;
+}
+
+/* The sweeps settle it if an exit was missed. An empty cgroup is waited on to fill. */
+static bool targets_are_gone(const struct tracer *tracer)
+{
+	uint32_t exited = tracer->globals->exited;
+
+	if (tracer->child.running)
+		return false;
+	if (!tracer->globals->enrolled)
+		return tracer->options->target.kind != TARGET_CGROUP;
+	return exited == tracer->globals->enrolled || tracer->empty_sweeps >= 2;
+}
+
+static void show_progress(const struct tracer *tracer, int64_t now_ns)
+{
+	struct recorder_totals totals = recorder_totals(tracer->recorder);
+
+	/* A command has the terminal to itself. */
+	if (!tracer->child.pid)
+		notify(tracer->options->notifier, NOTICE_PROGRESS,
+		       "tracing for %s: %u threads, %" PRIu64 " activations; Ctrl-C ends it",
+		       text_duration(now_ns).text, totals.threads, totals.activations);
+}
+
+static struct error *tend(struct tracer *tracer, int64_t now_ns)
+{
+	recorder_drain(tracer->recorder);
+	if (now_ns >= tracer->next_sweep_ns ||
+	    tracer->globals->cgroup_joins != tracer->cgroup_joins) {
+		tracer->next_sweep_ns = now_ns + SWEEP_PERIOD_NS;
+		TRY(sweep(tracer));
+	}
+	if (now_ns >= tracer->next_flush_ns) {
+		tracer->next_flush_ns = now_ns + FLUSH_PERIOD_NS;
+		TRY(recorder_flush(tracer->recorder));
+		show_progress(tracer, now_ns);
+	}
+	child_poll(&tracer->child);
+	/* Ctrl-C reaches the command too. */
+	if (!tracer->child.running && !is_stopped(tracer))
+		tracer->child_ended_itself = true;
+	return NULL;
+}
+
+static struct error *record(struct tracer *tracer)
+{
+	int64_t limit_ns = tracer->options->duration_ns ?: TRACE_MAX_NS;
+	int64_t now_ns;
+
+	while ((now_ns = recorder_now_ns(tracer->recorder)) < limit_ns && !is_stopped(tracer)) {
+		int64_t pause_ns;
+
+		TRY(tend(tracer, now_ns));
+		if (targets_are_gone(tracer))
+			break;
+		pause_ns =
+			MIN(now_ns + DRAIN_PERIOD_NS, limit_ns) - recorder_now_ns(tracer->recorder);
+		if (pause_ns > 0)
+			nanosleep(&(struct timespec){ .tv_nsec = pause_ns }, NULL);
+	}
+	return NULL;
+}
+
+static void end_command(struct tracer *tracer, struct tracer_result *result)
+{
+	child_terminate(&tracer->child, tracer->options->stop);
+	if (tracer->child.running)
+		notify(tracer->options->notifier, NOTICE_WARNING,
+		       "the command is still running after SIGTERM, as process %d",
+		       tracer->child.pid);
+	result->command_pid = tracer->child.pid;
+	result->command_status = tracer->child.status;
+	result->command_stopped = !tracer->child_ended_itself;
+}
+
+struct error *tracer_record(const struct tracer_options *options, struct tracer_result *result)
+{
+	struct tracer tracer = { .options = options };
+	struct error *error;
+
+	*result = (struct tracer_result){ 0 };
+	error = start(&tracer);
+	if (!error)
+		error = record(&tracer);
+	if (!error)
+		error = recorder_finish(tracer.recorder, &result->duration_ns);
+	if (tracer.recorder) {
+		struct recorder_totals totals = recorder_totals(tracer.recorder);
+
+		result->threads = totals.threads;
+		result->activations = totals.activations;
+		result->lost = totals.lost;
+		result->file_size = totals.file_size;
+		notify(options->notifier, NOTICE_PROGRESS, "%s", "");
+	}
+	recorder_free(tracer.recorder);
+	probes_close(tracer.probes);
+	if (tracer.child.pid)
+		end_command(&tracer, result);
+	return error;
+}
