@@ -138,6 +138,7 @@ enum sweep_mode {
 	SWEEP_FINISH,  /* also output a slice for each thread that is waiting for a CPU */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the gap is wanted. */
 struct globals {
 	/* Set once, by the program `begin`. */
 	__u64 origin_ns;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/diagnose.h"
 
-#include <bpf/btf.h>
 #include <errno.h>
 #include <linux/capability.h>
 #include <sys/syscall.h>
@@ -22,7 +21,7 @@ static bool has_capability(int capability)
 /* libbpf also looks for a vmlinux file, but tracepoints need the kernel's own copy. */
 static bool has_btf(void)
 {
-	return access("/sys/kernel/btf/vmlinux", R_OK) == 0;
+	return access(KERNEL_BTF_PATH, R_OK) == 0;
 }
 
 struct error *diagnose_prerequisites(void)

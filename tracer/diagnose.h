@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 
+#define KERNEL_BTF_PATH "/sys/kernel/btf/vmlinux"
+
 /* Fails if loading is bound to: without the capabilities, or without BTF. */
 struct error *diagnose_prerequisites(void);
 

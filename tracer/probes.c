@@ -89,7 +89,9 @@ static struct error *choose_settings(const struct target *target, uint32_t cpu_c
 
 static struct error *load(struct probes *probes, const struct settings *settings, size_t id_count)
 {
-	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "wlsynth");
+	/* Naming the BTF keeps libbpf from searching the modules', which needs CAP_SYS_ADMIN. */
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "wlsynth",
+		    .btf_custom_path = KERNEL_BTF_PATH);
 	uint32_t cpus = probes->memory.cpu_count;
 	size_t size;
 	const void *image = probes->backend == BACKEND_KPROBE ? kprobe_bpf__elf_bytes(&size)
