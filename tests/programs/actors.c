@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -22,10 +23,12 @@ struct actor {
 	void *argument;
 	pthread_t thread;
 	_Atomic pid_t tid;
+	_Atomic int64_t clock_ns; /* at its end */
 };
 
 static struct actor actors[MAX_ACTORS];
 static size_t actor_count;
+static _Thread_local struct actor *self;
 
 long must(long result, const char *call)
 {
@@ -45,6 +48,7 @@ static void *act(void *argument)
 		CPU_SET(actor->cpu, &cpus);
 		MUST(sched_setaffinity(0, sizeof(cpus), &cpus));
 	}
+	self = actor;
 	actor->tid = gettid();
 	for (;;)
 		actor->step(actor->argument);
@@ -74,14 +78,26 @@ static int64_t read_clock(clockid_t clock)
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-void actors_print(void)
+static void retire(int signal_number)
 {
-	for (const struct actor *actor = actors; actor < actors + actor_count; actor++) {
-		clockid_t clock;
+	(void)signal_number;
+	self->clock_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	syscall(SYS_exit, 0);
+}
 
-		pthread_getcpuclockid(actor->thread, &clock);
+/* They go first, or one of them would be charged with tearing down the whole process. */
+void actors_finish(void)
+{
+	struct actor *actor, *end = actors + actor_count;
+
+	sigaction(SIGUSR2, &(struct sigaction){ .sa_handler = retire }, NULL);
+	for (actor = actors; actor < end; actor++)
+		MUST(tgkill(getpid(), actor->tid, SIGUSR2));
+	for (actor = actors; actor < end; actor++) {
+		while (tgkill(getpid(), actor->tid, 0) == 0)
+			sleep_for(NS_PER_MS);
 		printf("{\"name\": \"%s\", \"tid\": %d, \"clock_ns\": %" PRId64 "}\n", actor->name,
-		       actor->tid, read_clock(clock));
+		       actor->tid, actor->clock_ns);
 	}
 }
 

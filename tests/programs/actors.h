@@ -13,8 +13,8 @@ long must(long result, const char *call);
 /* Starts a thread that calls step(argument) for ever, and returns once it has its name. */
 void actor_start(const char *name, int cpu, void (*step)(void *argument), void *argument);
 
-/* Prints each actor's name, tid and CPU clock, as a line of JSON. */
-void actors_print(void);
+/* Ends the actors by a signal, and prints each one's name, tid and CPU clock as a line of JSON. */
+void actors_finish(void);
 
 /* The first or the last CPU that the program may use. */
 int first_cpu(void);

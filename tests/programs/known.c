@@ -188,7 +188,7 @@ static void await_signal(int *tid)
 static void send_signal(int *tid)
 {
 	if (__atomic_load_n(tid, __ATOMIC_SEQ_CST))
-		MUST(tgkill(getpid(), *tid, SIGUSR1));
+		tgkill(getpid(), *tid, SIGUSR1);
 }
 
 /* One pair of threads for each further mechanism. */
@@ -467,7 +467,7 @@ int main(int argc, char **argv)
 		printf("{\"pid\": %d}\n", getpid());
 		fflush(stdout);
 		sleep_for(strtod(argv[2], NULL) * NS_PER_S);
-		actors_print();
+		actors_finish();
 		return 0;
 	}
 	errx(2, "usage: known SCENARIO SECONDS");

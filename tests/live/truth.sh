@@ -1,0 +1,92 @@
+# shellcheck shell=bash disable=SC2016
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What is true of each scenario of tests/programs/known, under any kernel and back end. Each
+# check_SCENARIO looks at trace.bin, report.json and command.out from `trace -- known SCENARIO`.
+
+check_graph_shape() {
+	expect "the edges are the true ones" 'edges == [
+		"client>server:socket", "filter>sink:pipe", "producer>worker:futex",
+		"server>client:socket", "source>filter:pipe"]'
+	expect "the groups are the true ones" 'roles | map(select(startswith("known:") | not)) == [
+		"client:producer:1", "filter:stage:1", "idle:idle:1", "producer:producer:1",
+		"server:consumer:1", "sink:consumer:1", "source:producer:1", "ticker:periodic:1",
+		"worker:consumer:3"]'
+}
+
+check_graph() {
+	check_graph_shape
+	expect "nothing is lost" '.complete and .lost == 0'
+	expect "run times are within 3% of the threads' own clocks" '
+		.threads as $threads | [$clocks[] | select(.tid and .name != "idle")]
+		| length == 10 and all(. as $own | $threads[] | select(.tid == $own.tid)
+			| .name == $own.name and (.run_ns / $own.clock_ns - 1 | fabs) < 0.03)' \
+		--slurpfile clocks command.out
+	expect "the command's threads are born and exit" \
+		'(.threads | length == 12 and all(.exited)) and (.threads[1:] | all(.born))'
+	expect "policies are recorded" 'thread("server").policy == "SCHED_BATCH" and
+		(thread("ticker") | .policy == "SCHED_FIFO" and .priority == 7)'
+	expect_slices "the pool waits on one futex" '[.[] | select(.waker == "producer") | .object]
+		| unique | length == 1 and .[0] > 0'
+	expect_slices "a birth names the parent" '[.[] | select(.cause == "birth") | .waker]
+		| length == 11 and all(. == "known")'
+}
+
+check_mechanisms() {
+	expect "each mechanism is told apart" 'edges == [
+		"event-out>event-in:poll", "pipe-out>pipe-in:pipe", "signal-out>signal-in:signal",
+		"tcp-out>tcp-in:socket", "unix-out>unix-in:socket", "waitv-out>waitv-in:futex"]'
+	expect_slices "futex_waitv has its futex" 'map(select(.waker == "waitv-out")) | mostly(.object > 0)'
+}
+
+check_timers() {
+	expect "an interrupt's wake-up is not blamed on the thread it landed on" \
+		'[named_edges | select(.waker == "bystander" and .count > 1)] == []'
+	expect_slices "sleeps and time-outs are timers, each of its kind" '
+		map(select(.cause == "timer" and .name != "known") | "\(.name):\(.wait)")
+		| group_by(.) | all(length > 5) and map(.[0]) == ["absolute:deadline", "epoll:duration",
+			"futex:duration", "relative:duration", "timerfd:deadline"]'
+}
+
+check_locks() {
+	expect_slices "a mutex's hand-over is a lock wait" \
+		'map(select(.waker == "locker")) | length > 5 and all(.wait == "lock")'
+}
+
+check_rally() {
+	expect_slices "a wake-up that comes before the switch-out is kept" '
+		map(select(.name == "pong" and .cause != "resumed"))
+		| length > 20 and (map(select(.waker == "ping")) | length) >= 0.97 * length - 3'
+}
+
+check_storm() {
+	expect "a thread that is preempted on its way to sleep has not slept" '
+		[thread("ping", "pong")] | (map(.activations) | add) as $all
+		| $all > 20 and (map(.woken_by.peer) | add) >= 0.99 * $all - 6'
+}
+
+check_awake() {
+	expect "waking a running thread makes no edge" \
+		'thread("nudger").activations > 5 and edges == []'
+}
+
+check_crowd() {
+	expect "a hundred sleepers hide no futex call" 'edges == ["giver>taker:futex"]'
+}
+
+check_rename() {
+	expect "a thread has its last name and nice value" \
+		'names == ["after", "known"] and thread("after").priority == 5'
+}
+
+check_exec() {
+	expect "a second thread that execs takes the leader's tid, and keeps its own id" '
+		names == ["known", "sleep"] and thread("sleep").tid == thread("known").tid and
+		thread("sleep").sleep_ns > 100e6 and (.threads | all(.exited))'
+}
+
+# This one is for a trace of the whole machine.
+check_machine() {
+	expect "the tracer leaves itself out" '.threads | length > 10 and all(.name != "wlsynth")'
+	expect "TASK_IDLE is sleep, not io" '[.threads[] | select(.name | startswith("kworker"))]
+		| mostly(.io_ns < .sleep_ns)'
+}
