@@ -4,7 +4,7 @@
 
 #include "cli/terminal.h"
 
-static const struct command *const commands[] = { &trace_command, &report_command };
+static const struct command *const commands[] = { &trace_command, &report_command, &emit_command };
 
 static void print_overview(void)
 {

@@ -61,6 +61,30 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *cap, size_t wa
 		}                                                                                  \
 	} while (0)
 
+/* Gives a copy of an array's struct a copy of the elements too. */
+#define vec_unshare(vec)                                                                           \
+	do {                                                                                       \
+		const void *shared_ = (vec)->at;                                                   \
+		(vec)->at = xcalloc((vec)->len, sizeof(*(vec)->at));                               \
+		(vec)->cap = (vec)->len;                                                           \
+		if (shared_)                                                                       \
+			memcpy((vec)->at, shared_, (vec)->len * sizeof(*(vec)->at));               \
+	} while (0)
+
+/* How many elements have `member` below `value`, in an array that is sorted by it. */
+#define vec_count_below(vec, member, value)                                                        \
+	({                                                                                         \
+		size_t low_ = 0, high_ = (vec)->len;                                               \
+		while (low_ < high_) {                                                             \
+			size_t middle_ = (low_ + high_) / 2;                                       \
+			if ((vec)->at[middle_].member < (value))                                   \
+				low_ = middle_ + 1;                                                \
+			else                                                                       \
+				high_ = middle_;                                                   \
+		}                                                                                  \
+		low_;                                                                              \
+	})
+
 #define vec_last(vec) (&(vec)->at[(vec)->len - 1])
 #define vec_free(vec) (free((vec)->at), memset(vec, 0, sizeof(*(vec))))
 #define vec_sort(vec, compare)                                                                     \

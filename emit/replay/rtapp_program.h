@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The rt-app that is installed here: which dialect it speaks, and how fast its loop is. */
+#pragma once
+
+#include "core/error.h"
+#include "emit/rtapp/dialect.h"
+
+/* Sets errnum to ENOENT if there is no such program. */
+struct error *rtapp_find_dialect(const char *program, enum dialect *dialect);
+
+/* Takes a second or two. */
+struct error *rtapp_calibrate(const char *program, struct calibration *calibration);
+
+/* A path by which a child process can open the same file; the descriptor must not be close-on-exec.
+ */
+char *inherited_path(int fd);

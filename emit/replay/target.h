@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Settles what a file is written for, from the user's wishes and the installed rt-app. */
+#pragma once
+
+#include "emit/rtapp/plan.h"
+
+struct target_wishes {
+	const char *program; /* NULL for the rt-app on the PATH, which need not exist */
+	bool auto_dialect, auto_calibration;
+};
+
+static inline const char *target_program(const struct target_wishes *wishes)
+{
+	return wishes->program ?: "rt-app";
+}
+
+/* Fills in the dialect and the calibration where they are left to be found out. */
+struct error *settle_target(const struct target_wishes *wishes, const struct machine *traced,
+			    struct plan_options *options, const struct notifier *notifier);

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/rtapp/dry_run.h"
+
+#include "emit/rtapp/toy_scheduler.h"
+
+enum {
+	LEAST_PASSES = 4,
+	OP_NS = 50 /* what any op takes, so that no loop is free */
+};
+
+/* Threads that wait for one thing, first come first served. */
+struct line {
+	uint32_t first, last; /* from 1 */
+};
+
+struct mutex {
+	bool held;
+	struct line line;
+};
+
+/* rt-app's barrier is a condition variable, signalled while its mutex is held. */
+struct meeting {
+	struct mutex mutex;
+	struct line line;
+};
+
+enum meeting_step {
+	MEETING_ENTER,
+	MEETING_ARRIVE,
+	MEETING_RETURN,
+	MEETING_LEAVE
+};
+
+struct player {
+	uint32_t task;
+	size_t phase, op;
+	uint64_t repeat;
+	enum meeting_step step;
+	uint32_t next_in_line; /* from 1 */
+	bool finished;
+};
+
+struct task_state {
+	struct line inbox;
+	uint64_t queued;
+	int64_t clock_ns;
+	uint64_t waits, early;
+	int64_t moved_ns;	    /* when one of its threads last played an op */
+	uint32_t in_line, finished; /* how many of its threads */
+};
+
+struct stage {
+	const struct script *script;
+	const struct dry_machine *machine;
+	struct toy_scheduler toy;
+	VEC(struct player) players;
+	struct task_state *tasks;
+	struct mutex *mutexes;
+	struct meeting *meetings;
+};
+
+static void wait_in(struct stage *stage, struct line *line, uint32_t id)
+{
+	stage->players.at[id].next_in_line = 0;
+	*(line->first ? &stage->players.at[line->last - 1].next_in_line : &line->first) = id + 1;
+	line->last = id + 1;
+	stage->tasks[stage->players.at[id].task].in_line++;
+	toy_block(&stage->toy, id);
+	stage->toy.threads.at[id].work_ns += stage->machine->costs.wait_ns;
+}
+
+static bool wake_first(struct stage *stage, struct line *line, uint32_t waker)
+{
+	uint32_t id = line->first - 1;
+
+	if (!line->first)
+		return false;
+	line->first = stage->players.at[id].next_in_line;
+	stage->tasks[stage->players.at[id].task].in_line--;
+	stage->toy.threads.at[waker].work_ns += stage->machine->costs.wake_ns;
+	toy_wake(&stage->toy, id, true);
+	return true;
+}
+
+static void sleep_until(struct stage *stage, uint32_t id, int64_t time_ns)
+{
+	const struct task *task = &stage->script->tasks.at[stage->players.at[id].task];
+
+	toy_block(&stage->toy, id);
+	stage->toy.threads.at[id].work_ns += stage->machine->costs.timer_ns;
+	toy_wake_at(&stage->toy, id,
+		    time_ns + timer_slack_ns(&stage->machine->threads[task->thread].sched));
+}
+
+/* As in glibc, a woken waiter has to try again, and may find the mutex taken. */
+static bool try_lock(struct stage *stage, struct mutex *mutex, uint32_t id)
+{
+	if (!mutex->held)
+		return mutex->held = true;
+	wait_in(stage, &mutex->line, id);
+	return false;
+}
+
+static void unlock(struct stage *stage, struct mutex *mutex, uint32_t id)
+{
+	mutex->held = false;
+	wake_first(stage, &mutex->line, id);
+}
+
+static bool meet(struct stage *stage, const struct op *op, uint32_t id)
+{
+	struct meeting *meeting = &stage->meetings[op->target];
+	struct player *player = &stage->players.at[id];
+
+	switch (player->step) {
+	case MEETING_ENTER:
+	case MEETING_RETURN:
+		player->step += try_lock(stage, &meeting->mutex, id);
+		return false;
+	case MEETING_ARRIVE:
+		player->step =
+			wake_first(stage, &meeting->line, id) ? MEETING_LEAVE : MEETING_RETURN;
+		if (player->step == MEETING_RETURN) {
+			stage->tasks[player->task].early += op->waking;
+			wait_in(stage, &meeting->line, id);
+			unlock(stage, &meeting->mutex, id);
+		}
+		return false;
+	default:
+		player->step = MEETING_ENTER;
+		unlock(stage, &meeting->mutex, id);
+		return true;
+	}
+}
+
+static void post(struct stage *stage, const struct op *op, uint32_t id)
+{
+	struct task_state *target = &stage->tasks[op->target];
+
+	if (wake_first(stage, &target->inbox, id))
+		return;
+	if (stage->script->tasks.at[op->target].queues)
+		target->queued++;
+	else
+		target->early += !op->spare;
+}
+
+/* Returns whether the op is done with; if not, the thread plays it again when it next runs. */
+static bool play(struct stage *stage, const struct op *op, uint32_t id)
+{
+	struct task_state *task = &stage->tasks[stage->players.at[id].task];
+
+	switch (op->kind) {
+	case OP_RUN:
+		stage->toy.threads.at[id].work_ns += op->ns;
+		break;
+	case OP_SLEEP:
+	case OP_IO:
+		sleep_until(stage, id, stage->toy.now_ns + op->ns);
+		break;
+	case OP_CLOCK:
+		task->clock_ns += op->ns;
+		if (task->clock_ns > stage->toy.now_ns)
+			sleep_until(stage, id, task->clock_ns);
+		break;
+	case OP_AWAIT:
+		if (task->queued)
+			task->queued--;
+		else
+			wait_in(stage, &task->inbox, id);
+		break;
+	case OP_POST:
+		post(stage, op, id);
+		break;
+	case OP_MEET:
+		return meet(stage, op, id);
+	case OP_LOCK:
+		return try_lock(stage, &stage->mutexes[op->target], id);
+	case OP_UNLOCK:
+		unlock(stage, &stage->mutexes[op->target], id);
+		break;
+	}
+	return true;
+}
+
+static void step(struct stage *stage, uint32_t id)
+{
+	struct player *player = &stage->players.at[id];
+	const struct task *task = &stage->script->tasks.at[player->task];
+	const struct phase *phase;
+
+	if (player->finished) {
+		stage->tasks[player->task].finished++;
+		toy_block(&stage->toy, id);
+		return;
+	}
+	phase = &task->phases.at[player->phase];
+	stage->tasks[player->task].moved_ns = stage->toy.now_ns;
+	stage->toy.threads.at[id].work_ns = OP_NS;
+	if (!play(stage, &phase->ops.at[player->op], id))
+		return;
+	stage->tasks[player->task].waits += op_waits(&phase->ops.at[player->op]);
+	player->op = (player->op + 1) % phase->ops.len;
+	if (player->op || ++player->repeat < phase->repeats)
+		return;
+	player->repeat = 0;
+	player->phase = (player->phase + 1) % task->phases.len;
+	player->finished = !player->phase && stage->script->once;
+}
+
+static void judge(struct dry_run *run, const struct stage *stage)
+{
+	const struct script *script = stage->script;
+	int64_t length_ns = run->profile.span.to_ns;
+
+	for (size_t i = 0; i < script->tasks.len; i++) {
+		const struct task *task = &script->tasks.at[i];
+		const struct task_state *state = &stage->tasks[i];
+		double meant = task->waits_per_s * length_ns / NS_PER_S;
+		struct dry_task *result = vec_push(&run->tasks, { meant ? state->waits / meant : 1,
+								  ratio(state->early, meant) });
+
+		if (!meant || state->in_line + state->finished < task->instances || !state->in_line)
+			continue;
+		if (script->once)
+			run->stalls |= result->progress < 0.25 && meant > 16;
+		else
+			run->stalls |= length_ns - state->moved_ns >
+				       MAX(length_ns / 2, 2 * script->pass_ns);
+	}
+}
+
+void dry_run_init(struct dry_run *run, const struct script *script,
+		  const struct dry_machine *machine, int64_t length_ns)
+{
+	AUTO_FREE struct task_state *tasks = NEW(struct task_state, script->tasks.len);
+	AUTO_FREE struct mutex *mutexes = NEW(struct mutex, script->mutexes);
+	AUTO_FREE struct meeting *meetings = NEW(struct meeting, script->meetings);
+	struct stage stage = { .script = script,
+			       .machine = machine,
+			       .tasks = tasks,
+			       .mutexes = mutexes,
+			       .meetings = meetings };
+
+	*run = (struct dry_run){ 0 };
+	profile_init(&run->profile,
+		     (struct span){ 0, script->once
+					       ? script->pass_ns
+					       : MAX(length_ns, LEAST_PASSES * script->pass_ns) });
+	for (uint32_t i = 0; i < script->tasks.len; i++) {
+		tasks[i].clock_ns = script->tasks.at[i].delay_ns;
+		for (uint32_t copy = 0; copy < script->tasks.at[i].instances; copy++)
+			vec_push(&stage.players, { .task = i });
+	}
+	toy_init(&stage.toy, stage.players.len, machine->cpus, machine->idle_exit_ns,
+		 &run->profile);
+	for (uint32_t id = 0; id < stage.players.len; id++)
+		toy_wake_at(&stage.toy, id, script->tasks.at[stage.players.at[id].task].delay_ns);
+	for (uint32_t id; (id = toy_next(&stage.toy)) != NONE;)
+		step(&stage, id);
+	judge(run, &stage);
+	toy_deinit(&stage.toy);
+	vec_free(&stage.players);
+}
+
+void dry_run_deinit(struct dry_run *run)
+{
+	profile_deinit(&run->profile);
+	vec_free(&run->tasks);
+}

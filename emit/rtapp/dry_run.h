@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Plays a script by rt-app's rules on a toy scheduler, to see whether and how it would replay. */
+#pragma once
+
+#include "emit/rtapp/dialect.h"
+#include "model/profile.h"
+
+struct dry_machine {
+	uint32_t cpus;
+	int64_t idle_exit_ns;
+	struct costs costs;
+	const struct thread *threads; /* by id, for their policies */
+};
+
+struct dry_task {
+	double progress; /* how many of its waits it got through, over how many it was meant to */
+	double early;	 /* wake-ups that found nobody waiting and were not queued, over the same */
+};
+
+struct dry_run {
+	bool stalls; /* it deadlocks, or a part of it dies out */
+	struct profile profile;
+	VEC(struct dry_task) tasks;
+};
+
+/* Plays `length_ns` of a script whose costs have been deducted, and four passes at least. */
+void dry_run_init(struct dry_run *run, const struct script *script,
+		  const struct dry_machine *machine, int64_t length_ns);
+void dry_run_deinit(struct dry_run *run);

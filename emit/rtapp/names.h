@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The names of a replay's tasks. */
+#pragma once
+
+#include "emit/rtapp/dialect.h"
+#include "model/workload.h"
+
+struct task_name {
+	char text[THREAD_NAME_SIZE];
+};
+
+/*
+ * One for each task: unique, short enough for rt-app to give to its threads, and starting with as
+ * much of the group's name as then fits. The caller frees them.
+ */
+struct task_name *name_tasks(const struct script *script, const struct workload *workload,
+			     enum dialect dialect);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/rtapp/plan.h"
+
+#include <math.h>
+
+#include "model/adjust.h"
+#include "model/rarities.h"
+
+enum {
+	TIMELINE_ACTIVATIONS = 300000,
+	BYTES_PER_SOLO = 1024,
+	MOST_IDLE_TASKS = 8, /* in a group; more share one */
+	MOST_SPLITS = 3,     /* how many times the rare threads of an ensemble are set apart */
+};
+
+struct plan_options plan_defaults(void)
+{
+	return (struct plan_options){
+		.costs = typical_costs, .max_size = 64000, .scale_work = 1, .scale_rate = 1
+	};
+}
+
+int32_t whole_seconds(int64_t ns)
+{
+	return MAX((ns + NS_PER_S / 2) / NS_PER_S, 1);
+}
+
+static struct error *find_wanted_threads(struct plan *plan, const struct workload *workload)
+{
+	const struct grouping *grouping = &workload->grouping;
+
+	plan->wanted_threads = NEW(uint32_t, grouping->groups.len);
+	vec_each(count, &plan->options->thread_counts) {
+		size_t index = 0;
+
+		while (index < grouping->groups.len &&
+		       strcmp(grouping->groups.at[index].name, count->group) != 0)
+			index++;
+		if (index == grouping->groups.len)
+			return error_new("%s has no group '%s'; 'wlsynth report' lists its groups",
+					 workload->trace.name, count->group);
+		plan->wanted_threads[index] = count->threads;
+	}
+	return NULL;
+}
+
+/* A thread that waits for a post that never comes costs nothing, and ends when rt-app does. */
+static void add_idle_tasks(const struct plan *plan, struct script *script)
+{
+	const struct grouping *grouping = &plan->production.workload->grouping;
+	bool upstream = plan->options->settings.dialect == DIALECT_UPSTREAM;
+
+	vec_each(group, &grouping->groups) {
+		uint32_t wanted = plan->wanted_threads[group - grouping->groups.at];
+		/* Upstream could not end a 1.0 file in which they shared a task. */
+		bool pooled = upstream || wanted || group->threads.len > MOST_IDLE_TASKS;
+
+		for (size_t i = 0;
+		     group->role == ROLE_IDLE && i < (pooled ? 1 : group->threads.len); i++) {
+			struct task *task = vec_push(&script->tasks,
+						     { .thread = group->threads.at[i],
+						       .pooled = pooled,
+						       .instances = pooled ? group->threads.len : 1,
+						       .queues = upstream });
+			struct phase *phase = vec_push(&task->phases, { .repeats = 1 });
+
+			vec_push(&phase->ops, { .kind = OP_AWAIT });
+		}
+	}
+}
+
+static void apply_what_ifs(const struct plan *plan, struct task *task)
+{
+	const struct plan_options *options = plan->options;
+	uint32_t wanted =
+		plan->wanted_threads[plan->production.workload->grouping.group_of[task->thread]];
+
+	if (wanted)
+		task_resize(task, wanted);
+	task_scale_work(task, options->scale_work);
+	task_scale_waits(task, 1 / options->scale_rate);
+	if (options->settings.duration_s > 0)
+		task_wake_at(task, options->settings.duration_s * NS_PER_S + 50 * NS_PER_MS);
+}
+
+struct shortfall plan_assemble(const struct plan *plan, struct script *script)
+{
+	CLEANUP(script_deinit) struct script whole = { .once = plan->options->exact };
+
+	vec_each(act, &plan->acts) {
+		struct script copy;
+
+		script_copy(&copy, &act->drafts.at[0].script);
+		script_append(&whole, &copy);
+	}
+	add_idle_tasks(plan, &whole);
+	vec_each(task, &whole.tasks)
+		apply_what_ifs(plan, task);
+	return script_for_rtapp(script, &whole, &plan->production);
+}
+
+static size_t plan_size(const struct plan *plan)
+{
+	CLEANUP(script_deinit) struct script script;
+
+	plan_assemble(plan, &script);
+	return rtapp_file_size(&script, plan->production.workload, &plan->options->settings);
+}
+
+/* The root flattens the shares: a sample's error falls with the root of its size. */
+static double weight_of(const struct ensemble *ensemble, const struct workload *workload)
+{
+	double run_ns = 0;
+
+	vec_each(group, &workload->grouping.groups)
+		run_ns += group->totals.run_ns;
+	return sqrt(ratio(ensemble->activations, workload->summary.activations) +
+		    ratio(ensemble->run_ns, run_ns)) +
+	       0.01;
+}
+
+static double total_weight(const ensemble_vec *ensembles, const struct workload *workload)
+{
+	double weight = 0;
+
+	vec_each(ensemble, ensembles)
+		weight += weight_of(ensemble, workload);
+	return weight;
+}
+
+static void set_rarities_apart(const struct plan *plan, ensemble_vec *ensembles, size_t bytes)
+{
+	const struct workload *workload = plan->production.workload;
+	double weight = total_weight(ensembles, workload);
+
+	for (size_t split = 0, first = 0; split < MOST_SPLITS; split++) {
+		size_t end = ensembles->len;
+
+		for (; first < end; first++) {
+			struct ensemble *ensemble = &ensembles->at[first], rare = { 0 };
+
+			split_off_rarities(
+				&plan->timeline, ensemble,
+				activations_in(bytes * weight_of(ensemble, workload) / weight),
+				plan->wanted_threads, &rare);
+			if (rare.threads.len)
+				vec_push(ensembles, rare);
+		}
+	}
+}
+
+/* Those that may need less than their share come first, and leave the rest to the others. */
+static int compare_needs(const void *left, const void *right)
+{
+	const struct ensemble *a = left, *b = right;
+
+	return COMPARE(b->solo, a->solo) ?: COMPARE(a->activations, b->activations) ?: COMPARE(a->threads.at[0], b->threads.at[0]);
+}
+
+static int compare_first_threads(const void *left, const void *right)
+{
+	return COMPARE(((const struct act *)left)->ensemble.threads.at[0],
+		       ((const struct act *)right)->ensemble.threads.at[0]);
+}
+
+static struct error *draft_acts(struct plan *plan, const ensemble_vec *ensembles, size_t bytes)
+{
+	double weight = total_weight(ensembles, plan->production.workload);
+
+	vec_each(ensemble, ensembles) {
+		struct act *act = vec_push(&plan->acts, { .ensemble = *ensemble });
+		double own_weight = weight_of(ensemble, plan->production.workload);
+
+		vec_unshare(&act->ensemble.threads);
+		TRY(act_draft(act, &plan->production,
+			      plan->options->exact
+				      ? SIZE_MAX
+				      : (size_t)(bytes * fmin(own_weight / weight, 1))));
+		bytes -= MIN(bytes, act->drafts.at[0].bytes);
+		weight -= own_weight;
+	}
+	vec_sort(&plan->acts, compare_first_threads);
+	return NULL;
+}
+
+static void clear_acts(struct plan *plan)
+{
+	vec_each(act, &plan->acts)
+		act_deinit(act);
+	vec_free(&plan->acts);
+}
+
+/* An act's size is known only roughly until it stands among the others, so this may take two tries.
+ */
+static struct error *fill_file(struct plan *plan, ensemble_vec *ensembles)
+{
+	size_t limit = plan->options->max_size, fixed = plan_size(plan) + limit / 64;
+
+	if (!plan->options->exact)
+		set_rarities_apart(plan, ensembles, limit - MIN(fixed, limit));
+	vec_sort(ensembles, compare_needs);
+	for (int attempt = 0;; attempt++) {
+		size_t size;
+
+		TRY(draft_acts(plan, ensembles, limit - MIN(fixed, limit)));
+		if (plan->options->exact || attempt == 2 || fixed >= limit ||
+		    (size = plan_size(plan)) <= limit)
+			return NULL;
+		fixed += size - limit + limit / 32;
+		clear_acts(plan);
+	}
+}
+
+struct error *plan_init(struct plan *plan, struct workload *workload,
+			const struct plan_options *options)
+{
+	CLEANUP(ensembles_deinit) ensemble_vec ensembles = { 0 };
+
+	*plan = (struct plan){ .options = options };
+
+	TRY(find_wanted_threads(plan, workload));
+	TRY(find_ensembles(workload, options->exact ? 0 : options->max_size / BYTES_PER_SOLO,
+			   plan->wanted_threads, &ensembles));
+	timeline_init(&plan->timeline, workload, &ensembles,
+		      options->exact ? INFINITY : TIMELINE_ACTIVATIONS);
+	plan->production = (struct production){
+		.workload = workload,
+		.timeline = &plan->timeline,
+		.settings = options->settings,
+		.machine = { plan->timeline.cpus, plan->timeline.idle_exit_ns, options->costs,
+			     workload->trace.threads.at },
+		.exact = options->exact,
+		.wanted_threads = plan->wanted_threads,
+	};
+	return fill_file(plan, &ensembles);
+}
+
+void plan_deinit(struct plan *plan)
+{
+	clear_acts(plan);
+	timeline_deinit(&plan->timeline);
+	free(plan->wanted_threads);
+}

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A whole replay: shares the file out among the ensembles, and puts their acts together. */
+#pragma once
+
+#include "emit/rtapp/act.h"
+
+struct thread_count {
+	const char *group;
+	uint32_t threads;
+};
+
+struct plan_options {
+	struct file_settings settings;
+	struct costs costs;
+	bool exact;
+	size_t max_size;
+	double scale_work, scale_rate;
+	VEC(struct thread_count) thread_counts;
+};
+
+/* It points into itself, so it must not be moved. */
+struct plan {
+	const struct plan_options *options;
+	struct timeline timeline;
+	struct production production;
+	uint32_t *wanted_threads;
+	VEC(struct act) acts;
+};
+
+struct plan_options plan_defaults(void);
+
+/* To the nearest second, but at least one: rt-app takes 0 as for ever. */
+int32_t whole_seconds(int64_t ns);
+
+/* plan_deinit() is due even after a failure. */
+struct error *plan_init(struct plan *plan, struct workload *workload,
+			const struct plan_options *options);
+void plan_deinit(struct plan *plan);
+
+/* Joins each act's best draft, the idle threads and the what-ifs into a script for rt-app. */
+struct shortfall plan_assemble(const struct plan *plan, struct script *script);

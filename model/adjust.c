@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/adjust.h"
+
+#include <math.h>
+
+void task_scale_work(struct task *task, double factor)
+{
+	task_each_op(op, task) {
+		if (op->kind == OP_RUN)
+			op->ns = llround(op->ns * factor);
+	}
+}
+
+void task_scale_waits(struct task *task, double factor)
+{
+	task->delay_ns = llround(task->delay_ns * factor);
+	task_each_op(op, task) {
+		if (op->kind == OP_SLEEP || op->kind == OP_CLOCK)
+			op->ns = llround(op->ns * factor);
+	}
+}
+
+void task_resize(struct task *task, uint32_t instances)
+{
+	double growth = (double)instances / task->instances;
+	bool fed = task_has(task, OP_AWAIT);
+
+	task_each_op(op, task) {
+		if (op->kind == OP_CLOCK)
+			op->ns = llround(op->ns / growth);
+	}
+	vec_each(phase, &task->phases) {
+		if (fed && task->phases.len > 1)
+			phase->repeats = MAX(llround(phase->repeats / growth), 1);
+	}
+	task->instances = instances;
+}
+
+/* Posts that are owed are sent from within the next run, so that they find a thread waiting anew.
+ */
+static void pay_during_run(op_vec *out, struct op run, index_vec *owed)
+{
+	for (size_t i = 0; i < owed->len; i++) {
+		int64_t piece_ns = run.ns / (int64_t)(owed->len - i + 1);
+
+		if (piece_ns >= NS_PER_US) {
+			vec_push(out, { .kind = OP_RUN, .ns = piece_ns });
+			run.ns -= piece_ns;
+		}
+		vec_push(out, { .kind = OP_POST, .target = owed->at[i], .spare = true });
+	}
+	owed->len = 0;
+	if (run.ns)
+		vec_push(out, run);
+}
+
+static void amplify_phase(struct phase *phase, const double *gains, double *credit)
+{
+	AUTO_VEC index_vec owed = { 0 };
+	op_vec out = { 0 };
+
+	vec_each(op, &phase->ops) {
+		if (op->kind == OP_RUN) {
+			pay_during_run(&out, *op, &owed);
+		} else if (op->kind != OP_POST) {
+			vec_push(&out, *op);
+		} else {
+			long copies = lround(floor(credit[op->target] += gains[op->target]));
+
+			credit[op->target] -= copies;
+			if (copies || phase->ops.len == 1)
+				vec_push(&out, *op);
+			while (copies-- > 1)
+				vec_push(&owed, op->target);
+		}
+	}
+	pay_during_run(&out, (struct op){ .kind = OP_RUN }, &owed);
+	vec_free(&phase->ops);
+	phase->ops = out;
+}
+
+void script_amplify(struct script *script, const double *gains)
+{
+	AUTO_FREE double *credit = NEW(double, script->tasks.len);
+
+	for (size_t i = 0; i < script->tasks.len; i++)
+		credit[i] = 0.5;
+	vec_each(task, &script->tasks) {
+		vec_each(phase, &task->phases)
+			amplify_phase(phase, gains, credit);
+	}
+}
+
+void task_steady_clock(struct task *task)
+{
+	/* Timer slack and interrupt latency move each wake-up by about this much. */
+	const double jitter_ns = 100 * NS_PER_US;
+	double ticks = 0, sum_ns = 0, strays = 0;
+
+	task_each_op(op, task) {
+		ticks += op->kind == OP_CLOCK;
+		sum_ns += op->kind == OP_CLOCK ? op->ns : 0;
+	}
+	task_each_op(op, task)
+		strays += op->kind == OP_CLOCK &&
+			  fabs(op->ns - sum_ns / ticks) > fmin(jitter_ns, sum_ns / ticks / 8);
+	if (strays > ticks / 8 || task->phases.len > 1)
+		return;
+	task_each_op(op, task) {
+		if (op->kind == OP_CLOCK)
+			op->ns = llround(sum_ns / ticks);
+	}
+}
+
+static int64_t clock_per_lap(const struct phase *phase)
+{
+	int64_t sum_ns = 0;
+
+	vec_each(op, &phase->ops)
+		sum_ns += op->kind == OP_CLOCK ? op->ns : 0;
+	return sum_ns;
+}
+
+static void split_tick(struct phase *phase, int64_t at_ns)
+{
+	const int64_t tolerated_ns = 100 * NS_PER_MS;
+
+	for (size_t i = 0; i < phase->ops.len; i++) {
+		struct op op = phase->ops.at[i];
+
+		if (op.kind != OP_CLOCK || (at_ns -= op.ns) > 0)
+			continue;
+		if (-at_ns > tolerated_ns) {
+			vec_push(&phase->ops, op);
+			memmove(&phase->ops.at[i + 1], &phase->ops.at[i],
+				(phase->ops.len - i - 1) * sizeof(op));
+			phase->ops.at[i].ns = op.ns + at_ns;
+			phase->ops.at[i + 1].ns = -at_ns;
+		}
+		return;
+	}
+}
+
+void task_wake_at(struct task *task, int64_t end_ns)
+{
+	int64_t pass_ns = 0;
+
+	task->delay_ns = MIN(task->delay_ns, end_ns);
+	vec_each(phase, &task->phases)
+		pass_ns += phase->repeats * clock_per_lap(phase);
+	if (!pass_ns || task->instances > 1)
+		return;
+	end_ns = (end_ns - task->delay_ns) % pass_ns;
+	vec_each(phase, &task->phases) {
+		int64_t lap_ns = clock_per_lap(phase);
+
+		if (end_ns > 0 && end_ns <= (int64_t)phase->repeats * lap_ns)
+			split_tick(phase, (end_ns - 1) % lap_ns + 1);
+		end_ns -= phase->repeats * lap_ns;
+	}
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Changes to a finished script: what-ifs, and corrections for how it was seen to play. */
+#pragma once
+
+#include "model/script.h"
+
+void task_scale_work(struct task *task, double factor);
+
+/* Lengthens sleeps and clock ticks; io takes as long as it did. */
+void task_scale_waits(struct task *task, double factor);
+
+/* Gives the task more threads, or fewer. Those that keep their own time each go on as one did. */
+void task_resize(struct task *task, uint32_t instances);
+
+/* Multiplies the posts to each task by gains[task], spreading new ones over the senders' work. */
+void script_amplify(struct script *script, const double *gains);
+
+/* Gives a task whose clock ticks are all alike, but for jitter, one period. */
+void task_steady_clock(struct task *task);
+
+/* Makes the task wake at end_ns if its clock would have it sleep far beyond then. */
+void task_wake_at(struct task *task, int64_t end_ns);

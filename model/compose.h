@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Turns scenes into a script, in one of several encodings. */
+#pragma once
+
+#include "model/scenes.h"
+#include "model/script.h"
+
+/* How one thread's wait for another is replayed. */
+enum coupling {
+	/* Posts to an inbox that keeps them. True to the program, where the replayer has it. */
+	COUPLING_QUEUED,
+	/* Posts that are lost if nobody waits. Cycles are cut, or one loss would stop them for
+	 * good. */
+	COUPLING_LOSSY,
+	/* Both threads meet at every hand-off. Keeps cycles, but holds up a waker that is early. */
+	COUPLING_LOCKSTEP,
+};
+
+struct encoding {
+	enum coupling coupling;
+	const bool *pooled;  /* by group: its threads share one task. Not with COUPLING_LOCKSTEP. */
+	bool ordered_locks;  /* hand-overs are waits for a peer, rather than contention for a mutex
+			      */
+	bool once;	     /* the script is played one time */
+	double repeat_share; /* of the scenes' repeats: less than 1 for a short rehearsal */
+};
+
+struct error *compose_script(struct script *script, const struct census *census,
+			     const scene_vec *scenes, const struct encoding *encoding);

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/epochs.h"
+
+#include <math.h>
+
+enum {
+	BINS = 120,
+	SHORTEST_EPOCH = 4,
+	MOST_FEATURES = 64,
+	MOST_EPOCHS = 8,
+	ACTIVATIONS_A_VOICE = 12
+};
+
+/* A change must move this share of the workload, and stand this many standard errors clear. */
+static const double LEAST_CHANGE = 0.35, LEAST_CERTAINTY = 6;
+
+/* Each bin's work and activations by group, as shares of the mean bin's totals. */
+struct series {
+	size_t features;
+	double sum[BINS + 1][MOST_FEATURES]; /* over the bins before this one */
+	double squares[BINS + 1];
+};
+
+static void measure_bins(const struct census *census, struct series *series)
+{
+	const struct grouping *grouping = &census->timeline->workload->grouping;
+	AUTO_FREE uint32_t *slot_of = NEW(uint32_t, grouping->groups.len); /* from 1 */
+	double totals[2] = { 0 };
+	uint32_t slots = 0;
+
+	vec_each(id, &census->ensemble->threads) {
+		const struct track *track = &census->timeline->tracks.at[*id];
+		uint32_t *slot = &slot_of[grouping->group_of[*id]];
+		size_t feature;
+
+		*slot = *slot ?: ++slots;
+		feature = (*slot - 1) * 2 % MOST_FEATURES;
+		for (size_t bin = 1; bin <= BINS && track->activations.len; bin++) {
+			int64_t end_ns = census->length_ns * bin / BINS;
+
+			series->sum[bin][feature] += track_work_at(track, end_ns);
+			series->sum[bin][feature + 1] += track_count_before(track, end_ns);
+		}
+	}
+	series->features = MIN(2 * slots, MOST_FEATURES);
+	for (size_t feature = 0; feature < series->features; feature++)
+		totals[feature % 2] += series->sum[BINS][feature];
+	for (size_t bin = 1; bin <= BINS; bin++) {
+		series->squares[bin] = series->squares[bin - 1];
+		for (size_t feature = 0; feature < series->features; feature++) {
+			series->sum[bin][feature] *= ratio(BINS, totals[feature % 2]);
+			series->squares[bin] +=
+				pow(series->sum[bin][feature] - series->sum[bin - 1][feature], 2);
+		}
+	}
+}
+
+static double mean(const struct series *series, size_t feature, size_t from, size_t to)
+{
+	return (series->sum[to][feature] - series->sum[from][feature]) / (to - from);
+}
+
+/* The sum of the bins' squared distances from their mean. */
+static double scatter(const struct series *series, size_t from, size_t to)
+{
+	double squares = series->squares[to] - series->squares[from];
+
+	for (size_t feature = 0; feature < series->features; feature++)
+		squares -= (to - from) * pow(mean(series, feature, from, to), 2);
+	return fmax(squares, 0);
+}
+
+static bool is_real_change(const struct series *series, size_t from, size_t at, size_t to)
+{
+	double left = scatter(series, from, at) + scatter(series, at, to);
+	double explained = scatter(series, from, to) - left, moved = 0;
+
+	for (size_t feature = 0; feature < series->features; feature++)
+		moved += fabs(mean(series, feature, from, at) - mean(series, feature, at, to));
+	return moved > LEAST_CHANGE && explained > pow(LEAST_CERTAINTY, 2) * left / (to - from);
+}
+
+/* The cuts of the best split into k + 1 parts, by dynamic programming over the last part's start.
+ */
+struct splits {
+	double scatter[BINS + 1];
+	uint8_t last_start[BINS + 1];
+};
+
+static void add_part(const struct series *series, const struct splits *before, struct splits *after)
+{
+	for (size_t to = 0; to <= BINS; to++) {
+		after->scatter[to] = INFINITY;
+		for (size_t from = 0; from + SHORTEST_EPOCH <= to; from++) {
+			double total = before->scatter[from] + scatter(series, from, to);
+
+			if (total < after->scatter[to]) {
+				after->scatter[to] = total;
+				after->last_start[to] = from;
+			}
+		}
+	}
+}
+
+/* Fills cuts[0..parts], and tells whether every one of them is a real change. */
+static bool trace_back(const struct series *series, const struct splits *splits, size_t parts,
+		       size_t *cuts)
+{
+	cuts[parts] = BINS;
+	for (size_t part = parts; part > 0; part--)
+		cuts[part - 1] = splits[part].last_start[cuts[part]];
+	for (size_t part = 1; part < parts; part++) {
+		if (!is_real_change(series, cuts[part - 1], cuts[part], cuts[part + 1]))
+			return false;
+	}
+	/* A pattern that keeps recurring has changes too, but a few cuts explain little of it. */
+	return parts == 1 || splits[parts].scatter[BINS] < 0.6 * splits[1].scatter[BINS];
+}
+
+void find_epochs(const struct census *census, size_t activations, span_vec *epochs)
+{
+	size_t parts = CLAMP(activations / ACTIVATIONS_A_VOICE / MIN(census->voices, 16), 1,
+			     MOST_EPOCHS),
+	       cuts[BINS + 1];
+	AUTO_FREE struct series *series = NEW(struct series, 1);
+	AUTO_FREE struct splits *splits = NEW(struct splits, parts + 1);
+
+	if (parts == 1) {
+		vec_push(epochs, { 0, census->length_ns });
+		return;
+	}
+	measure_bins(census, series);
+	for (size_t to = 1; to <= BINS; to++)
+		splits[0].scatter[to] = INFINITY;
+	for (size_t part = 1; part <= parts; part++)
+		add_part(series, &splits[part - 1], &splits[part]);
+	while (!trace_back(series, splits, parts, cuts))
+		parts--;
+	for (size_t part = 0; part < parts; part++)
+		vec_push(epochs, { census->length_ns * cuts[part] / BINS,
+				   census->length_ns * cuts[part + 1] / BINS });
+}

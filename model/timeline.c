@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/timeline.h"
+
+#include <math.h>
+
+#include "model/histogram.h"
+
+/* A prime, so that the stretches do not keep step with a program's round periods. */
+enum {
+	STRETCHES = 61
+};
+
+struct loader {
+	struct timeline *timeline;
+	struct span span;
+	int64_t period_ns;		       /* from one stretch to the next */
+	bool *open;			       /* by thread: its last activation goes on */
+	int64_t busy_until_ns[TRACE_MAX_CPUS]; /* 0 for a CPU that was not used */
+	struct histogram idle_exits;
+};
+
+int64_t slice_work(const struct machine *machine, const struct slice *slice)
+{
+	int64_t work_ns = slice->end_ns - slice->start_ns;
+
+	/* The CPU clock is a little off at every switch. Far behind, it shows time that was stolen.
+	 */
+	if (slice->clock_ns < work_ns - work_ns / 50 - 5 * NS_PER_US)
+		work_ns = slice->clock_ns;
+	if (slice->cpu < machine->capacities.len &&
+	    machine->capacities.at[slice->cpu] < CAPACITY_FULL)
+		work_ns = work_ns / CAPACITY_FULL * machine->capacities.at[slice->cpu];
+	return work_ns;
+}
+
+static int64_t track_time(const struct loader *loader, const struct track *track, int64_t time_ns)
+{
+	int64_t since_ns = CLAMP(time_ns - loader->span.from_ns, 0, span_length(loader->span));
+	int64_t kept_ns;
+
+	if (track->kept >= 1)
+		return since_ns;
+	kept_ns = (int64_t)(loader->period_ns * track->kept) + 1;
+	return since_ns / loader->period_ns * kept_ns + MIN(since_ns % loader->period_ns, kept_ns);
+}
+
+static void note_cpu(struct loader *loader, const struct slice *slice)
+{
+	int64_t *busy_until_ns = &loader->busy_until_ns[slice->cpu];
+
+	if (slice->cause != CAUSE_RESUMED && slice->ready_ns > *busy_until_ns)
+		histogram_add(&loader->idle_exits, slice->start_ns - slice->ready_ns);
+	loader->timeline->cpus += !*busy_until_ns;
+	*busy_until_ns = slice->end_ns + 1;
+}
+
+static void add_slice(struct loader *loader, struct track *track, const struct slice *slice)
+{
+	int64_t ready_ns = track_time(loader, track, slice->ready_ns);
+	int64_t end_ns = track_time(loader, track, slice->end_ns), start_ns, work_ns;
+	bool *open = &loader->open[slice->thread];
+	struct activation *activation;
+	bool uncut = end_ns - ready_ns == slice->end_ns - slice->ready_ns &&
+		     span_holds(loader->span, slice->ready_ns);
+
+	if (ready_ns == end_ns && !uncut) {
+		*open &= !ending_blocks(slice->ending);
+		return;
+	}
+	if (slice->cause != CAUSE_RESUMED || !*open) {
+		bool seen = slice->cause != CAUSE_RESUMED && !slice->after_hole &&
+			    track_time(loader, track, slice->ready_ns + 1) > ready_ns;
+
+		vec_push(&track->activations, { .ready_ns = ready_ns,
+						.object = slice->object,
+						.waker = seen ? slice->waker : NONE,
+						.cause = seen ? slice->cause : CAUSE_UNKNOWN,
+						.wait = slice->wait });
+	}
+	start_ns = track_time(loader, track, slice->start_ns);
+	work_ns = slice_work(&loader->timeline->workload->trace.machine, slice);
+	if (!uncut)
+		work_ns = llround(work_ns *
+				  ratio(end_ns - start_ns, slice->end_ns - slice->start_ns));
+	*open = !ending_blocks(slice->ending);
+	activation = vec_last(&track->activations);
+	activation->end_ns = end_ns;
+	activation->work_ns += work_ns;
+	activation->whole = uncut && !*open && activation->cause != CAUSE_UNKNOWN;
+	vec_push(&track->runs,
+		 { start_ns, end_ns,
+		   work_ns + (track->runs.len ? vec_last(&track->runs)->total_work_ns : 0) });
+	note_cpu(loader, slice);
+}
+
+static void add_slices(void *context, const struct slice *slices, size_t count)
+{
+	struct loader *loader = context;
+
+	for (const struct slice *slice = slices; slice < slices + count; slice++) {
+		struct track *track = &loader->timeline->tracks.at[slice->thread];
+
+		if (track->kept > 0)
+			add_slice(loader, track, slice);
+	}
+}
+
+void timeline_init(struct timeline *timeline, struct workload *workload,
+		   const ensemble_vec *ensembles, double limit)
+{
+	AUTO_FREE bool *open = NEW(bool, workload->trace.threads.len);
+	struct span span = workload->summary.span;
+	struct loader loader = { .timeline = timeline,
+				 .span = span,
+				 .period_ns = span_length(span) / STRETCHES + 1,
+				 .open = open };
+	double weights = 0;
+
+	*timeline = (struct timeline){ .workload = workload };
+	vec_extend(&timeline->tracks, workload->trace.threads.len);
+	vec_each(ensemble, ensembles)
+		weights += sqrt(ensemble->activations + 1);
+	vec_each(ensemble, ensembles) {
+		double quota = limit * sqrt(ensemble->activations + 1) / weights;
+		double kept = workload->summary.activations <= limit
+				      ? 1
+				      : fmin(1, quota / (ensemble->activations + 1));
+
+		vec_each(id, &ensemble->threads) {
+			struct track *track = &timeline->tracks.at[*id];
+
+			track->kept = kept;
+			track->length_ns = track_time(&loader, track, span.to_ns);
+		}
+	}
+	trace_scan(&workload->trace, add_slices, &loader);
+	timeline->idle_exit_ns =
+		(int64_t)fmin(histogram_quantile(&loader.idle_exits, 0.5), 100 * NS_PER_US);
+	histogram_deinit(&loader.idle_exits);
+}
+
+void timeline_deinit(struct timeline *timeline)
+{
+	vec_each(track, &timeline->tracks) {
+		vec_free(&track->activations);
+		vec_free(&track->runs);
+	}
+	vec_free(&timeline->tracks);
+}
+
+int64_t track_work_at(const struct track *track, int64_t time_ns)
+{
+	size_t done = vec_count_below(&track->runs, end_ns, time_ns);
+	int64_t before_ns = done ? track->runs.at[done - 1].total_work_ns : 0;
+	const struct run *run;
+
+	if (done == track->runs.len)
+		return before_ns;
+	run = &track->runs.at[done];
+	return before_ns +
+	       llround((run->total_work_ns - before_ns) *
+		       ratio(MAX(time_ns - run->start_ns, 0), run->end_ns - run->start_ns));
+}
+
+size_t track_count_before(const struct track *track, int64_t time_ns)
+{
+	return vec_count_below(&track->activations, ready_ns, time_ns);
+}
