@@ -70,7 +70,7 @@ static __always_inline bool is_target(struct task_struct *task)
 	return false;
 }
 
-/* The tracer runs this once, on itself, before it attaches anything. */
+/* The tracer runs this once, on itself, before any thread can be enrolled. */
 SEC("raw_tp")
 int begin(void *context)
 {

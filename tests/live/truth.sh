@@ -15,7 +15,8 @@ check_graph_shape() {
 
 check_graph() {
 	check_graph_shape
-	expect "nothing is lost" '.complete and .lost == 0'
+	expect "nothing is lost, but for the odd kprobe that an interrupt hit within another" \
+		'.complete and .lost <= (if .machine.source == "kprobe" then 50 else 0 end)'
 	expect "run times are within 3% of the threads' own clocks" '
 		.threads as $threads | [$clocks[] | select(.tid and .name != "idle")]
 		| length == 10 and all(. as $own | $threads[] | select(.tid == $own.tid)

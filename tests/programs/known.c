@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * known SCENARIO SECONDS: a program whose threads and wake-ups are known. It prints a line when
- * they have all started, and their CPU clocks at its end.
+ * known SCENARIO SECONDS [PERIOD_MS]: a program whose threads and wake-ups are known. It prints a
+ * line when they have all started, and their CPU clocks at its end.
  */
 #include <err.h>
 #include <errno.h>
@@ -24,8 +24,9 @@
 
 #include "tests/programs/actors.h"
 
-#define PERIOD_NS (10 * NS_PER_MS)
 #define BURST_NS (500 * NS_PER_US)
+
+static int64_t period_ns = 10 * NS_PER_MS;
 
 /* What a thread does for each piece of work: wait, compute, and pass it on. */
 struct step {
@@ -59,7 +60,7 @@ static void start(const char *name, int cpu, struct step step)
 static void tick(int *unused)
 {
 	(void)unused;
-	await_tick(PERIOD_NS);
+	await_tick(period_ns);
 }
 
 static void read_fd(int *fd)
@@ -111,7 +112,7 @@ static void tick_in_real_time(void *unused)
 	(void)unused;
 	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 7 });
 	for (;;) {
-		await_tick(7 * NS_PER_MS);
+		await_tick(period_ns * 7 / 10);
 		work(BURST_NS);
 	}
 }
@@ -217,23 +218,23 @@ static void mechanisms(void)
 static void nap(int *unused)
 {
 	(void)unused;
-	sleep_for(PERIOD_NS);
+	sleep_for(period_ns);
 }
 
 static void time_out_in_epoll(int *fd)
 {
-	epoll_wait(*fd, &(struct epoll_event){ 0 }, 1, PERIOD_NS / NS_PER_MS);
+	epoll_wait(*fd, &(struct epoll_event){ 0 }, 1, period_ns / NS_PER_MS);
 }
 
 static void time_out_in_futex(int *word)
 {
-	futex(word, FUTEX_WAIT, 0, &(struct timespec){ .tv_nsec = PERIOD_NS });
+	futex(word, FUTEX_WAIT, 0, &(struct timespec){ .tv_nsec = period_ns });
 }
 
 /* Every kind of timer, all expiring on a CPU that an innocent thread keeps busy. */
 static void timers(void)
 {
-	const struct itimerspec period = { { .tv_nsec = PERIOD_NS }, { .tv_nsec = PERIOD_NS } };
+	const struct itimerspec period = { { .tv_nsec = period_ns }, { .tv_nsec = period_ns } };
 	static int epoll, timer, word;
 	int cpu = last_cpu();
 
@@ -460,7 +461,9 @@ int main(int argc, char **argv)
 		{ "family", family },
 	};
 
-	for (size_t i = 0; argc == 3 && i < ARRAY_SIZE(scenarios); i++) {
+	if (argc > 3)
+		period_ns = CLAMP(strtol(argv[3], NULL, 10), 1, 999) * NS_PER_MS;
+	for (size_t i = 0; argc >= 3 && i < ARRAY_SIZE(scenarios); i++) {
 		if (strcmp(argv[1], scenarios[i].name) != 0)
 			continue;
 		scenarios[i].start();
@@ -470,5 +473,5 @@ int main(int argc, char **argv)
 		actors_finish();
 		return 0;
 	}
-	errx(2, "usage: known SCENARIO SECONDS");
+	errx(2, "usage: known SCENARIO SECONDS [PERIOD_MS]");
 }
