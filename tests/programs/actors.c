@@ -18,10 +18,10 @@ enum {
 
 struct actor {
 	const char *name;
-	int cpu;
 	void (*step)(void *argument);
 	void *argument;
 	pthread_t thread;
+	int cpu;
 	_Atomic pid_t tid;
 	_Atomic int64_t clock_ns; /* at its end */
 };
