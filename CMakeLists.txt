@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(wlsynth VERSION 0.1.0 LANGUAGES C)
 
+option(WLSYNTH_TESTS "Build the tests; needs cmocka" OFF)
 option(WLSYNTH_WERROR "Treat compiler warnings as errors" OFF)
 option(WLSYNTH_SANITIZE "Build with ASan and UBSan" OFF)
 
@@ -33,4 +34,7 @@ add_subdirectory(tracer)
 add_subdirectory(model)
 add_subdirectory(emit)
 add_subdirectory(cli)
-add_subdirectory(tests/programs)
+add_subdirectory(examples)
+if(WLSYNTH_TESTS)
+  add_subdirectory(tests)
+endif()

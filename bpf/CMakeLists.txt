@@ -32,6 +32,10 @@ foreach(backend tracepoint kprobe)
 endforeach()
 add_custom_target(bpf_skeletons DEPENDS tracepoint.skel.h kprobe.skel.h)
 
+# These sources are not in compile_commands.json, so scripts/lint checks them through this target.
+add_custom_target(tidy-bpf COMMAND clang-tidy --quiet tracepoint.bpf.c kprobe.bpf.c -- ${flags}
+                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+
 add_library(bpf_programs INTERFACE)
 add_dependencies(bpf_programs bpf_skeletons)
 target_include_directories(bpf_programs SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})

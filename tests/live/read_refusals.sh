@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Bad input to the commands that read a trace. None of this needs root.
+recorded=$(realpath "$(dirname "$0")/../../examples/thumbnailer.bin")
+# shellcheck source=tests/live/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+echo "not a trace at all" >text
+: >empty
+head -c 20 "$recorded" >stub
+{ head -c 8 "$recorded" && printf '\143' && tail -c +10 "$recorded"; } >newer
+cp "$recorded" trace.bin
+echo precious >kept
+
+for command in report emit; do
+	expect_refusal 1 "cannot open missing.*wlsynth trace" "$wlsynth" "$command" missing -o kept
+	expect_refusal 1 "text is not a wlsynth trace; record" "$wlsynth" "$command" text -o kept
+	expect_refusal 1 "empty is empty" "$wlsynth" "$command" empty -o kept
+	expect_refusal 1 "stub is damaged or cut off" "$wlsynth" "$command" stub -o kept
+	expect_refusal 1 "version 99.*upgrade" "$wlsynth" "$command" newer -o kept
+	expect_refusal 1 "Is a directory" "$wlsynth" "$command" . -o kept
+	expect_refusal 1 "lasts only.*--from" "$wlsynth" "$command" trace.bin --from 2m -o kept
+	expect_refusal 1 "cannot write no/such.*-o" "$wlsynth" "$command" trace.bin -o no/such
+	expect_refusal 1 "is the trace itself" "$wlsynth" "$command" trace.bin -o ./trace.bin
+	expect_refusal 2 "name a trace" "$wlsynth" "$command"
+	expect_refusal 2 "unknown option --fast" "$wlsynth" "$command" trace.bin --fast
+	expect_refusal 2 "--to must be later" "$wlsynth" "$command" trace.bin --from 2 --to 1
+	expect_refusal 2 "--from takes a time" "$wlsynth" "$command" trace.bin --from soon
+	"$wlsynth" "$command" --help | grep -q "^Usage: wlsynth $command" || fail "$command --help"
+done
+expect_refusal 1 "No space left" "$wlsynth" report trace.bin -o /dev/full
+expect_refusal 1 "no activity" "$wlsynth" emit trace.bin --to 1ns -o kept
+expect_refusal 1 "cannot run ./nothing.*--rt-app" "$wlsynth" emit trace.bin --rt-app ./nothing -o kept
+expect_refusal 1 "false does not run" "$wlsynth" emit trace.bin --rt-app false -o kept
+expect_refusal 2 "--dialect takes" "$wlsynth" emit trace.bin --dialect 2.0
+expect_refusal 2 "--calibration takes" "$wlsynth" emit trace.bin --calibration 0
+expect_refusal 2 "--duration takes" "$wlsynth" emit trace.bin --duration 0
+expect_refusal 2 "only one of" "$wlsynth" report trace.bin --json --dot
+expect_refusal 2 "unknown command" "$wlsynth" replay
+[[ $(cat kept) == precious && -z $(compgen -G 'kept.*') ]] || fail "a failure touched the output"
+cmp trace.bin "$recorded" || fail "a failure touched the trace"
+"$wlsynth" --version | grep -qE '^wlsynth [0-9]+\.[0-9]+' || fail "--version"
+
+head -c "$(($(wc -c <"$recorded") * 2 / 3))" "$recorded" >trace.bin
+report 2>report.err
+expect "a cut-off trace opens, marked incomplete" '.complete == false and .duration_ns > 1e9'
+grep -q "incomplete" report.err || fail "no warning of a cut-off trace"

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Made-up traces for tests, on a machine with a CPU for every thread. Times are microseconds. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "core/slice_codec.h"
+#include "emit/json.h"
+#include "emit/rtapp/plan.h"
+
+#define US(us) ((int64_t)((us)*NS_PER_US))
+
+#define assert_ok(call)                                                                            \
+	do {                                                                                       \
+		struct error *error_ = (call);                                                     \
+		assert_string_equal(error_ ? error_->message : "", "");                            \
+	} while (0)
+
+#define assert_near(value, expected, share)                                                        \
+	assert_float_equal(value, expected, ((expected) * (share)))
+
+struct sketch {
+	VEC(struct thread) threads;
+	slice_vec slices;
+	unsigned seed;
+};
+
+uint32_t sketch_thread(struct sketch *sketch, const char *name);
+
+/* These add an activation, and return its slice until the next is added. */
+struct slice *sketch_run(struct sketch *sketch, uint32_t thread, double at, double work,
+			 enum cause cause);
+struct slice *sketch_tick(struct sketch *sketch, uint32_t thread, double at, double work);
+struct slice *sketch_wake(struct sketch *sketch, uint32_t waker, uint32_t thread, double at,
+			  double work);
+
+/* From 0 to 1, the same in every run. */
+double sketch_random(struct sketch *sketch);
+
+/* Writes the trace to a file in memory, and releases the sketch. */
+int sketch_write(struct sketch *sketch, double duration);
+void sketch_load(struct sketch *sketch, double duration, struct workload *workload);
+
+/* A replay at each stage, from the plan to the parsed file. */
+struct replay {
+	struct plan_options options;
+	struct plan plan;
+	struct script script;
+	char *text;
+	json_object *file;
+	char notes[4096];
+};
+
+/* Uses replay->options, which start as plan_defaults(). */
+void replay_emit(struct replay *replay, struct workload *workload);
+void replay_deinit(struct replay *replay);
+
+json_object *replay_task(const struct replay *replay, const char *name);
+
+/* Appends the values of a task's events of one kind, a timer's being its period, as one pass plays
+ * them. */
+void replay_events(const struct replay *replay, const char *task, const char *event,
+		   time_vec *values);

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tests/unit/sketch.h"
+
+#include <math.h>
+
+#define SECONDS(seconds) ((seconds)*1e6)
+
+#define NEW_REPLAY(name) CLEANUP(replay_deinit) struct replay name = { .options = plan_defaults() }
+
+static double sum_of(const struct replay *replay, const char *task, const char *event)
+{
+	AUTO_VEC time_vec values = { 0 };
+	double sum = 0;
+
+	replay_events(replay, task, event, &values);
+	vec_each(value, &values)
+		sum += *value;
+	return sum;
+}
+
+static size_t count_of(const struct replay *replay, const char *task, const char *event)
+{
+	AUTO_VEC time_vec values = { 0 };
+
+	replay_events(replay, task, event, &values);
+	vec_each(value, &values)
+		assert_true(*value >= 0);
+	return values.len;
+}
+
+static double mean_of(const struct replay *replay, const char *task, const char *event)
+{
+	return ratio(sum_of(replay, task, event), count_of(replay, task, event));
+}
+
+static const char *setting(const struct replay *replay, const char *task, const char *key)
+{
+	return json_object_get_string(json_object_object_get(replay_task(replay, task), key)) ?: "";
+}
+
+static void assert_noted(const struct replay *replay, const char *text)
+{
+	if (!strstr(replay->notes, text))
+		fail_msg("'%s' is not in: %s", text, replay->notes);
+}
+
+/* Random arrivals, about 1,000 a second, for four workers whose bursts are exponential. */
+static void load_pool(struct workload *workload, double duration)
+{
+	struct sketch sketch = { 0 };
+	uint32_t producer = sketch_thread(&sketch, "feeder");
+	double at = 0;
+
+	for (int i = 0; i < 4; i++)
+		sketch_thread(&sketch, "worker");
+	for (uint32_t job = 0; at < duration - 10000; job++) {
+		at += 500 - 500 * log(sketch_random(&sketch));
+		sketch_run(&sketch, producer, at, 40, CAUSE_OUTSIDE);
+		sketch_wake(&sketch, producer, 1 + job % 4, at + 30,
+			    fmin(20 - 200 * log(sketch_random(&sketch)), 1900));
+	}
+	sketch_load(&sketch, duration, workload);
+}
+
+static void a_pool_is_one_task_that_its_producer_wakes(void **state)
+{
+	static const char *const wakes[] = { "signal", "sem_post" }, *const waits[] = {
+		"suspend", "sem_wait"
+	};
+	CLEANUP(workload_deinit) struct workload workload;
+
+	load_pool(&workload, SECONDS(10));
+	for (enum dialect dialect = DIALECT_1_0; dialect <= DIALECT_UPSTREAM; dialect++) {
+		NEW_REPLAY(replay);
+
+		replay.options.settings.dialect = dialect;
+		replay_emit(&replay, &workload);
+		assert_string_equal(setting(&replay, "worker", "instance"), "4");
+		assert_true(count_of(&replay, "worker", waits[dialect]) > 50);
+		assert_int_equal(count_of(&replay, "feeder", wakes[dialect]),
+				 count_of(&replay, "feeder", "timer"));
+		assert_near(mean_of(&replay, "feeder", "timer"), 1000, 0.02);
+		assert_near(mean_of(&replay, "worker", "run"), 220 - typical_costs.wait_ns / 1e3,
+			    0.03);
+	}
+}
+
+static void bursts_keep_their_spread(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	AUTO_VEC time_vec runs = { 0 };
+	NEW_REPLAY(replay);
+	double below_median = 0, in_tail = 0;
+
+	load_pool(&workload, SECONDS(10));
+	replay_emit(&replay, &workload);
+	replay_events(&replay, "worker", "run", &runs);
+	vec_each(run, &runs) {
+		below_median += *run < 20 + 200 * log(2);
+		in_tail += *run > 20 + 200 * log(20);
+	}
+	assert_near(below_median / runs.len, 0.5, 0.1);
+	assert_near(in_tail / runs.len, 0.05, 0.3);
+}
+
+static void the_same_options_give_the_same_bytes(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	NEW_REPLAY(first);
+	NEW_REPLAY(second);
+
+	load_pool(&workload, SECONDS(3));
+	replay_emit(&first, &workload);
+	replay_emit(&second, &workload);
+	assert_string_equal(first.text, second.text);
+}
+
+static void a_cycle_is_never_left_to_signals(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	struct sketch sketch = { 0 };
+	uint32_t ping = sketch_thread(&sketch, "ping"), pong = sketch_thread(&sketch, "pong");
+	NEW_REPLAY(replay);
+
+	for (int at = 200; at < SECONDS(1); at += 200) {
+		sketch_wake(&sketch, pong, ping, at, 105);
+		sketch_wake(&sketch, ping, pong, at + 100, 105);
+	}
+	sketch_load(&sketch, SECONDS(1.001), &workload);
+	replay_emit(&replay, &workload);
+	assert_true(count_of(&replay, "ping", "barrier") > 100);
+	assert_int_equal(count_of(&replay, "ping", "barrier"),
+			 count_of(&replay, "pong", "barrier"));
+	assert_null(strstr(replay.text, "suspend"));
+}
+
+static void load_tickers(struct workload *workload, const char *name, struct sched_params sched,
+			 int period)
+{
+	struct sketch sketch = { 0 };
+
+	for (uint32_t id = 0; id < 2; id++) {
+		sketch_thread(&sketch, name);
+		sketch.threads.at[id].sched = sched;
+		for (int at = 100; at < SECONDS(12); at += period)
+			sketch_tick(&sketch, id, at + 20 * sketch_random(&sketch), 300);
+	}
+	sketch_load(&sketch, SECONDS(12), workload);
+}
+
+static void tasks_carry_their_policy_as_far_as_the_dialect_can(void **state)
+{
+	static const struct {
+		struct sched_params sched;
+		enum dialect dialect;
+		const char *key, *value, *note;
+	} cases[] = {
+		{ { POLICY_FIFO, 40, .util_max = 1024 },
+		  DIALECT_1_0,
+		  "policy",
+		  "SCHED_FIFO",
+		  "needs root" },
+		{ { POLICY_RR, 40, .util_max = 1024 },
+		  DIALECT_UPSTREAM,
+		  "priority",
+		  "40",
+		  "needs root" },
+		{ { POLICY_OTHER, -5, .util_max = 1024 },
+		  DIALECT_UPSTREAM,
+		  "dl-runtime",
+		  "2800",
+		  "needs root" },
+		{ { POLICY_DEADLINE, 0, US(400), US(900), US(1000), 0, 1024 },
+		  DIALECT_1_0,
+		  "dl-deadline",
+		  "900",
+		  "needs root" },
+		{ { POLICY_BATCH, 0, .util_max = 1024 },
+		  DIALECT_1_0,
+		  "policy",
+		  "",
+		  "lacks its SCHED_BATCH" },
+		{ { POLICY_IDLE, 0, .util_max = 1024 },
+		  DIALECT_1_0,
+		  "priority",
+		  "19",
+		  "lacks its SCHED_IDLE" },
+		{ { POLICY_IDLE, 0, .util_max = 1024 },
+		  DIALECT_UPSTREAM,
+		  "policy",
+		  "SCHED_IDLE",
+		  "" },
+		{ { POLICY_OTHER, 0, .util_max = 300 }, DIALECT_1_0, "util_max", "", "unclamped" },
+		{ { POLICY_OTHER, 0, .util_max = 300 }, DIALECT_UPSTREAM, "util_max", "300", "" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		CLEANUP(workload_deinit) struct workload workload;
+		NEW_REPLAY(replay);
+
+		load_tickers(&workload, "tick", cases[i].sched, 10000);
+		replay.options.settings.dialect = cases[i].dialect;
+		replay_emit(&replay, &workload);
+		assert_string_equal(setting(&replay, "tick-0", cases[i].key), cases[i].value);
+		assert_noted(&replay, cases[i].note);
+	}
+}
+
+static void a_steady_period_is_written_as_one(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	AUTO_VEC time_vec periods = { 0 };
+	NEW_REPLAY(replay);
+
+	load_tickers(&workload, "tick", (struct sched_params){ .util_max = CAPACITY_FULL }, 10000);
+	replay_emit(&replay, &workload);
+	replay_events(&replay, "tick-0", "timer", &periods);
+	assert_in_range(periods.len, 1, 32);
+	vec_each(period, &periods)
+		assert_in_range(*period, 9999, 10001);
+}
+
+static void names_are_unique_and_fit_a_thread(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	NEW_REPLAY(old);
+	NEW_REPLAY(upstream);
+
+	load_tickers(&workload, "a/\"\033 long names",
+		     (struct sched_params){ .util_max = CAPACITY_FULL }, 10000);
+	replay_emit(&old, &workload);
+	assert_non_null(replay_task(&old, "a_\"? long nam-1"));
+	upstream.options.settings.dialect = DIALECT_UPSTREAM;
+	replay_emit(&upstream, &workload);
+	assert_non_null(replay_task(&upstream, "a_\"? long n-1"));
+}
+
+static void no_timer_outlasts_the_replay(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	AUTO_VEC time_vec periods = { 0 };
+	NEW_REPLAY(replay);
+	double wake = 0;
+
+	load_tickers(&workload, "slow", (struct sched_params){ .util_max = CAPACITY_FULL },
+		     SECONDS(2.5));
+	replay.options.settings.duration_s = 3;
+	replay_emit(&replay, &workload);
+	replay_events(&replay, "slow-0", "timer", &periods);
+	for (size_t i = 0; i < periods.len && wake < SECONDS(3); i++)
+		wake += periods.at[i];
+	assert_in_range(wake, SECONDS(3), SECONDS(3.1));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_pool_is_one_task_that_its_producer_wakes),
+		cmocka_unit_test(bursts_keep_their_spread),
+		cmocka_unit_test(the_same_options_give_the_same_bytes),
+		cmocka_unit_test(a_cycle_is_never_left_to_signals),
+		cmocka_unit_test(tasks_carry_their_policy_as_far_as_the_dialect_can),
+		cmocka_unit_test(a_steady_period_is_written_as_one),
+		cmocka_unit_test(names_are_unique_and_fit_a_thread),
+		cmocka_unit_test(no_timer_outlasts_the_replay),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tests/unit/sketch.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/trace_writer.h"
+
+enum {
+	SLICES = 3 * SLICES_PER_BLOCK
+};
+
+static void collect(void *context, const struct slice *slices, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		vec_push((slice_vec *)context, slices[i]);
+}
+
+/* Every field takes many values. */
+static int write_varied(slice_vec *written)
+{
+	struct sketch sketch = { 0 };
+
+	for (int i = 0; i < 3; i++)
+		sketch_thread(&sketch, "thread");
+	for (uint32_t i = 0; i < SLICES; i++) {
+		struct slice *slice =
+			sketch_run(&sketch, i % 3, 100.0 * i, 10 + 50 * sketch_random(&sketch),
+				   1 + i % (CAUSE_COUNT - 1));
+
+		slice->start_ns += i % 7000;
+		slice->clock_ns += i % 300 - 150;
+		slice->object = i % 4 ? 0 : UINT64_MAX - i;
+		slice->waker = slice->cause == CAUSE_PEER ? (i + 1) % 3 : NONE;
+		slice->cpu = i % 300;
+		slice->via = i % VIA_COUNT;
+		slice->wait = i % WAIT_COUNT;
+		slice->ending = i % END_COUNT;
+		slice->after_hole = i % 11 == 0;
+		vec_push(written, *slice);
+	}
+	return sketch_write(&sketch, 100.0 * SLICES);
+}
+
+static void assert_same_slice(const struct slice *a, const struct slice *b)
+{
+	assert_memory_equal(a, b, offsetof(struct slice, after_hole));
+}
+
+static void read_all(int fd, struct trace *trace, slice_vec *slices)
+{
+	assert_ok(trace_open_fd(trace, fd, "test"));
+	trace_scan(trace, collect, slices);
+}
+
+static void slices_come_back_unchanged(void **state)
+{
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	AUTO_VEC slice_vec written = { 0 };
+	AUTO_VEC slice_vec found = { 0 };
+
+	read_all(write_varied(&written), &trace, &found);
+	assert_true(trace.complete);
+	assert_int_equal(trace.duration_ns, US(100.0 * SLICES));
+	assert_int_equal(found.len, SLICES);
+	for (size_t i = 0; i < MIN(found.len, written.len); i++) {
+		assert_same_slice(&found.at[i], &written.at[i]);
+		assert_int_equal(found.at[i].after_hole, written.at[i].after_hole);
+	}
+}
+
+static void a_cut_off_file_opens_incomplete(void **state)
+{
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	AUTO_VEC slice_vec written = { 0 };
+	AUTO_VEC slice_vec found = { 0 };
+	int fd = write_varied(&written);
+
+	assert_int_equal(ftruncate(fd, lseek(fd, 0, SEEK_END) * 5 / 6), 0);
+	read_all(fd, &trace, &found);
+	assert_false(trace.complete);
+	assert_int_equal(found.len, 2 * SLICES_PER_BLOCK);
+	assert_int_equal(trace.duration_ns, vec_last(&found)->end_ns);
+}
+
+static void assert_middle_block_skipped(int64_t offset_in_payload)
+{
+	CLEANUP(trace_deinit) struct trace intact = { 0 };
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	AUTO_VEC slice_vec written = { 0 };
+	AUTO_VEC slice_vec found = { 0 };
+	int fd = write_varied(&written);
+
+	assert_ok(trace_open_fd(&intact, dup(fd), "test"));
+	assert_int_equal(pwrite(fd, "oops", 4, intact.blocks.at[1].offset + offset_in_payload), 4);
+	read_all(fd, &trace, &found);
+	assert_false(trace.complete);
+	assert_int_equal(trace.damaged, 1);
+	assert_int_equal(found.len, 2 * SLICES_PER_BLOCK);
+	assert_same_slice(&found.at[SLICES_PER_BLOCK], &written.at[2 * SLICES_PER_BLOCK]);
+	assert_true(found.at[SLICES_PER_BLOCK].after_hole);
+}
+
+static void a_damaged_block_is_skipped(void **state)
+{
+	assert_middle_block_skipped(5000);
+	assert_middle_block_skipped(-CHUNK_HEADER_SIZE + 8);
+}
+
+static void an_unknown_kind_of_chunk_is_passed_over(void **state)
+{
+	CLEANUP(chunk_codec_deinit) struct chunk_codec codec = { 0 };
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	AUTO_VEC byte_vec payload = { 0 };
+	AUTO_VEC byte_vec chunk = { 0 };
+	int fd = memfd_create("trace", 0);
+	struct trace_writer *writer =
+		trace_writer_new(dup(fd), "test", &(struct machine){ .kernel = "9.9" });
+
+	put_string(&payload, "from the future");
+	assert_ok(chunk_put(&codec, &chunk, 99, 0, &payload, 1));
+	assert_int_equal(write(fd, chunk.at, chunk.len), chunk.len);
+	trace_write_loss(writer, &(struct loss){ 10, 20, 7 });
+	assert_ok(trace_writer_finish(writer, 100));
+	trace_writer_free(writer);
+	assert_ok(trace_open_fd(&trace, fd, "test"));
+	assert_true(trace.complete);
+	assert_int_equal(trace.lost, 7);
+	assert_string_equal(trace.machine.kernel, "9.9");
+}
+
+static void a_thread_has_its_last_name_and_its_longest_policy(void **state)
+{
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	struct sketch sketch = { 0 };
+
+	vec_push(&sketch.threads, { .name = "first", .parent = NONE });
+	vec_push(&sketch.threads, { .name = "second",
+				    .parent = NONE,
+				    .since_ns = US(10),
+				    .sched = { POLICY_FIFO, 50 } });
+	vec_push(&sketch.threads, { .name = "third",
+				    .parent = NONE,
+				    .since_ns = US(990),
+				    .affinity = "0-1",
+				    .cgroup = "/a" });
+	assert_ok(trace_open_fd(&trace, sketch_write(&sketch, 1000), "test"));
+	assert_int_equal(trace.threads.len, 1);
+	assert_string_equal(trace.threads.at[0].name, "third");
+	assert_string_equal(trace.threads.at[0].affinity, "0-1");
+	assert_string_equal(trace.threads.at[0].cgroup, "/a");
+	assert_int_equal(trace.threads.at[0].sched.policy, POLICY_FIFO);
+	assert_int_equal(trace.threads.at[0].sched.priority, 50);
+}
+
+static void numbers_have_one_encoding_everywhere(void **state)
+{
+	AUTO_VEC byte_vec out = { 0 };
+	struct cursor in;
+
+	signature_put(&out);
+	put_unsigned(&out, 300);
+	put_signed(&out, -2);
+	assert_int_equal(out.len, 15);
+	assert_memory_equal(out.at, "WLSYNTH\x1a\x01\0\0\0\xac\x02\x03", 15);
+	in = (struct cursor){ .at = out.at + SIGNATURE_SIZE, .end = out.at + SIGNATURE_SIZE + 1 };
+	assert_int_equal(get_unsigned(&in), 0);
+	assert_true(in.overrun);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(slices_come_back_unchanged),
+		cmocka_unit_test(a_cut_off_file_opens_incomplete),
+		cmocka_unit_test(a_damaged_block_is_skipped),
+		cmocka_unit_test(an_unknown_kind_of_chunk_is_passed_over),
+		cmocka_unit_test(a_thread_has_its_last_name_and_its_longest_policy),
+		cmocka_unit_test(numbers_have_one_encoding_everywhere),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
