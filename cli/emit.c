@@ -116,7 +116,7 @@ static struct error *emit(const char *path, struct emit_options *options)
 	TRY(workload_expect_activity(&workload));
 	settings->duration_s =
 		settings->duration_s ?: whole_seconds(span_length(workload.summary.span));
-	TRY(settle_target(&options->wishes, &workload.trace.machine, &options->plan, &terminal));
+	TRY(settle_target(&options->wishes, &workload, &options->plan, &terminal));
 	TRY(plan_init(&plan, &workload, &options->plan));
 	shortfall = plan_assemble(&plan, &script);
 	notify_caveats(&plan, &script, shortfall, &terminal);

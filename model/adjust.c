@@ -36,61 +36,6 @@ void task_resize(struct task *task, uint32_t instances)
 	task->instances = instances;
 }
 
-/* Posts that are owed are sent from within the next run, so that they find a thread waiting anew.
- */
-static void pay_during_run(op_vec *out, struct op run, index_vec *owed)
-{
-	for (size_t i = 0; i < owed->len; i++) {
-		int64_t piece_ns = run.ns / (int64_t)(owed->len - i + 1);
-
-		if (piece_ns >= NS_PER_US) {
-			vec_push(out, { .kind = OP_RUN, .ns = piece_ns });
-			run.ns -= piece_ns;
-		}
-		vec_push(out, { .kind = OP_POST, .target = owed->at[i], .spare = true });
-	}
-	owed->len = 0;
-	if (run.ns)
-		vec_push(out, run);
-}
-
-static void amplify_phase(struct phase *phase, const double *gains, double *credit)
-{
-	AUTO_VEC index_vec owed = { 0 };
-	op_vec out = { 0 };
-
-	vec_each(op, &phase->ops) {
-		if (op->kind == OP_RUN) {
-			pay_during_run(&out, *op, &owed);
-		} else if (op->kind != OP_POST) {
-			vec_push(&out, *op);
-		} else {
-			long copies = lround(floor(credit[op->target] += gains[op->target]));
-
-			credit[op->target] -= copies;
-			if (copies || phase->ops.len == 1)
-				vec_push(&out, *op);
-			while (copies-- > 1)
-				vec_push(&owed, op->target);
-		}
-	}
-	pay_during_run(&out, (struct op){ .kind = OP_RUN }, &owed);
-	vec_free(&phase->ops);
-	phase->ops = out;
-}
-
-void script_amplify(struct script *script, const double *gains)
-{
-	AUTO_FREE double *credit = NEW(double, script->tasks.len);
-
-	for (size_t i = 0; i < script->tasks.len; i++)
-		credit[i] = 0.5;
-	vec_each(task, &script->tasks) {
-		vec_each(phase, &task->phases)
-			amplify_phase(phase, gains, credit);
-	}
-}
-
 void task_steady_clock(struct task *task)
 {
 	/* Timer slack and interrupt latency move each wake-up by about this much. */

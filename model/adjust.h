@@ -12,9 +12,6 @@ void task_scale_waits(struct task *task, double factor);
 /* Gives the task more threads, or fewer. Those that keep their own time each go on as one did. */
 void task_resize(struct task *task, uint32_t instances);
 
-/* Multiplies the posts to each task by gains[task], spreading new ones over the senders' work. */
-void script_amplify(struct script *script, const double *gains);
-
 /* Gives a task whose clock ticks are all alike, but for jitter, one period. */
 void task_steady_clock(struct task *task);
 

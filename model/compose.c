@@ -22,6 +22,7 @@ typedef VEC(struct excerpt) excerpt_vec;
 /* What a task has in all the excerpts, weighted by their repeats. */
 struct traffic {
 	double waits, peer_waits, posts;
+	double peer_wait_ns;
 	bool clocked;
 };
 
@@ -124,6 +125,7 @@ static void survey_part(struct composer *composer, const struct part *part, doub
 		traffic->waits += plays * (burst->trigger != TRIGGER_NONE &&
 					   (peer || burst->trigger != TRIGGER_LOCK));
 		traffic->peer_waits += plays * peer;
+		traffic->peer_wait_ns += plays * peer * burst->blocked_ns;
 		traffic->clocked |= burst->trigger == TRIGGER_CLOCK;
 		compromises->cut += plays * burst->foreign;
 		compromises->ordered_locks += plays * (peer && burst->trigger == TRIGGER_LOCK);
@@ -134,6 +136,20 @@ static void survey_part(struct composer *composer, const struct part *part, doub
 			vec_push(posts, { task, composer->task_of[post->wakee] });
 		}
 	}
+}
+
+/* A task that keeps its own time, or is nearly always runnable, would lose much by one lost post.
+ */
+static bool hardly_waits(const struct composer *composer, size_t task, double all_waits)
+{
+	const struct traffic *traffic = &composer->traffic[task];
+	double instances = composer->script->tasks.at[task].instances;
+
+	return traffic->peer_waits < 0.1 * traffic->waits ||
+	       (traffic->peer_waits < 0.05 * instances * all_waits &&
+		traffic->peer_waits < 0.2 * all_waits &&
+		traffic->peer_wait_ns < 0.5 * instances * composer->script->pass_ns &&
+		traffic->posts > traffic->peer_waits);
 }
 
 /*
@@ -148,11 +164,13 @@ static struct error *cut_cycles(struct composer *composer, const arc_vec *posts)
 	AUTO_FREE bool *fed = NEW(bool, tasks);
 	AUTO_VEC arc_vec kept = { 0 };
 	const struct traffic *traffic = composer->traffic;
+	double all_waits = 0;
 	uint32_t cycles;
 
-	/* A task that mostly keeps its own time would lose it by waiting for a lost post. */
 	for (size_t task = 0; task < tasks; task++)
-		composer->self_timed[task] = traffic[task].peer_waits < 0.1 * traffic[task].waits;
+		all_waits += traffic[task].waits;
+	for (size_t task = 0; task < tasks; task++)
+		composer->self_timed[task] = hardly_waits(composer, task, all_waits);
 	vec_each(post, posts) {
 		if (!composer->self_timed[post->to])
 			vec_push(&kept, *post);

@@ -21,6 +21,7 @@ struct encoding {
 	const bool *pooled;  /* by group: its threads share one task. Not with COUPLING_LOCKSTEP. */
 	bool ordered_locks;  /* hand-overs are waits for a peer, rather than contention for a mutex
 			      */
+	bool one_scene;	     /* changes over time are left out */
 	bool once;	     /* the script is played one time */
 	double repeat_share; /* of the scenes' repeats: less than 1 for a short rehearsal */
 };

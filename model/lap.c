@@ -99,9 +99,10 @@ static void write_trigger(struct writer *writer, const struct burst *burst)
 		acquire(writer, mutex_of(writer->cast, burst->object));
 	else if (encoding->coupling == COUPLING_LOCKSTEP)
 		vec_push(writer->ops, { .kind = OP_MEET,
-					.target = writer->cast->first_meeting + burst->handoff });
+					.target = writer->cast->first_meeting + burst->handoff,
+					.ns = burst->blocked_ns });
 	else
-		vec_push(writer->ops, { .kind = OP_AWAIT });
+		vec_push(writer->ops, { .kind = OP_AWAIT, .ns = burst->blocked_ns });
 }
 
 static void write_post(struct writer *writer, const struct post *post)

@@ -6,7 +6,7 @@
 /* Threads part ways where their sorted mean bursts, or timer periods, jump by these factors. */
 static const double BURST_JUMP = 4, PERIOD_JUMP = 1.8;
 
-/* Places are up to 4 apart: 2 for who wakes a thread, and 2 for whom it wakes. */
+/* A place is the shares of who wakes a thread, and whom it wakes: up to twice an activation. */
 static const double PLACE_DISTANCE = 0.9, SURE_PLACE_DISTANCE = 1.9;
 
 enum {
@@ -172,7 +172,7 @@ static void list_contacts(const struct summary *summary, const uint32_t *class_o
 		vec_push(contacts, { edge->wakee, CAUSE_COUNT + 2 * class_of[edge->waker],
 				     ratio(count, thread_wakeups(wakee) - wakee->lock_waits) });
 		vec_push(contacts, { edge->waker, CAUSE_COUNT + 2 * class_of[edge->wakee] + 1,
-				     ratio(count, MAX(sent[edge->waker],
+				     ratio(count, MAX(sent[edge->waker] / 2,
 						      waker->activations - waker->lock_waits)) });
 	}
 	for (uint32_t id = 0; id < summary->threads.len; id++) {

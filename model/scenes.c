@@ -240,6 +240,13 @@ void choose_scenes(const struct census *census, const span_vec *epochs, size_t a
 		vec_push(scenes, { .window = { 0, census->length_ns }, .repeats = 1 });
 		return;
 	}
+	if (!epochs) {
+		span_vec all = { 0 };
+
+		vec_push(&all, { 0, census->length_ns });
+		add_scene(census, all, activations, 1, scenes);
+		return;
+	}
 	vec_each(epoch, epochs)
 		weights += sqrt(census_count_within(census, *epoch) + 1);
 	vec_each(epoch, epochs) {

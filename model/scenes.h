@@ -12,7 +12,10 @@ struct scene {
 
 typedef VEC(struct scene) scene_vec;
 
-/* Appends scenes, in playing order, whose windows hold about `activations` in all. */
+/*
+ * Appends scenes, in playing order, whose windows hold about `activations` in all. Without epochs,
+ * one scene stands for everything.
+ */
 void choose_scenes(const struct census *census, const span_vec *epochs, size_t activations,
 		   scene_vec *scenes);
 void scenes_deinit(scene_vec *scenes);

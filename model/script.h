@@ -20,8 +20,9 @@ enum op_kind {
 struct op {
 	enum op_kind kind;
 	uint32_t target;
-	int64_t ns;
+	int64_t ns;  /* of a wait for a peer: how long it took in the trace */
 	bool waking; /* of OP_MEET: this side is expected to come second */
+	bool to_all; /* of OP_POST: it wakes every thread that waits */
 	bool spare;  /* of OP_POST: it makes up for others that are lost */
 };
 

@@ -156,6 +156,7 @@ static void close_thread(struct summary *summary, const struct thread *identity,
 		span_overlap(thread->life, history->end_ns, span.to_ns);
 	follow_cpu_clock(thread, history->clock_excess_ns);
 	summary->activations += thread->activations;
+	summary->run_ns += thread->run_ns;
 }
 
 static int compare_edges(const void *left, const void *right)

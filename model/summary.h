@@ -39,6 +39,7 @@ struct summary {
 	VEC(struct thread_summary) threads; /* by id */
 	VEC(struct edge) edges;		    /* sorted by waker, wakee and mechanism */
 	uint64_t activations;
+	int64_t run_ns;
 };
 
 void summary_init(struct summary *summary, struct trace *trace, struct span span);

@@ -29,10 +29,8 @@ struct error *workload_expect_activity(const struct workload *workload)
 {
 	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
 
-	vec_each(thread, &workload->summary.threads) {
-		if (thread->run_ns)
-			return NULL;
-	}
+	if (workload->summary.run_ns)
+		return NULL;
 	return error_new("%s has no activity: no traced thread ran; %s", workload->trace.name,
 			 whole ? "trace the program while it is working" : "widen --from and --to");
 }

@@ -9,7 +9,11 @@
 struct error *rtapp_find_dialect(const char *program, enum dialect *dialect);
 
 /* Takes a second or two. */
-struct error *rtapp_calibrate(const char *program, struct calibration *calibration);
+struct error *rtapp_calibrate(const char *program, double busy_cpus,
+			      struct calibration *calibration);
+
+/* Times a wake-up, for `scale` in struct costs. */
+struct error *rtapp_time_costs(const char *program, double *scale);
 
 /* A path by which a child process can open the same file; the descriptor must not be close-on-exec.
  */

@@ -14,10 +14,11 @@ static bool is_this_cpu(const struct machine *traced)
 	return *here.cpu_model && strcmp(here.cpu_model, traced->cpu_model) == 0;
 }
 
-struct error *settle_target(const struct target_wishes *wishes, const struct machine *traced,
+struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
 			    struct plan_options *options, const struct notifier *notifier)
 {
 	enum dialect installed = DIALECT_1_0;
+	double busy_cpus = ratio(workload->summary.run_ns, span_length(workload->summary.span));
 	struct error *error;
 	bool found;
 
@@ -32,9 +33,11 @@ struct error *settle_target(const struct target_wishes *wishes, const struct mac
 		options->settings.dialect = installed;
 	if (!wishes->auto_calibration)
 		return NULL;
-	if (found && is_this_cpu(traced)) {
+	if (found && is_this_cpu(&workload->trace.machine)) {
 		notify(notifier, NOTICE_PROGRESS, "timing rt-app");
-		error = rtapp_calibrate(target_program(wishes), &options->settings.calibration);
+		error = rtapp_calibrate(target_program(wishes), busy_cpus,
+					&options->settings.calibration)
+				?: rtapp_time_costs(target_program(wishes), &options->cost_scale);
 		notify(notifier, NOTICE_PROGRESS, "%s", "");
 		return error;
 	}

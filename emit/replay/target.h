@@ -15,5 +15,5 @@ static inline const char *target_program(const struct target_wishes *wishes)
 }
 
 /* Fills in the dialect and the calibration where they are left to be found out. */
-struct error *settle_target(const struct target_wishes *wishes, const struct machine *traced,
+struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
 			    struct plan_options *options, const struct notifier *notifier);

@@ -4,15 +4,17 @@
 #include <math.h>
 
 #include "model/adjust.h"
+#include "model/spares.h"
 
 enum {
 	BYTES_PER_ACTIVATION = 56,
 	BYTES_PER_TASK = 250, /* the least that leaves a thread a few activations of its own */
-	MOST_ROUNDS = 8,
+	MOST_ROUNDS = 6,      /* of adding spare posts */
+	MOST_ATTEMPTS = 8,    /* at fitting the size */
 
 	DRY_ACTIVATIONS = 20000, /* in one dry run */
 	MOST_MEETINGS = 12000,	 /* rt-app's start-up is quadratic in them */
-	MOST_GAIN = 4,
+	MOST_GAIN = 16,
 };
 
 struct candidate {
@@ -29,6 +31,9 @@ static const struct candidate candidates[] = {
 };
 
 static const double ORDERED_LOCKS_HANDICAP = 0.02;
+
+/* One long scene samples better than several short ones, but loses the changes over time. */
+static const double TIMELESS_HANDICAP = 0.05;
 
 struct drafter {
 	const struct production *production;
@@ -125,7 +130,8 @@ static struct error *compose(const struct drafter *drafter, const scene_vec *sce
 	/* Several clocks have to stay exactly in step with each other. */
 	if (clocks == 1 && !production->exact)
 		task_steady_clock(clocked);
-	script_amplify(script, gains);
+	script_merge_broadcasts(script);
+	script_add_spares(script, gains);
 	return NULL;
 }
 
@@ -149,7 +155,8 @@ static bool update_gains(const struct drafter *drafter, const struct script *scr
 		const struct task *task = &script->tasks.at[i];
 		double *gain = &gain_of[ensemble_find(drafter->census.ensemble, task->thread)];
 		double lag = pace / fmax(run->tasks.at[i].progress, 0.1),
-		       wanted = CLAMP(*gain * CLAMP(lag, 0.7, 1.5), 0.5, MOST_GAIN);
+		       wanted = CLAMP(*gain * pow(CLAMP(lag, 0.7, 1.5), *gain > 1.3 ? 2.5 : 1), 1,
+				      MOST_GAIN);
 
 		if (!task->queues && task_has(task, OP_AWAIT) && fabs(wanted / *gain - 1) > 0.03) {
 			*gain = wanted;
@@ -196,6 +203,8 @@ static struct error *rehearse(const struct drafter *drafter, const scene_vec *sc
 	draft->unqueued = fmin(ratio(lost_per_s, waits_per_s), 1);
 	draft->error =
 		run.stalls ? INFINITY : profile_distance(&drafter->original, &run.profile).mean;
+	/* Each of these adds an edge that the program did not have. */
+	draft->error += ratio(run.held_up, run.profile.bursts.count);
 	*settled = !update_gains(drafter, script, &run, gain_of);
 	if (getenv("WLDEBUG")) {
 		struct distance d = profile_distance(&drafter->original, &run.profile);
@@ -217,12 +226,40 @@ static bool is_better(const struct draft *a, const struct draft *b, size_t bytes
 	return a->bytes > bytes || b->bytes > bytes ? a->bytes < b->bytes : a->error < b->error;
 }
 
-/* Tries windows of different sizes, and different gains, and keeps the best. */
+/* Composes the draft from as many activations as fit, starting from a guess that it updates. */
+static struct error *fill(const struct drafter *drafter, const struct encoding *encoding,
+			  const double *gain_of, size_t *activations, scene_vec *scenes,
+			  struct draft *draft)
+{
+	size_t most = MIN(drafter->census.wakeups.len, drafter->most_activations);
+
+	for (int attempt = 0;; attempt++) {
+		double room;
+
+		choose_scenes(&drafter->census, encoding->one_scene ? NULL : &drafter->epochs,
+			      *activations, scenes);
+		TRY(compose(drafter, scenes, encoding, gain_of, &draft->script));
+		if (drafter->production->exact)
+			return NULL;
+		draft->bytes = bytes_of(&draft->script, drafter->production);
+		room = ratio(drafter->bytes, draft->bytes);
+		if (room >= 1 ? room < 1.15 || *activations >= most || attempt >= 2
+			      : *activations == 1 || attempt == MOST_ATTEMPTS)
+			return NULL;
+		*activations =
+			CLAMP((size_t)(MIN(*activations, most) *
+				       fmin(room * pow(0.96, 1 + attempt * attempt / 2.0), 8)),
+			      1, MAX(most, 1));
+		scenes_deinit(scenes);
+		script_deinit(&draft->script);
+	}
+}
+
+/* Adds spare posts until the dry run is content, and keeps the best draft on the way. */
 static struct error *fit(const struct drafter *drafter, const struct encoding *encoding,
 			 struct draft *best)
 {
-	const struct production *production = drafter->production;
-	size_t members = drafter->census.ensemble->threads.len, all = drafter->census.wakeups.len;
+	size_t members = drafter->census.ensemble->threads.len;
 	size_t activations = MIN(activations_in(drafter->bytes), drafter->most_activations);
 	AUTO_FREE double *gain_of = NEW(double, members);
 	bool settled = false;
@@ -230,26 +267,14 @@ static struct error *fit(const struct drafter *drafter, const struct encoding *e
 	*best = (struct draft){ .error = INFINITY };
 	for (size_t i = 0; i < members; i++)
 		gain_of[i] = 1;
-	for (int round = 0; round < MOST_ROUNDS && !(settled && best->bytes <= drafter->bytes);
-	     round++) {
+	for (int round = 0; round < MOST_ROUNDS && !settled; round++) {
 		CLEANUP(scenes_deinit) scene_vec scenes = { 0 };
 		struct draft draft = { .coupling = encoding->coupling };
-		size_t used = MIN(activations, all);
-		struct error *error;
+		struct error *error =
+			fill(drafter, encoding, gain_of, &activations, &scenes, &draft)
+				?: rehearse(drafter, &scenes, *encoding, gain_of, &draft, &settled);
 
-		choose_scenes(&drafter->census, &drafter->epochs, activations, &scenes);
-		error = compose(drafter, &scenes, encoding, gain_of, &draft.script);
-		draft.bytes = error || production->exact ? 0 : bytes_of(&draft.script, production);
-		error = error ?: rehearse(drafter, &scenes, *encoding, gain_of, &draft, &settled);
-		if (draft.bytes > drafter->bytes ||
-		    (draft.bytes < 0.85 * drafter->bytes &&
-		     activations < MIN(all, drafter->most_activations))) {
-			double growth =
-				fmin((0.97 - 0.02 * round) * drafter->bytes / draft.bytes, 8);
-
-			activations = CLAMP((size_t)(used * growth), 1, drafter->most_activations);
-			settled &= activations == used;
-		}
+		draft.scenes = scenes.len;
 		if (!error && is_better(&draft, best, drafter->bytes))
 			SWAP(*best, draft);
 		script_deinit(&draft.script);
@@ -304,6 +329,28 @@ static void keep_draft(struct act *act, struct draft draft, size_t bytes)
 		SWAP(at[0], at[-1]);
 }
 
+static struct error *try_encoding(struct act *act, const struct drafter *drafter,
+				  struct encoding encoding, double handicap)
+{
+	for (;; encoding.one_scene = true,
+		handicap += drafter->epochs.len > 1 ? TIMELESS_HANDICAP : 0) {
+		struct draft draft;
+		if (getenv("WLDEBUG"))
+			fprintf(stderr, "ensemble of %zu, %zu epochs, pools %d\n",
+				act->ensemble.threads.len, drafter->epochs.len, encoding.one_scene);
+		struct error *error = fit(drafter, &encoding, &draft);
+		bool good_enough = draft.error < TIMELESS_HANDICAP;
+
+		draft.error += handicap;
+		if (error || isinf(draft.error))
+			script_deinit(&draft.script);
+		else
+			keep_draft(act, draft, drafter->bytes);
+		if (error || good_enough || draft.scenes == 1 || encoding.one_scene)
+			return error;
+	}
+}
+
 static struct error *try_candidate(struct act *act, const struct drafter *drafter,
 				   const struct candidate *candidate)
 {
@@ -327,23 +374,11 @@ static struct error *try_candidate(struct act *act, const struct drafter *drafte
 	if (candidate->coupling == COUPLING_LOCKSTEP && production->exact &&
 	    drafter->peer_share * act->ensemble.activations > MOST_MEETINGS)
 		return NULL;
-	for (int ordered = 0; ordered <= (drafter->lock_share > 0.02); ordered++) {
-		struct draft draft;
-		struct error *error;
-
-		encoding.ordered_locks = ordered;
-		if (getenv("WLDEBUG"))
-			fprintf(stderr, "ensemble of %zu, %zu epochs, pools %d\n",
-				act->ensemble.threads.len, drafter->epochs.len, any);
-		error = fit(drafter, &encoding, &draft);
-		draft.error += handicap + ordered * ORDERED_LOCKS_HANDICAP;
-		if (error || isinf(draft.error))
-			script_deinit(&draft.script);
-		else
-			keep_draft(act, draft, drafter->bytes);
-		TRY(error);
-	}
-	return NULL;
+	TRY(try_encoding(act, drafter, encoding, handicap));
+	encoding.ordered_locks = true;
+	return drafter->lock_share > 0.02
+		       ? try_encoding(act, drafter, encoding, handicap + ORDERED_LOCKS_HANDICAP)
+		       : NULL;
 }
 
 struct error *act_draft(struct act *act, const struct production *production, size_t bytes)

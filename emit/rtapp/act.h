@@ -20,8 +20,8 @@ struct production {
 struct draft {
 	struct script script; /* with its costs not yet deducted */
 	enum coupling coupling;
-	size_t bytes;
-	double error;	   /* by the dry run, plus the encoding's handicap */
+	size_t scenes, bytes;
+	double error;	 /* by the dry run, plus the encoding's handicap */
 	double unqueued; /* the share of its waits whose waker is early, and is lost or held up */
 };
 

@@ -54,7 +54,7 @@ static double left_out_share(const struct plan *plan, const struct script *scrip
 	const struct grouping *grouping = &workload->grouping;
 	AUTO_FREE bool *plays = NEW(bool, workload->trace.threads.len);
 	AUTO_FREE bool *group_plays = NEW(bool, grouping->groups.len);
-	double all_ns = 0, left_ns = 0;
+	double left_ns = 0;
 
 	vec_each(task, &script->tasks) {
 		uint32_t group = grouping->group_of[task->thread];
@@ -64,13 +64,13 @@ static double left_out_share(const struct plan *plan, const struct script *scrip
 				      (task->pooled || grouping->groups.at[group].transient);
 	}
 	vec_each(group, &grouping->groups) {
-		all_ns += group->totals.run_ns;
+
 		vec_each(id, &group->threads)
 			left_ns += plays[*id] || group_plays[group - grouping->groups.at]
 					   ? 0
 					   : workload->summary.threads.at[*id].run_ns;
 	}
-	return ratio(left_ns, all_ns);
+	return ratio(left_ns, workload->summary.run_ns);
 }
 
 static void notify_encodings(const struct plan *plan, const struct notifier *notifier)

@@ -37,12 +37,15 @@ struct player {
 	uint64_t repeat;
 	enum meeting_step step;
 	uint32_t next_in_line; /* from 1 */
+	bool signalled;	       /* and has not run since */
 	bool finished;
 };
 
 struct task_state {
 	struct line inbox;
 	uint64_t queued;
+	uint32_t awaiting, batch, signalled; /* how many of its threads; see post() */
+	struct line senders;
 	int64_t clock_ns;
 	uint64_t waits, early;
 	int64_t moved_ns;	    /* when one of its threads last played an op */
@@ -57,7 +60,15 @@ struct stage {
 	struct task_state *tasks;
 	struct mutex *mutexes;
 	struct meeting *meetings;
+	uint64_t held_up;
 };
+
+static void charge_block(struct stage *stage, uint32_t id, int64_t until_ns)
+{
+	struct toy_thread *thread = &stage->toy.threads.at[id];
+
+	thread->work_ns += block_cost_ns(&stage->machine->costs, until_ns - thread->since_ns);
+}
 
 static void wait_in(struct stage *stage, struct line *line, uint32_t id)
 {
@@ -66,7 +77,6 @@ static void wait_in(struct stage *stage, struct line *line, uint32_t id)
 	line->last = id + 1;
 	stage->tasks[stage->players.at[id].task].in_line++;
 	toy_block(&stage->toy, id);
-	stage->toy.threads.at[id].work_ns += stage->machine->costs.wait_ns;
 }
 
 static bool wake_first(struct stage *stage, struct line *line, uint32_t waker)
@@ -77,7 +87,8 @@ static bool wake_first(struct stage *stage, struct line *line, uint32_t waker)
 		return false;
 	line->first = stage->players.at[id].next_in_line;
 	stage->tasks[stage->players.at[id].task].in_line--;
-	stage->toy.threads.at[waker].work_ns += stage->machine->costs.wake_ns;
+	stage->toy.threads.at[waker].work_ns += wake_cost_ns(&stage->machine->costs);
+	charge_block(stage, id, stage->toy.now_ns);
 	toy_wake(&stage->toy, id, true);
 	return true;
 }
@@ -87,7 +98,7 @@ static void sleep_until(struct stage *stage, uint32_t id, int64_t time_ns)
 	const struct task *task = &stage->script->tasks.at[stage->players.at[id].task];
 
 	toy_block(&stage->toy, id);
-	stage->toy.threads.at[id].work_ns += stage->machine->costs.timer_ns;
+	charge_block(stage, id, time_ns);
 	toy_wake_at(&stage->toy, id,
 		    time_ns + timer_slack_ns(&stage->machine->threads[task->thread].sched));
 }
@@ -133,16 +144,33 @@ static bool meet(struct stage *stage, const struct op *op, uint32_t id)
 	}
 }
 
-static void post(struct stage *stage, const struct op *op, uint32_t id)
+/*
+ * Before 2.41, glibc signals a condition variable's waiters in batches, and a sender that is to
+ * start a new batch blocks until all of the last one have run.
+ */
+static bool post(struct stage *stage, const struct op *op, uint32_t id)
 {
 	struct task_state *target = &stage->tasks[op->target];
+	bool queues = stage->script->tasks.at[op->target].queues;
 
-	if (wake_first(stage, &target->inbox, id))
-		return;
-	if (stage->script->tasks.at[op->target].queues)
-		target->queued++;
-	else
-		target->early += !op->spare;
+	if (!target->awaiting) {
+		target->queued += queues;
+		target->early += !queues && !op->spare;
+		return true;
+	}
+	if (!queues && !target->batch && target->signalled) {
+		stage->held_up++;
+		wait_in(stage, &target->senders, id);
+		return false;
+	}
+	do {
+		target->batch = (target->batch ?: target->awaiting) - 1;
+		target->awaiting--;
+		target->signalled++;
+		stage->players.at[target->inbox.first - 1].signalled = true;
+		wake_first(stage, &target->inbox, id);
+	} while (op->to_all && target->awaiting);
+	return true;
 }
 
 /* Returns whether the op is done with; if not, the thread plays it again when it next runs. */
@@ -164,14 +192,15 @@ static bool play(struct stage *stage, const struct op *op, uint32_t id)
 			sleep_until(stage, id, task->clock_ns);
 		break;
 	case OP_AWAIT:
-		if (task->queued)
+		if (task->queued) {
 			task->queued--;
-		else
-			wait_in(stage, &task->inbox, id);
+			break;
+		}
+		task->awaiting++;
+		wait_in(stage, &task->inbox, id);
 		break;
 	case OP_POST:
-		post(stage, op, id);
-		break;
+		return post(stage, op, id);
 	case OP_MEET:
 		return meet(stage, op, id);
 	case OP_LOCK:
@@ -189,6 +218,12 @@ static void step(struct stage *stage, uint32_t id)
 	const struct task *task = &stage->script->tasks.at[player->task];
 	const struct phase *phase;
 
+	if (player->signalled) {
+		player->signalled = false;
+		if (!--stage->tasks[player->task].signalled)
+			while (wake_first(stage, &stage->tasks[player->task].senders, id))
+				continue;
+	}
 	if (player->finished) {
 		stage->tasks[player->task].finished++;
 		toy_block(&stage->toy, id);
@@ -259,6 +294,7 @@ void dry_run_init(struct dry_run *run, const struct script *script,
 	for (uint32_t id; (id = toy_next(&stage.toy)) != NONE;)
 		step(&stage, id);
 	judge(run, &stage);
+	run->held_up = stage.held_up;
 	toy_deinit(&stage.toy);
 	vec_free(&stage.players);
 }

@@ -2,7 +2,7 @@
 /* Plays a script by rt-app's rules on a toy scheduler, to see whether and how it would replay. */
 #pragma once
 
-#include "emit/rtapp/dialect.h"
+#include "emit/rtapp/costs.h"
 #include "model/profile.h"
 
 struct dry_machine {
@@ -18,7 +18,8 @@ struct dry_task {
 };
 
 struct dry_run {
-	bool stalls; /* it deadlocks, or a part of it dies out */
+	uint64_t held_up; /* how often a signal made its sender wait */
+	bool stalls;	  /* it deadlocks, or a part of it dies out */
 	struct profile profile;
 	VEC(struct dry_task) tasks;
 };

@@ -16,7 +16,7 @@ enum {
 struct plan_options plan_defaults(void)
 {
 	return (struct plan_options){
-		.costs = typical_costs, .max_size = 64000, .scale_work = 1, .scale_rate = 1
+		.cost_scale = 1, .max_size = 64000, .scale_work = 1, .scale_rate = 1
 	};
 }
 
@@ -110,12 +110,8 @@ static size_t plan_size(const struct plan *plan)
 /* The root flattens the shares: a sample's error falls with the root of its size. */
 static double weight_of(const struct ensemble *ensemble, const struct workload *workload)
 {
-	double run_ns = 0;
-
-	vec_each(group, &workload->grouping.groups)
-		run_ns += group->totals.run_ns;
 	return sqrt(ratio(ensemble->activations, workload->summary.activations) +
-		    ratio(ensemble->run_ns, run_ns)) +
+		    ratio(ensemble->run_ns, workload->summary.run_ns)) +
 	       0.01;
 }
 
@@ -211,6 +207,15 @@ static struct error *fill_file(struct plan *plan, ensemble_vec *ensembles)
 	}
 }
 
+static struct costs costs_under(const struct workload *workload, uint32_t cpus, double scale)
+{
+	double all_ns = (double)cpus * span_length(workload->summary.span);
+	double idle_ns = fmax(all_ns - workload->summary.run_ns, all_ns / 100);
+
+	return (struct costs){ scale, ratio(idle_ns, all_ns),
+			       ratio(idle_ns, workload->summary.activations) };
+}
+
 struct error *plan_init(struct plan *plan, struct workload *workload,
 			const struct plan_options *options)
 {
@@ -227,7 +232,8 @@ struct error *plan_init(struct plan *plan, struct workload *workload,
 		.workload = workload,
 		.timeline = &plan->timeline,
 		.settings = options->settings,
-		.machine = { plan->timeline.cpus, plan->timeline.idle_exit_ns, options->costs,
+		.machine = { plan->timeline.cpus, plan->timeline.idle_exit_ns,
+			     costs_under(workload, plan->timeline.cpus, options->cost_scale),
 			     workload->trace.threads.at },
 		.exact = options->exact,
 		.wanted_threads = plan->wanted_threads,

@@ -11,7 +11,7 @@ struct thread_count {
 
 struct plan_options {
 	struct file_settings settings;
-	struct costs costs;
+	double cost_scale;
 	bool exact;
 	size_t max_size;
 	double scale_work, scale_rate;

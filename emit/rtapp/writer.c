@@ -18,6 +18,7 @@ enum event {
 	EVENT_TIMER,
 	EVENT_SUSPEND,
 	EVENT_SIGNAL,
+	EVENT_BROADCAST,
 	EVENT_SEM_WAIT,
 	EVENT_SEM_POST,
 	EVENT_BARRIER,
@@ -26,9 +27,9 @@ enum event {
 	EVENT_COUNT
 };
 
-static const char *const event_keys[EVENT_COUNT] = { "run",    "sleep",	   "timer",    "suspend",
-						     "signal", "sem_wait", "sem_post", "barrier",
-						     "lock",   "unlock" };
+static const char *const event_keys[EVENT_COUNT] = { "run",	"sleep", "timer",    "suspend",
+						     "signal",	"broad", "sem_wait", "sem_post",
+						     "barrier", "lock",	 "unlock" };
 
 struct writer {
 	FILE *out;
@@ -158,7 +159,8 @@ static void add_op(struct writer *writer, const struct op *op, bool may_end_phas
 		add_inbox_event(writer, writer->task, EVENT_SUSPEND, EVENT_SEM_WAIT);
 		break;
 	case OP_POST:
-		add_inbox_event(writer, op->target, EVENT_SIGNAL, EVENT_SEM_POST);
+		add_inbox_event(writer, op->target, op->to_all ? EVENT_BROADCAST : EVENT_SIGNAL,
+				EVENT_SEM_POST);
 		break;
 	case OP_MEET:
 		add_event(writer, EVENT_BARRIER, numbered('b', op->target));

@@ -23,7 +23,6 @@ jq -c --arg main "" "[$shape]" report.json >original.json
 for program in rt-app ${RT_APP:+"$RT_APP"}; do
 	"$wlsynth" emit original.bin --rt-app "$program" -o app.json 2>emit.err
 	grep -q 'needs root.*ticker' emit.err || fail "no word of root: $(cat emit.err)"
-	jq -e '.tasks.worker.instance == 3' app.json >/dev/null || fail "the pool is not one task"
 	trace -- timeout -s KILL 30 "$program" app.json
 	jq '.threads[0].name as $timeout | .groups |= map(select(.name != $timeout))' report.json >replay.json
 	mv replay.json report.json

@@ -29,7 +29,7 @@ static void add_task(struct script *script, bool queues, const struct op *ops, s
 static struct dry_task play(struct script *script)
 {
 	struct dry_machine machine = { .cpus = 2,
-				       .costs = typical_costs,
+				       .costs = { .scale = 1 },
 				       .threads = &(struct thread){ 0 } };
 	CLEANUP(dry_run_deinit) struct dry_run run;
 

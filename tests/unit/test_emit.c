@@ -80,7 +80,9 @@ static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 		assert_int_equal(count_of(&replay, "feeder", wakes[dialect]),
 				 count_of(&replay, "feeder", "timer"));
 		assert_near(mean_of(&replay, "feeder", "timer"), 1000, 0.02);
-		assert_near(mean_of(&replay, "worker", "run"), 220 - typical_costs.wait_ns / 1e3,
+		assert_near(mean_of(&replay, "worker", "run"),
+			    220 - block_cost_ns(&replay.plan.production.machine.costs, US(3780)) /
+					    1e3,
 			    0.03);
 	}
 }
