@@ -22,3 +22,5 @@ struct command {
 extern const struct command trace_command;
 extern const struct command report_command;
 extern const struct command emit_command;
+extern const struct command verify_command;
+extern const struct command compare_command;

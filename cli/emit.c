@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <math.h>
-
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/record.h"
 #include "cli/terminal.h"
 #include "emit/replay/target.h"
+#include "emit/replay/tune.h"
 #include "emit/rtapp/caveats.h"
 
+/* Leaves a margin within the 90 seconds that --tune promises. */
+static const int64_t TUNING_NS = 80 * NS_PER_S;
+
 struct emit_options {
+	bool tune, limits_size;
 	const char *output;
 	struct span span;
 	struct target_wishes wishes;
@@ -18,7 +22,15 @@ enum {
 	OPT_DURATION = OPT_FIRST_OWN,
 	OPT_CALIBRATION,
 	OPT_DIALECT,
-	OPT_RT_APP
+	OPT_RT_APP,
+	OPT_EXACT,
+	OPT_TUNE,
+	OPT_MAX_SIZE,
+	OPT_SCALE_WORK,
+	OPT_SCALE_RATE,
+	OPT_THREADS,
+	OPT_KEEP_AFFINITY,
+	OPT_ANONYMIZE,
 };
 
 static const struct option long_options[] = {
@@ -27,6 +39,14 @@ static const struct option long_options[] = {
 	{ "calibration", required_argument, NULL, OPT_CALIBRATION },
 	{ "dialect", required_argument, NULL, OPT_DIALECT },
 	{ "rt-app", required_argument, NULL, OPT_RT_APP },
+	{ "exact", no_argument, NULL, OPT_EXACT },
+	{ "tune", no_argument, NULL, OPT_TUNE },
+	{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
+	{ "scale-work", required_argument, NULL, OPT_SCALE_WORK },
+	{ "scale-rate", required_argument, NULL, OPT_SCALE_RATE },
+	{ "threads", required_argument, NULL, OPT_THREADS },
+	{ "keep-affinity", no_argument, NULL, OPT_KEEP_AFFINITY },
+	{ "anonymize", no_argument, NULL, OPT_ANONYMIZE },
 	SPAN_OPTIONS,
 	{ 0 },
 };
@@ -80,6 +100,22 @@ static struct error *parse_dialect(const char *text, struct emit_options *option
 	return error_new("--dialect takes auto, 1.0 or upstream, not '%s'", text);
 }
 
+/* A group's name may have an '=' of its own. */
+static struct error *parse_threads(const char *text, struct plan_options *plan)
+{
+	const char *equals = strrchr(text, '=');
+	struct thread_count count = { 0 };
+	int64_t threads;
+
+	if (!equals || equals == text)
+		return error_new("--threads takes GROUP=N, not '%s'", text);
+	TRY(parse_integer("--threads", equals + 1, 1, 100000, &threads));
+	snprintf(count.group, sizeof(count.group), "%.*s", (int)(equals - text), text);
+	count.threads = threads;
+	vec_push(&plan->thread_counts, count);
+	return NULL;
+}
+
 static struct error *handle_option(void *context, int key, const char *value)
 {
 	struct emit_options *options = context;
@@ -97,6 +133,27 @@ static struct error *handle_option(void *context, int key, const char *value)
 	case OPT_RT_APP:
 		options->wishes.program = value;
 		return NULL;
+	case OPT_EXACT:
+		options->plan.exact = true;
+		return NULL;
+	case OPT_TUNE:
+		options->tune = options->wishes.plays_here = options->plan.leave_room = true;
+		return NULL;
+	case OPT_MAX_SIZE:
+		options->limits_size = true;
+		return parse_size("--max-size", value, &options->plan.max_size);
+	case OPT_SCALE_WORK:
+		return parse_real("--scale-work", value, 0.001, 1000, &options->plan.scale_work);
+	case OPT_SCALE_RATE:
+		return parse_real("--scale-rate", value, 0.001, 1000, &options->plan.scale_rate);
+	case OPT_THREADS:
+		return parse_threads(value, &options->plan);
+	case OPT_KEEP_AFFINITY:
+		options->plan.settings.keep_affinity = true;
+		return NULL;
+	case OPT_ANONYMIZE:
+		options->plan.settings.anonymize = true;
+		return NULL;
 	default:
 		return parse_span_option(key, value, &options->span);
 	}
@@ -108,20 +165,22 @@ static struct error *emit(const char *path, struct emit_options *options)
 	CLEANUP(plan_deinit) struct plan plan = { 0 };
 	CLEANUP(script_deinit) struct script script = { 0 };
 	CLEANUP(output_deinit) struct output output = { 0 };
-	struct file_settings *settings = &options->plan.settings;
-	struct shortfall shortfall;
+	struct tester tester = { target_program(&options->wishes), record_command,
+				 &workload.grouping, &terminal };
+	int64_t deadline_ns = monotonic_ns() + TUNING_NS;
 
 	TRY(output_check(options->output, path));
 	TRY(workload_open(&workload, path, options->span, &terminal));
 	TRY(workload_expect_activity(&workload));
-	settings->duration_s =
-		settings->duration_s ?: whole_seconds(span_length(workload.summary.span));
+	if (options->tune)
+		TRY(check_can_record());
 	TRY(settle_target(&options->wishes, &workload, &options->plan, &terminal));
 	TRY(plan_init(&plan, &workload, &options->plan));
-	shortfall = plan_assemble(&plan, &script);
-	notify_caveats(&plan, &script, shortfall, &terminal);
+	if (options->tune)
+		TRY(tune_plan(&plan, &workload, &tester, deadline_ns));
+	finish_plan(&plan, &script, &terminal);
 	TRY(output_open(&output, options->output));
-	write_rtapp_file(output.stream, &script, &workload, settings);
+	write_rtapp_file(output.stream, &script, &workload.grouping, &options->plan.settings);
 	return output_commit(&output);
 }
 
@@ -133,10 +192,15 @@ static enum exit_status run(int argc, char **argv)
 					.plan = plan_defaults() };
 	struct error *error = options_parse(argc, argv, "o:", long_options, handle_option, &options)
 				      ?: options_expect_operands(argc, argv, 1, 1, "a trace");
+	enum exit_status status;
 
-	if (error)
-		return terminal_usage(&emit_command, error);
-	return terminal_finish(emit(argv[optind], &options));
+	if (!error && options.plan.exact && options.limits_size)
+		error = error_new(
+			"--exact writes every event, whatever --max-size; shorten it with --from and --to");
+	status = error ? terminal_usage(&emit_command, error)
+		       : terminal_finish(emit(argv[optind], &options));
+	vec_free(&options.plan.thread_counts);
+	return status;
 }
 
 const struct command emit_command = {
@@ -154,6 +218,18 @@ const struct command emit_command = {
 		"  --dialect NAME         1.0 (Debian's rt-app), upstream, or auto: the installed one\n"
 		"  --calibration HOW      auto: time the installed rt-app, if this is the traced CPU\n"
 		"                         model; N: nanoseconds a loop; CPUn: rt-app times itself\n"
-		"  --rt-app PATH          the rt-app that 'auto' looks at\n",
+		"  --rt-app PATH          the rt-app that 'auto' looks at and --tune runs\n"
+		"\n"
+		"Fidelity:\n"
+		"  --max-size BYTES       keep the file within this size (default: 64000)\n"
+		"  --exact                follow the trace event for event, once, at any size\n"
+		"  --tune                 replay and correct, for up to 90 s; needs the right to trace\n"
+		"\n"
+		"What-ifs:\n"
+		"  --scale-work X         multiply every burst of CPU work by X\n"
+		"  --scale-rate X         make timers and arrivals come X times as often\n"
+		"  --threads GROUP=N      give a group of 'wlsynth report' N threads; may be repeated\n"
+		"  --keep-affinity        pin tasks to the CPUs that their threads were pinned to\n"
+		"  --anonymize            leave out the threads' names, the file's only text from the trace\n",
 	.run = run,
 };

@@ -4,7 +4,8 @@
 
 #include "cli/terminal.h"
 
-static const struct command *const commands[] = { &trace_command, &report_command, &emit_command };
+static const struct command *const commands[] = { &trace_command, &report_command, &emit_command,
+						  &verify_command, &compare_command };
 
 static void print_overview(void)
 {

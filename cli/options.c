@@ -77,6 +77,35 @@ struct error *parse_integer(const char *option, const char *text, int64_t low, i
 	return NULL;
 }
 
+struct error *parse_real(const char *option, const char *text, double low, double high,
+			 double *value)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	if (end == text || *end || !(*value >= low && *value <= high))
+		return error_new("%s takes a number from %g to %g, not '%s'", option, low, high,
+				 text);
+	return NULL;
+}
+
+struct error *parse_size(const char *option, const char *text, size_t *bytes)
+{
+	char *unit;
+	double number = strtod(text, &unit);
+	int prefix = toupper((unsigned char)*unit);
+
+	if (prefix == 'K' || prefix == 'M') {
+		number *= prefix == 'K' ? 1 << 10 : 1 << 20;
+		unit += 1 + (unit[1] == 'i');
+	}
+	if (!(number >= 1 && number <= 1 << 30) || (*unit && strcasecmp(unit, "B") != 0))
+		return error_new("%s takes a size such as 20000, 64K or 1M, not '%s'", option,
+				 text);
+	*bytes = (size_t)number;
+	return NULL;
+}
+
 struct error *parse_ids(const char *option, const char *text, index_vec *ids)
 {
 	AUTO_FREE char *copy = xstrdup(text);

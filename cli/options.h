@@ -37,6 +37,12 @@ struct error *parse_positive_time(const char *option, const char *text, int64_t 
 struct error *parse_integer(const char *option, const char *text, int64_t low, int64_t high,
 			    int64_t *value);
 
+struct error *parse_real(const char *option, const char *text, double low, double high,
+			 double *value);
+
+/* Bytes, or a number with K or M, which may be followed by B or iB. */
+struct error *parse_size(const char *option, const char *text, size_t *bytes);
+
 /* Appends the ids of "N[,N...]". */
 struct error *parse_ids(const char *option, const char *text, index_vec *ids);
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cli/options.h"
+#include "cli/record.h"
 #include "cli/terminal.h"
 #include "core/text.h"
 #include "tracer/tracer.h"
@@ -48,8 +49,6 @@ struct output {
 	char *path;
 	char *backup; /* where the earlier file now is */
 };
-
-static volatile sig_atomic_t stop_requests;
 
 static struct error *choose_target(struct request *request, enum target_kind kind)
 {
@@ -190,20 +189,6 @@ static char *resolve_output(const char *path)
 	return resolved ? resolved : xstrdup(path);
 }
 
-static void request_stop(int signal_number)
-{
-	(void)signal_number;
-	stop_requests++;
-}
-
-static void catch_stop_signals(void)
-{
-	struct sigaction action = { .sa_handler = request_stop };
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-}
-
 static void summarize(const char *name, const struct tracer_result *result)
 {
 	notify(&terminal, result->lost ? NOTICE_WARNING : NOTICE_NOTE,
@@ -240,7 +225,7 @@ static struct error *trace(struct tracer_options options)
 		options.output_name = "standard output";
 		options.command_stdout = STDERR_FILENO;
 	}
-	catch_stop_signals();
+	options.stop = catch_stop_signals();
 	if (!error)
 		error = tracer_record(&options, &result);
 	/* A trace that was cut short is still worth more than an empty one. */
@@ -258,7 +243,7 @@ static enum exit_status run(int argc, char **argv)
 {
 	struct request request = {
 		.tracer = { .output_name = "trace.bin",
-			    .stop = &stop_requests,
+
 			    .notifier = &terminal },
 	};
 	struct error *error = parse(argc, argv, &request);

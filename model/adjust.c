@@ -11,6 +11,25 @@ void task_scale_work(struct task *task, double factor)
 	}
 }
 
+void task_add_work(struct task *task, int64_t ns)
+{
+	bool starting = true;
+
+	task_each_op(op, task) {
+		if (op->kind == OP_RUN && starting)
+			op->ns = MAX(op->ns + ns, 1);
+		starting = op_waits(op) || (starting && op->kind != OP_RUN);
+	}
+}
+
+void task_scale_durations(struct task *task, double factor)
+{
+	task_each_op(op, task) {
+		if (op->kind == OP_SLEEP || op->kind == OP_IO)
+			op->ns = llround(op->ns * factor);
+	}
+}
+
 void task_scale_waits(struct task *task, double factor)
 {
 	task->delay_ns = llround(task->delay_ns * factor);

@@ -6,6 +6,12 @@
 
 void task_scale_work(struct task *task, double factor);
 
+/* Adds to the start of each activation; the amount may be negative. */
+void task_add_work(struct task *task, int64_t ns);
+
+/* Lengthens the waits that last a duration: sleeps and io. */
+void task_scale_durations(struct task *task, double factor);
+
 /* Lengthens sleeps and clock ticks; io takes as long as it did. */
 void task_scale_waits(struct task *task, double factor);
 

@@ -5,7 +5,8 @@
 #include "model/profile.h"
 #include "model/timeline.h"
 
-struct wakeup {
+/* The wake-up that begins an activation. */
+struct onset {
 	int64_t time_ns;
 	int64_t work_ns;	/* of the activation that it began */
 	uint32_t runnable;	/* how many threads were, just before */
@@ -20,7 +21,7 @@ struct census {
 	const struct timeline *timeline;
 	const struct ensemble *ensemble;
 	int64_t length_ns;
-	VEC(struct wakeup) wakeups;
+	VEC(struct onset) wakeups;
 	index_vec voice_of; /* by position in the ensemble */
 	uint32_t voices;
 };

@@ -76,19 +76,18 @@ static int compare_names(const void *left, const void *right)
 	return strcmp((*a)->name, (*b)->name) ?: COMPARE(*a, *b);
 }
 
-/* Letters, not digits, so that the replay's threads keep the suffix as part of their stem. */
-static void add_suffix(struct group *group, size_t number)
+void name_add_letters(char name[GROUP_NAME_SIZE], size_t number)
 {
-	size_t length = strlen(group->name), letters = 1;
+	size_t length = strlen(name), letters = 1;
 
 	for (size_t rest = number / 26; rest; rest /= 26)
 		letters++;
-	if (length + 1 + letters >= sizeof(group->name))
+	if (length + 1 + letters >= GROUP_NAME_SIZE)
 		return;
-	group->name[length] = '.';
-	group->name[length + 1 + letters] = '\0';
+	name[length] = '.';
+	name[length + 1 + letters] = '\0';
 	for (; letters; letters--, number /= 26)
-		group->name[length + letters] = (char)('a' + number % 26);
+		name[length + letters] = (char)('a' + number % 26);
 }
 
 /* Returns whether anything was renamed, since a new name may itself be taken. */
@@ -106,7 +105,7 @@ static bool tell_namesakes_apart(struct grouping *grouping)
 				break;
 		}
 		for (size_t i = first; end - first > 1 && i < end; i++)
-			add_suffix(sorted.at[i], i - first);
+			name_add_letters(sorted.at[i]->name, i - first);
 		renamed |= end - first > 1;
 	}
 	return renamed;

@@ -53,6 +53,9 @@ struct grouping {
 struct error *grouping_init(struct grouping *grouping, const struct summary *summary);
 void grouping_deinit(struct grouping *grouping);
 
+/* Appends ".a" for 0, ".b" for 1 and so on: unlike digits, letters stay part of a name's stem. */
+void name_add_letters(char name[GROUP_NAME_SIZE], size_t number);
+
 const char *role_name(enum role role);
 const char *link_kind_name(enum link_kind kind);
 

@@ -110,7 +110,7 @@ static void sort_by_mood(const struct census *census, struct span epoch, size_t 
 }
 
 /* How badly the state before one wake-up follows on from the state before another. */
-static double seam(const struct wakeup *start, const struct wakeup *end)
+static double seam(const struct onset *start, const struct onset *end)
 {
 	return (start->runnable + end->runnable) *
 	       (start->runnable_hash == end->runnable_hash ? 0.25 : 1);
@@ -118,9 +118,9 @@ static double seam(const struct wakeup *start, const struct wakeup *end)
 
 /* The wake-up near `index` that makes the best seam with `other`. */
 static size_t best_cut_near(const struct census *census, size_t index, size_t reach,
-			    const struct wakeup *other)
+			    const struct onset *other)
 {
-	const struct wakeup *wakeups = census->wakeups.at;
+	const struct onset *wakeups = census->wakeups.at;
 	size_t last = census->wakeups.len - 1, best = MIN(index, last);
 
 	index = best;
@@ -139,11 +139,11 @@ static size_t best_cut_near(const struct census *census, size_t index, size_t re
 static double try_window(const struct census *census, const struct tally *target, size_t first,
 			 size_t size, struct span *window)
 {
-	const struct wakeup *wakeups = census->wakeups.at;
+	const struct onset *wakeups = census->wakeups.at;
 	CLEANUP(tally_deinit) struct tally tally;
 	size_t end;
 
-	first = best_cut_near(census, first, size / 32, &(struct wakeup){ 0 });
+	first = best_cut_near(census, first, size / 32, &(struct onset){ 0 });
 	end = best_cut_near(census, first + size, size / 24, &wakeups[first]);
 	*window = (struct span){ wakeups[first].time_ns, wakeups[end].time_ns };
 	tally_init(&tally, census);

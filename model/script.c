@@ -28,8 +28,7 @@ void script_append(struct script *script, struct script *more)
 	uint32_t tasks_before = script->tasks.len;
 
 	vec_each(task, &more->tasks) {
-		task_each_op(op, task)
-		{
+		task_each_op(op, task) {
 			if (op->kind == OP_POST)
 				op->target += tasks_before;
 			else if (op->kind == OP_MEET)
@@ -47,8 +46,7 @@ void script_append(struct script *script, struct script *more)
 
 bool task_has(const struct task *task, enum op_kind kind)
 {
-	task_each_op(op, task)
-	{
+	task_each_op(op, task) {
 		if (op->kind == kind)
 			return true;
 	}

@@ -22,18 +22,20 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 	struct error *error;
 	bool found;
 
+	if (!options->settings.duration_s)
+		options->settings.duration_s = whole_seconds(span_length(workload->summary.span));
 	if (!wishes->auto_dialect && !wishes->auto_calibration)
 		return NULL;
 	error = rtapp_find_dialect(target_program(wishes), &installed);
 	found = !error;
-	if (error && (wishes->program || error->errnum != ENOENT))
+	if (error && (wishes->program || wishes->plays_here || error->errnum != ENOENT))
 		return error;
 	error_free(error);
 	if (wishes->auto_dialect)
 		options->settings.dialect = installed;
 	if (!wishes->auto_calibration)
 		return NULL;
-	if (found && is_this_cpu(&workload->trace.machine)) {
+	if (found && (wishes->plays_here || is_this_cpu(&workload->trace.machine))) {
 		notify(notifier, NOTICE_PROGRESS, "timing rt-app");
 		error = rtapp_calibrate(target_program(wishes), busy_cpus,
 					&options->settings.calibration)

@@ -7,6 +7,7 @@
 struct target_wishes {
 	const char *program; /* NULL for the rt-app on the PATH, which need not exist */
 	bool auto_dialect, auto_calibration;
+	bool plays_here; /* rt-app must exist, and is timed whatever CPU was traced */
 };
 
 static inline const char *target_program(const struct target_wishes *wishes)
@@ -14,6 +15,6 @@ static inline const char *target_program(const struct target_wishes *wishes)
 	return wishes->program ?: "rt-app";
 }
 
-/* Fills in the dialect and the calibration where they are left to be found out. */
+/* Fills in the duration, the dialect and the calibration where they are left to be found out. */
 struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
 			    struct plan_options *options, const struct notifier *notifier);

@@ -32,6 +32,9 @@ static const struct candidate candidates[] = {
 
 static const double ORDERED_LOCKS_HANDICAP = 0.02;
 
+/* After one lost post, a replay no longer follows the trace event for event. */
+static const double INEXACT_HANDICAP = 0.03;
+
 /* One long scene samples better than several short ones, but loses the changes over time. */
 static const double TIMELESS_HANDICAP = 0.05;
 
@@ -76,8 +79,19 @@ static size_t bytes_of(const struct script *script, const struct production *pro
 	CLEANUP(script_deinit) struct script ready;
 
 	script_for_rtapp(&ready, script, production);
-	return rtapp_file_size(&ready, production->workload, &production->settings) -
-	       rtapp_file_size(&(struct script){ 0 }, production->workload, &production->settings);
+	return rtapp_file_size(&ready, &production->workload->grouping, &production->settings) -
+	       rtapp_file_size(&(struct script){ 0 }, &production->workload->grouping,
+			       &production->settings);
+}
+
+static bool has_one_affinity(const struct group *group, const struct trace *trace)
+{
+	vec_each(id, &group->threads) {
+		if (strcmp(trace->threads.at[*id].affinity,
+			   trace->threads.at[group->threads.at[0]].affinity) != 0)
+			return false;
+	}
+	return true;
 }
 
 /* Makes each group's threads share a task if they have to, or, with `pools`, if they are a pool. */
@@ -100,6 +114,9 @@ static bool choose_pools(const struct drafter *drafter, bool pools, bool *pooled
 				group->transient) &&
 			       group->threads.len > 1;
 
+		/* The threads of one task have one affinity. */
+		is_pool &= !production->settings.keep_affinity ||
+			   has_one_affinity(group, &production->workload->trace);
 		pooled[index] = production->wanted_threads[index] || (crowded && !ensemble->solo) ||
 				(pools && is_pool && !production->exact);
 		any |= pooled[index];
@@ -374,6 +391,8 @@ static struct error *try_candidate(struct act *act, const struct drafter *drafte
 	if (candidate->coupling == COUPLING_LOCKSTEP && production->exact &&
 	    drafter->peer_share * act->ensemble.activations > MOST_MEETINGS)
 		return NULL;
+	if (production->exact && candidate->coupling == COUPLING_LOSSY)
+		handicap += INEXACT_HANDICAP;
 	TRY(try_encoding(act, drafter, encoding, handicap));
 	encoding.ordered_locks = true;
 	return drafter->lock_share > 0.02

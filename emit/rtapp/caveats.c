@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/rtapp/caveats.h"
 
+#include "core/machine.h"
 #include "core/text.h"
 
 static const double WORTH_SAYING = 0.01;
@@ -103,7 +104,7 @@ static void notify_size(const struct plan *plan, const struct script *script,
 {
 	const struct plan_options *options = plan->options;
 	size_t size = options->exact ? 0
-				     : rtapp_file_size(script, plan->production.workload,
+				     : rtapp_file_size(script, &plan->production.workload->grouping,
 						       &options->settings);
 	size_t threads = 0;
 
@@ -120,9 +121,30 @@ static void notify_size(const struct plan *plan, const struct script *script,
 		       threads + 16);
 }
 
-void notify_caveats(const struct plan *plan, const struct script *script,
-		    struct shortfall shortfall, const struct notifier *notifier)
+static void notify_affinity(const struct plan *plan, const struct script *script,
+			    const struct notifier *notifier)
 {
+	AUTO_VEC index_vec cpus = { 0 };
+	uint32_t highest = 0;
+
+	vec_each(task, &script->tasks)
+		cpu_list_parse(plan->production.workload->trace.threads.at[task->thread].affinity,
+			       &cpus);
+	vec_each(cpu, &cpus)
+		highest = MAX(highest, *cpu);
+	if (cpus.len && plan->options->settings.keep_affinity)
+		notify(notifier, NOTICE_NOTE,
+		       "the replay is pinned, and needs a machine with a CPU %u", highest);
+	else if (cpus.len)
+		notify(notifier, NOTICE_NOTE,
+		       "some threads were pinned to CPUs; --keep-affinity pins the replay too");
+}
+
+void finish_plan(const struct plan *plan, struct script *script, const struct notifier *notifier)
+{
+	struct shortfall shortfall = plan_assemble(plan, script);
+
+	notify_affinity(plan, script, notifier);
 	notify_policies(plan, notifier);
 	notify_encodings(plan, notifier);
 	notify_share(notifier, shortfall.bursts,

@@ -4,6 +4,5 @@
 
 #include "emit/rtapp/plan.h"
 
-/* `script` and `shortfall` are from plan_assemble(). */
-void notify_caveats(const struct plan *plan, const struct script *script,
-		    struct shortfall shortfall, const struct notifier *notifier);
+/* Assembles the script, and tells what it does not represent and what running it takes. */
+void finish_plan(const struct plan *plan, struct script *script, const struct notifier *notifier);

@@ -32,10 +32,9 @@ static void compose_name(struct task_name *name, size_t room, const char *base, 
 		 suffix);
 }
 
-struct task_name *name_tasks(const struct script *script, const struct workload *workload,
-			     enum dialect dialect)
+struct task_name *name_tasks(const struct script *script, const struct grouping *grouping,
+			     enum dialect dialect, bool anonymize)
 {
-	const struct grouping *grouping = &workload->grouping;
 	struct task_name *names = NEW(struct task_name, script->tasks.len);
 	AUTO_FREE struct taken *entries = NEW(struct taken, script->tasks.len);
 	AUTO_FREE uint32_t *tasks_in = NEW(uint32_t, grouping->groups.len);
@@ -48,11 +47,16 @@ struct task_name *name_tasks(const struct script *script, const struct workload 
 	for (size_t i = 0; i < script->tasks.len; i++) {
 		uint32_t thread = script->tasks.at[i].thread, group = grouping->group_of[thread];
 		const char *base = grouping->groups.at[group].name,
-			   *own = workload->trace.threads.at[thread].name;
-		bool own_is_fuller =
-			strlen(own) > strlen(base) && strncmp(own, base, strlen(base)) == 0;
+			   *own = grouping->summary->trace->threads.at[thread].name;
+		char alias[GROUP_NAME_SIZE] = "anon";
+		bool own_is_fuller = !anonymize && strlen(own) > strlen(base) &&
+				     strncmp(own, base, strlen(base)) == 0;
 		bool numbered = tasks_in[group] > 1 && !own_is_fuller;
 
+		if (anonymize) {
+			name_add_letters(alias, group);
+			base = alias;
+		}
 		do {
 			char suffix[12] = "";
 

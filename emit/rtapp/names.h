@@ -3,7 +3,7 @@
 #pragma once
 
 #include "emit/rtapp/dialect.h"
-#include "model/workload.h"
+#include "model/groups.h"
 
 struct task_name {
 	char text[THREAD_NAME_SIZE];
@@ -11,7 +11,8 @@ struct task_name {
 
 /*
  * One for each task: unique, short enough for rt-app to give to its threads, and starting with as
- * much of the group's name as then fits. The caller frees them.
+ * much of the group's name as then fits; anonymous groups are anon.a, anon.b and so on. The caller
+ * frees them.
  */
-struct task_name *name_tasks(const struct script *script, const struct workload *workload,
-			     enum dialect dialect);
+struct task_name *name_tasks(const struct script *script, const struct grouping *grouping,
+			     enum dialect dialect, bool anonymize);

@@ -69,21 +69,26 @@ static void add_idle_tasks(const struct plan *plan, struct script *script)
 	}
 }
 
-static void apply_what_ifs(const struct plan *plan, struct task *task)
+static void apply_correction(const struct correction *correction, struct task *task)
 {
-	const struct plan_options *options = plan->options;
-	uint32_t wanted =
-		plan->wanted_threads[plan->production.workload->grouping.group_of[task->thread]];
-
-	if (wanted)
-		task_resize(task, wanted);
-	task_scale_work(task, options->scale_work);
-	task_scale_waits(task, 1 / options->scale_rate);
-	if (options->settings.duration_s > 0)
-		task_wake_at(task, options->settings.duration_s * NS_PER_S + 50 * NS_PER_MS);
+	task_scale_work(task, correction->work);
+	task_add_work(task, llround(correction->extra_work_ns));
+	/* The pace of any other task is not set by its own sleeps. */
+	if (!task_has(task, OP_AWAIT) && !task_has(task, OP_MEET) && !task_has(task, OP_CLOCK))
+		task_scale_durations(task, correction->sleep);
 }
 
-struct shortfall plan_assemble(const struct plan *plan, struct script *script)
+static void apply_what_ifs(const struct plan_options *options, uint32_t wanted_threads,
+			   struct task *task)
+{
+	if (wanted_threads)
+		task_resize(task, wanted_threads);
+	task_scale_work(task, options->scale_work);
+	task_scale_waits(task, 1 / options->scale_rate);
+}
+
+static struct shortfall assemble(const struct plan *plan, bool what_ifs, int32_t duration_s,
+				 struct script *script)
 {
 	CLEANUP(script_deinit) struct script whole = { .once = plan->options->exact };
 
@@ -94,9 +99,26 @@ struct shortfall plan_assemble(const struct plan *plan, struct script *script)
 		script_append(&whole, &copy);
 	}
 	add_idle_tasks(plan, &whole);
-	vec_each(task, &whole.tasks)
-		apply_what_ifs(plan, task);
+	vec_each(task, &whole.tasks) {
+		uint32_t group = plan->production.workload->grouping.group_of[task->thread];
+
+		apply_correction(&plan->corrections[group], task);
+		if (what_ifs)
+			apply_what_ifs(plan->options, plan->wanted_threads[group], task);
+		if (duration_s > 0)
+			task_wake_at(task, duration_s * NS_PER_S + 50 * NS_PER_MS);
+	}
 	return script_for_rtapp(script, &whole, &plan->production);
+}
+
+struct shortfall plan_assemble(const struct plan *plan, struct script *script)
+{
+	return assemble(plan, true, plan->options->settings.duration_s, script);
+}
+
+void plan_assemble_as_traced(const struct plan *plan, int32_t duration_s, struct script *script)
+{
+	assemble(plan, false, duration_s, script);
 }
 
 static size_t plan_size(const struct plan *plan)
@@ -104,7 +126,13 @@ static size_t plan_size(const struct plan *plan)
 	CLEANUP(script_deinit) struct script script;
 
 	plan_assemble(plan, &script);
-	return rtapp_file_size(&script, plan->production.workload, &plan->options->settings);
+	return rtapp_file_size(&script, &plan->production.workload->grouping,
+			       &plan->options->settings);
+}
+
+bool plan_fits(const struct plan *plan)
+{
+	return plan->options->exact || plan_size(plan) <= plan->options->max_size;
 }
 
 /* The root flattens the shares: a sample's error falls with the root of its size. */
@@ -190,7 +218,8 @@ static void clear_acts(struct plan *plan)
  */
 static struct error *fill_file(struct plan *plan, ensemble_vec *ensembles)
 {
-	size_t limit = plan->options->max_size, fixed = plan_size(plan) + limit / 64;
+	size_t limit = plan->options->max_size,
+	       fixed = plan_size(plan) + limit / (plan->options->leave_room ? 12 : 64);
 
 	if (!plan->options->exact)
 		set_rarities_apart(plan, ensembles, limit - MIN(fixed, limit));
@@ -221,7 +250,11 @@ struct error *plan_init(struct plan *plan, struct workload *workload,
 {
 	CLEANUP(ensembles_deinit) ensemble_vec ensembles = { 0 };
 
-	*plan = (struct plan){ .options = options };
+	*plan = (struct plan){ .options = options,
+			       .corrections =
+				       NEW(struct correction, workload->grouping.groups.len) };
+	for (size_t group = 0; group < workload->grouping.groups.len; group++)
+		plan->corrections[group] = (struct correction){ .work = 1, .sleep = 1 };
 
 	TRY(find_wanted_threads(plan, workload));
 	TRY(find_ensembles(workload, options->exact ? 0 : options->max_size / BYTES_PER_SOLO,
@@ -246,4 +279,5 @@ void plan_deinit(struct plan *plan)
 	clear_acts(plan);
 	timeline_deinit(&plan->timeline);
 	free(plan->wanted_threads);
+	free(plan->corrections);
 }

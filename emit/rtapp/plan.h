@@ -5,7 +5,7 @@
 #include "emit/rtapp/act.h"
 
 struct thread_count {
-	const char *group;
+	char group[GROUP_NAME_SIZE];
 	uint32_t threads;
 };
 
@@ -14,8 +14,15 @@ struct plan_options {
 	double cost_scale;
 	bool exact;
 	size_t max_size;
+	bool leave_room; /* for corrections, which may lengthen the file */
 	double scale_work, scale_rate;
 	VEC(struct thread_count) thread_counts;
+};
+
+/* What replaying a group for real has shown to be needed. */
+struct correction {
+	double work, sleep;   /* factors */
+	double extra_work_ns; /* for each activation */
 };
 
 /* It points into itself, so it must not be moved. */
@@ -25,6 +32,7 @@ struct plan {
 	struct production production;
 	uint32_t *wanted_threads;
 	VEC(struct act) acts;
+	struct correction *corrections; /* by group */
 };
 
 struct plan_options plan_defaults(void);
@@ -39,3 +47,8 @@ void plan_deinit(struct plan *plan);
 
 /* Joins each act's best draft, the idle threads and the what-ifs into a script for rt-app. */
 struct shortfall plan_assemble(const struct plan *plan, struct script *script);
+
+/* The same without the what-ifs, for a replay of this many seconds. */
+void plan_assemble_as_traced(const struct plan *plan, int32_t duration_s, struct script *script);
+
+bool plan_fits(const struct plan *plan);

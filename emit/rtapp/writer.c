@@ -34,7 +34,7 @@ static const char *const event_keys[EVENT_COUNT] = { "run",	"sleep", "timer",   
 struct writer {
 	FILE *out;
 	const struct script *script;
-	const struct workload *workload;
+	const struct grouping *grouping;
 	const struct file_settings *settings;
 	struct task_name *names;
 
@@ -209,10 +209,9 @@ static void add_sched(json_object *object, const struct writer *writer,
 	/* Upstream applies nice only along with a slice. */
 	if (!policy_is_realtime(sched.policy) && (sched.priority || sched.runtime_ns))
 		json_add(object, "dl-runtime",
-			 microseconds(
-				 MIN(sched.runtime_ns, 100 * NS_PER_MS)
-					 ?: default_slice_ns(
-						    writer->workload->trace.machine.online_cpus)));
+			 microseconds(MIN(sched.runtime_ns, 100 * NS_PER_MS)
+					      ?: default_slice_ns(writer->grouping->summary->trace
+									  ->machine.online_cpus)));
 	if (sched.util_min)
 		json_add_int(object, "util_min", sched.util_min);
 	if (sched.util_max < CAPACITY_FULL)
@@ -234,7 +233,7 @@ static void add_affinity(json_object *object, const struct thread *thread)
 
 static void write_task(struct writer *writer, const struct task *task)
 {
-	const struct thread *thread = &writer->workload->trace.threads.at[task->thread];
+	const struct thread *thread = &writer->grouping->summary->trace->threads.at[task->thread];
 	CLEANUP(json_release)
 	json_object *name = json_object_new_string(writer->names[writer->task].text);
 	CLEANUP(json_release) json_object *members = json_object_new_object();
@@ -275,13 +274,14 @@ static void write_head(FILE *out, const struct file_settings *settings)
 	fputs("\n},\n", out);
 }
 
-void write_rtapp_file(FILE *out, const struct script *script, const struct workload *workload,
+void write_rtapp_file(FILE *out, const struct script *script, const struct grouping *grouping,
 		      const struct file_settings *settings)
 {
-	AUTO_FREE struct task_name *names = name_tasks(script, workload, settings->dialect);
+	AUTO_FREE struct task_name *names =
+		name_tasks(script, grouping, settings->dialect, settings->anonymize);
 	struct writer writer = { .out = out,
 				 .script = script,
-				 .workload = workload,
+				 .grouping = grouping,
 				 .settings = settings,
 				 .names = names };
 
@@ -292,7 +292,7 @@ void write_rtapp_file(FILE *out, const struct script *script, const struct workl
 	fputs("\n}\n}\n", out);
 }
 
-size_t rtapp_file_size(const struct script *script, const struct workload *workload,
+size_t rtapp_file_size(const struct script *script, const struct grouping *grouping,
 		       const struct file_settings *settings)
 {
 	AUTO_FREE char *text = NULL;
@@ -301,7 +301,7 @@ size_t rtapp_file_size(const struct script *script, const struct workload *workl
 
 	if (!out)
 		return SIZE_MAX;
-	write_rtapp_file(out, script, workload, settings);
+	write_rtapp_file(out, script, grouping, settings);
 	fclose(out);
 	return size;
 }

@@ -106,7 +106,7 @@ static void keep_note(void *context, enum notice_kind kind, const char *message)
 void replay_emit(struct replay *replay, struct workload *workload)
 {
 	struct file_settings *settings = &replay->options.settings;
-	struct shortfall shortfall;
+
 	size_t size;
 	FILE *out;
 
@@ -114,11 +114,10 @@ void replay_emit(struct replay *replay, struct workload *workload)
 		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
 	settings->calibration.ns_per_loop = 16;
 	assert_ok(plan_init(&replay->plan, workload, &replay->options));
-	shortfall = plan_assemble(&replay->plan, &replay->script);
-	notify_caveats(&replay->plan, &replay->script, shortfall,
-		       &(struct notifier){ keep_note, replay });
+
+	finish_plan(&replay->plan, &replay->script, &(struct notifier){ keep_note, replay });
 	out = open_memstream(&replay->text, &size);
-	write_rtapp_file(out, &replay->script, workload, settings);
+	write_rtapp_file(out, &replay->script, &workload->grouping, settings);
 	fclose(out);
 	replay->file = json_tokener_parse(replay->text);
 	assert_non_null(replay->file);

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/verdict.h"
+
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "emit/report/comparison.h"
+
+struct error *handle_verdict_option(void *context, int key, const char *value)
+{
+	struct verdict_options *options = context;
+	AUTO_FREE char *number = NULL;
+
+	switch (key) {
+	case OPT_JSON:
+		options->json = true;
+		return NULL;
+	case OPT_MAX_ERROR:
+		number = xstrdup(value);
+		if (*number && number[strlen(number) - 1] == '%')
+			number[strlen(number) - 1] = '\0';
+		return parse_real("--max-error", number, 0, 100, &options->max_error);
+	default:
+		return parse_span_option(key, value, &options->span);
+	}
+}
+
+enum exit_status give_verdict(const struct verdict_options *options,
+			      const struct observation sides[2], const char *const labels[2])
+{
+	CLEANUP(comparison_deinit) struct comparison comparison;
+	struct output output;
+	struct error *error = output_open(&output, NULL);
+
+	comparison_init(&comparison, &sides[0], &sides[1]);
+	if (options->json)
+		comparison_json(output.stream, &comparison);
+	else
+		comparison_text(output.stream, &comparison, labels);
+	error = error ?: output_commit(&output);
+	if (error || 100 * comparison.distance.mean <= options->max_error)
+		return terminal_finish(error);
+	terminal_finish(error_new("the error of %.1f%% is above --max-error %g",
+				  100 * comparison.distance.mean, options->max_error));
+	return STATUS_ABOVE_MAX_ERROR;
+}
