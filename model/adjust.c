@@ -85,10 +85,8 @@ static int64_t clock_per_lap(const struct phase *phase)
 	return sum_ns;
 }
 
-static void split_tick(struct phase *phase, int64_t at_ns)
+static void split_tick(struct phase *phase, int64_t at_ns, int64_t tolerated_ns)
 {
-	const int64_t tolerated_ns = 100 * NS_PER_MS;
-
 	for (size_t i = 0; i < phase->ops.len; i++) {
 		struct op op = phase->ops.at[i];
 
@@ -105,13 +103,40 @@ static void split_tick(struct phase *phase, int64_t at_ns)
 	}
 }
 
-void task_wake_at(struct task *task, int64_t end_ns)
+/* Where a duration will fall is not known beforehand. */
+static void split_long_sleeps(struct phase *phase)
 {
-	int64_t pass_ns = 0;
+	const int64_t longest_ns = 500 * NS_PER_MS;
+	op_vec ops = { 0 };
+
+	vec_each(op, &phase->ops) {
+		int64_t pieces = op->kind == OP_SLEEP || op->kind == OP_IO
+					 ? MIN(op->ns / longest_ns + 1, 64)
+					 : 1;
+
+		for (int64_t i = 0; i < pieces; i++)
+			vec_push(&ops, *op)->ns /= pieces;
+	}
+	vec_free(&phase->ops);
+	phase->ops = ops;
+}
+
+static int64_t clock_per_pass(const struct task *task)
+{
+	int64_t sum_ns = 0;
+
+	vec_each(phase, &task->phases)
+		sum_ns += phase->repeats * clock_per_lap(phase);
+	return sum_ns;
+}
+
+static void task_wake_at(struct task *task, int64_t end_ns, int64_t tolerated_ns)
+{
+	int64_t pass_ns = clock_per_pass(task);
 
 	task->delay_ns = MIN(task->delay_ns, end_ns);
 	vec_each(phase, &task->phases)
-		pass_ns += phase->repeats * clock_per_lap(phase);
+		split_long_sleeps(phase);
 	if (!pass_ns || task->instances > 1)
 		return;
 	end_ns = (end_ns - task->delay_ns) % pass_ns;
@@ -119,7 +144,25 @@ void task_wake_at(struct task *task, int64_t end_ns)
 		int64_t lap_ns = clock_per_lap(phase);
 
 		if (end_ns > 0 && end_ns <= (int64_t)phase->repeats * lap_ns)
-			split_tick(phase, (end_ns - 1) % lap_ns + 1);
+			split_tick(phase, (end_ns - 1) % lap_ns + 1, tolerated_ns);
 		end_ns -= phase->repeats * lap_ns;
 	}
+}
+
+/* A split wakes its task once more in every pass. Where that would show, the end may be later. */
+void script_wake_at(struct script *script, int64_t end_ns)
+{
+	const int64_t prompt_ns = 100 * NS_PER_MS;
+	double splits_per_s = 0, waits_per_s = 0;
+
+	vec_each(task, &script->tasks) {
+		int64_t pass_ns = clock_per_pass(task);
+
+		waits_per_s += task->waits_per_s;
+		if (task->waits_per_s * prompt_ns < NS_PER_S)
+			splits_per_s += ratio(NS_PER_S, pass_ns);
+	}
+	vec_each(task, &script->tasks)
+		task_wake_at(task, end_ns,
+			     splits_per_s < 2 + waits_per_s / 50 ? prompt_ns : NS_PER_S);
 }

@@ -21,5 +21,6 @@ void task_resize(struct task *task, uint32_t instances);
 /* Gives a task whose clock ticks are all alike, but for jitter, one period. */
 void task_steady_clock(struct task *task);
 
-/* Makes the task wake at end_ns if its clock would have it sleep far beyond then. */
-void task_wake_at(struct task *task, int64_t end_ns);
+/* Makes every task wake soon after end_ns, by splitting the waits that could reach far beyond it.
+ */
+void script_wake_at(struct script *script, int64_t end_ns);

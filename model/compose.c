@@ -24,6 +24,7 @@ struct traffic {
 	double waits, peer_waits, posts;
 	double peer_wait_ns;
 	bool clocked;
+	int64_t ahead_ns; /* how far the phases written so far reach into the next scene */
 };
 
 struct composer {
@@ -126,11 +127,12 @@ static void survey_part(struct composer *composer, const struct part *part, doub
 					   (peer || burst->trigger != TRIGGER_LOCK));
 		traffic->peer_waits += plays * peer;
 		traffic->peer_wait_ns += plays * peer * burst->blocked_ns;
-		traffic->clocked |= burst->trigger == TRIGGER_CLOCK;
-		compromises->cut += plays * burst->foreign;
+		traffic->clocked |= waits_for_clock(composer->encoding, burst);
+		compromises->cut +=
+			plays * (burst->foreign || (burst->trigger == TRIGGER_PEER && !peer));
 		compromises->ordered_locks += plays * (peer && burst->trigger == TRIGGER_LOCK);
 		vec_each(post, &burst->posts) {
-			if (post->unlocks && !composer->encoding->ordered_locks)
+			if (!wakes_peer(composer->encoding, post))
 				continue;
 			traffic->posts += plays;
 			vec_push(posts, { task, composer->task_of[post->wakee] });
@@ -270,6 +272,31 @@ static void add_phase(struct task *task, struct phase phase)
 	vec_free(&phase.ops);
 }
 
+/*
+ * A repeated lap that begins and ends with a timed wait is turned, so that it has one wait for the
+ * two. The first is then played once beforehand, and the last lap reaches that far too far.
+ */
+static void add_scene_phase(struct task *task, struct phase phase, int64_t *ahead_ns)
+{
+	struct phase lead_in = { .repeats = 1 };
+	struct op first = phase.ops.at[0];
+	int64_t overshoot_ns = 0;
+
+	if (phase.repeats > 1 && merge_wait(vec_last(&phase.ops), &phase.ops)) {
+		overshoot_ns = first.ns;
+		if (first.ns > *ahead_ns) {
+			vec_push(&lead_in.ops, first)->ns -= *ahead_ns;
+			add_phase(task, lead_in);
+		}
+		*ahead_ns = MAX(*ahead_ns, overshoot_ns);
+	} else if (phase.repeats == 1 && is_timed_wait(&first)) {
+		overshoot_ns = MIN(*ahead_ns, first.ns - 1);
+		phase.ops.at[0].ns -= overshoot_ns;
+		*ahead_ns -= overshoot_ns;
+	}
+	add_phase(task, phase);
+}
+
 static void write_scene(struct composer *composer, struct cast *cast, size_t scene)
 {
 	const struct excerpt *excerpt = &composer->excerpts.at[scene];
@@ -297,13 +324,13 @@ static void write_scene(struct composer *composer, struct cast *cast, size_t sce
 			phase.repeats = 1;
 		}
 		if (phase.ops.len)
-			add_phase(task, phase);
+			add_scene_phase(task, phase, &composer->traffic[i].ahead_ns);
 	}
 	cast->first_meeting += excerpt->handoffs;
 }
 
 /* Where a pass ends and begins with a timed wait, the first becomes the task's delay. */
-static void close_loop(struct task *task)
+static void close_loop(struct task *task, int64_t ahead_ns, int64_t pass_ns)
 {
 	struct phase *first = task->phases.at, *last = vec_last(&task->phases);
 	int64_t leading_ns = first->ops.at[0].ns;
@@ -311,6 +338,11 @@ static void close_loop(struct task *task)
 	if (first->repeats == 1 && last->repeats == 1 &&
 	    merge_wait(vec_last(&last->ops), &first->ops))
 		task->delay_ns = leading_ns;
+	/* Whatever the last scene reached too far would add up, pass after pass. */
+	task_each_op(op, task) {
+		if (op->kind == OP_CLOCK && ahead_ns)
+			op->ns = llround(op->ns * ratio(pass_ns, pass_ns + ahead_ns));
+	}
 }
 
 struct error *compose_script(struct script *script, const struct census *census,
@@ -337,7 +369,8 @@ struct error *compose_script(struct script *script, const struct census *census,
 			vec_push(&phase->ops, { .kind = OP_AWAIT });
 		}
 		if (!script->once)
-			close_loop(task);
+			close_loop(task, composer.traffic[task - script->tasks.at].ahead_ns,
+				   script->pass_ns);
 	}
 	script->meetings = encoding->coupling == COUPLING_LOCKSTEP ? cast.first_meeting : 0;
 	script->mutexes = cast.lock_objects.len;

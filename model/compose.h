@@ -16,13 +16,20 @@ enum coupling {
 	COUPLING_LOCKSTEP,
 };
 
+/* Departures from the plain reading of a trace, which may replay better. */
+enum liberty {
+	ORDERED_LOCKS = 1 << 0, /* hand-overs are waits for a peer, not contention for a mutex */
+	TIMED_BIRTHS = 1 << 1, /* threads are born by the clock, not woken by their parent */
+	FORCED_GAPS = 1 << 2, /* gaps too short for a timer are lengthened, not run through */
+	ONE_SCENE = 1 << 3, /* changes over time are left out, for a larger sample */
+};
+
 struct encoding {
 	enum coupling coupling;
-	const bool *pooled;  /* by group: its threads share one task. Not with COUPLING_LOCKSTEP. */
-	bool ordered_locks;  /* hand-overs are waits for a peer, rather than contention for a mutex
-			      */
-	bool one_scene;	     /* changes over time are left out */
-	bool once;	     /* the script is played one time */
+	const bool *pooled; /* by group: its threads share one task. Not with COUPLING_LOCKSTEP. */
+	unsigned liberties;
+	int64_t shortest_block_ns; /* on a timer */
+	bool once; /* the script is played one time */
 	double repeat_share; /* of the scenes' repeats: less than 1 for a short rehearsal */
 };
 

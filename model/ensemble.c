@@ -23,6 +23,17 @@ uint32_t ensemble_find(const struct ensemble *ensemble, uint32_t thread)
 	return found ? found - ensemble->threads.at : NONE;
 }
 
+/* A few wake-ups still matter to threads that have hardly any others. */
+static bool binds(const struct grouping *grouping, const struct link *link)
+{
+	const struct group *from = &grouping->groups.at[link->from],
+			   *to = &grouping->groups.at[link->to];
+
+	return link->kind != LINK_RARE ||
+	       (from->role != ROLE_IDLE && to->role != ROLE_IDLE &&
+		4 * link->count >= MIN(from->totals.activations, to->totals.activations));
+}
+
 struct error *find_ensembles(const struct workload *workload, size_t most_solos,
 			     const uint32_t *keep_whole, ensemble_vec *ensembles)
 {
@@ -35,7 +46,7 @@ struct error *find_ensembles(const struct workload *workload, size_t most_solos,
 	uint32_t components;
 
 	vec_each(link, &grouping->links) {
-		if (link->kind == LINK_RARE)
+		if (!binds(grouping, link))
 			continue;
 		vec_push(&arcs, { link->from, link->to });
 		linked[link->from] = linked[link->to] = true;

@@ -20,7 +20,7 @@ struct post {
 	double position; /* in the burst's work, from 0 to 1 */
 	uint32_t wakee;
 	uint32_t handoff; /* the same number as in the burst that it triggers */
-	bool unlocks;
+	bool unlocks, births;
 	uint64_t object;
 	double held_from; /* if it unlocks: the position at which the wakee began to wait */
 };

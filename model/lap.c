@@ -11,17 +11,34 @@ struct writer {
 	struct cast *cast;
 	op_vec *ops;
 	bool self_timed, own_clock;
-	int64_t clock_ns;
+	int64_t clock_ns, late_ns;
 	const struct burst *burst;
 	double position; /* in the burst */
 	uint32_t held;	 /* a mutex, or NONE: sections do not nest, so they cannot deadlock */
 	double hold_ns;	 /* the length of the last section whose end was seen */
 };
 
+static bool is_dependency(const struct encoding *encoding, bool lock, bool birth)
+{
+	return lock ? encoding->liberties & ORDERED_LOCKS
+		    : !(birth && encoding->liberties & TIMED_BIRTHS);
+}
+
 bool waits_for_peer(const struct encoding *encoding, const struct burst *burst)
 {
-	return burst->trigger == TRIGGER_PEER ||
-	       (burst->trigger == TRIGGER_LOCK && encoding->ordered_locks);
+	return (burst->trigger == TRIGGER_PEER || burst->trigger == TRIGGER_LOCK) &&
+	       is_dependency(encoding, burst->trigger == TRIGGER_LOCK, burst->birth);
+}
+
+bool wakes_peer(const struct encoding *encoding, const struct post *post)
+{
+	return is_dependency(encoding, post->unlocks, post->births);
+}
+
+bool waits_for_clock(const struct encoding *encoding, const struct burst *burst)
+{
+	return burst->trigger == TRIGGER_CLOCK ||
+	       (burst->trigger == TRIGGER_PEER && !waits_for_peer(encoding, burst));
 }
 
 static uint32_t mutex_of(struct cast *cast, uint64_t object)
@@ -80,6 +97,24 @@ static void wait_for(struct writer *writer, enum trigger trigger, int64_t ns)
 			 { .kind = trigger == TRIGGER_IO ? OP_IO : OP_SLEEP, .ns = ns });
 }
 
+/*
+ * A timer that is due before the replay gets to it does not block, and two bursts become one. A
+ * sleep always blocks; the time that it overruns by is made up at the next long gap.
+ */
+static void wait_for_arrival(struct writer *writer, const struct burst *burst)
+{
+	const struct encoding *encoding = writer->cast->encoding;
+	int64_t gap_ns = burst->blocked_ns - writer->late_ns;
+
+	writer->late_ns = 0;
+	if (!(encoding->liberties & FORCED_GAPS) || gap_ns > encoding->shortest_block_ns * 3 / 2) {
+		wait_until(writer, burst->ready_ns);
+		return;
+	}
+	writer->late_ns = MAX(encoding->shortest_block_ns - gap_ns, 0);
+	wait_for(writer, TRIGGER_SLEEP, burst->blocked_ns ? MAX(gap_ns, 1) : 0);
+}
+
 static bool is_timed(const struct writer *writer, const struct burst *burst)
 {
 	if (waits_for_peer(writer->cast->encoding, burst))
@@ -91,8 +126,8 @@ static void write_trigger(struct writer *writer, const struct burst *burst)
 {
 	const struct encoding *encoding = writer->cast->encoding;
 
-	if (burst->trigger == TRIGGER_CLOCK && writer->own_clock)
-		wait_until(writer, burst->ready_ns);
+	if (waits_for_clock(encoding, burst) && writer->own_clock)
+		wait_for_arrival(writer, burst);
 	else if (is_timed(writer, burst))
 		wait_for(writer, burst->trigger, burst->blocked_ns);
 	else if (!waits_for_peer(encoding, burst))
@@ -110,6 +145,8 @@ static void write_post(struct writer *writer, const struct post *post)
 	struct cast *cast = writer->cast;
 	uint32_t task = cast->task_of[post->wakee];
 
+	if (!wakes_peer(cast->encoding, post))
+		return;
 	if (cast->encoding->coupling == COUPLING_LOCKSTEP) {
 		run_to(writer, post->position);
 		release(writer);
@@ -126,7 +163,7 @@ static const struct post *next_unlock(const struct writer *writer, const struct 
 {
 	const struct post *end = writer->burst->posts.at + writer->burst->posts.len;
 
-	for (; from && from < end && !writer->cast->encoding->ordered_locks; from++) {
+	for (; from && from < end && !(writer->cast->encoding->liberties & ORDERED_LOCKS); from++) {
 		if (from->unlocks)
 			return from;
 	}
@@ -189,6 +226,6 @@ void write_lap(struct cast *cast, const struct part *part, int64_t length_ns, bo
 		return;
 	if (own_clock)
 		wait_until(&writer, length_ns);
-	else if (is_timed(&writer, first) || !waits_for_peer(cast->encoding, first))
+	else if (writer.self_timed || !waits_for_peer(cast->encoding, first))
 		wait_for(&writer, first->trigger, length_ns - vec_last(&part->bursts)->end_ns);
 }

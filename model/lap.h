@@ -17,6 +17,10 @@ struct cast {
 /* Whether a burst's trigger is replayed as a wait for a peer, unless that is cut. */
 bool waits_for_peer(const struct encoding *encoding, const struct burst *burst);
 
+/* The same for the other end. */
+bool wakes_peer(const struct encoding *encoding, const struct post *post);
+bool waits_for_clock(const struct encoding *encoding, const struct burst *burst);
+
 /*
  * Appends ops that take length_ns when all goes as it was traced, so that laps can follow each
  * other. Without `own_clock`, every timed wait is a duration.

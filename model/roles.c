@@ -33,6 +33,13 @@ static double own_drive(const struct group *group, const struct standing *standi
 		     totals->activations - totals->lock_waits);
 }
 
+/* Threads that come and go were started by somebody. */
+static double permanence(const struct group *group, const struct standing *standing)
+{
+	(void)standing;
+	return !group->transient;
+}
+
 static double net_outflow(const struct group *group, const struct standing *standing)
 {
 	(void)group;
@@ -52,9 +59,11 @@ static double lightness(const struct group *group, const struct standing *standi
 	return 1.0 / (group->totals.run_ns + 1);
 }
 
-static const struct clue clues[] = {
-	{ own_drive, 0.05 }, { net_outflow, 0.3 }, { fewness, 0 }, { lightness, 0 }
-};
+static const struct clue clues[] = { { own_drive, 0.05 },
+				     { permanence, 0 },
+				     { net_outflow, 0.3 },
+				     { fewness, 0 },
+				     { lightness, 0 } };
 
 static bool group_is_idle(const struct grouping *grouping, uint32_t group)
 {

@@ -62,6 +62,6 @@ static inline bool thread_is_transient(const struct summary *summary, uint32_t i
 {
 	const struct thread_summary *thread = &summary->threads.at[id];
 
-	return summary->trace->threads.at[id].born &&
+	return (summary->trace->threads.at[id].born || thread->exited) &&
 	       span_length(thread->life) < span_length(summary->span) / 4;
 }

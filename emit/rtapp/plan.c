@@ -78,15 +78,6 @@ static void apply_correction(const struct correction *correction, struct task *t
 		task_scale_durations(task, correction->sleep);
 }
 
-static void apply_what_ifs(const struct plan_options *options, uint32_t wanted_threads,
-			   struct task *task)
-{
-	if (wanted_threads)
-		task_resize(task, wanted_threads);
-	task_scale_work(task, options->scale_work);
-	task_scale_waits(task, 1 / options->scale_rate);
-}
-
 static struct shortfall assemble(const struct plan *plan, bool what_ifs, int32_t duration_s,
 				 struct script *script)
 {
@@ -99,15 +90,14 @@ static struct shortfall assemble(const struct plan *plan, bool what_ifs, int32_t
 		script_append(&whole, &copy);
 	}
 	add_idle_tasks(plan, &whole);
-	vec_each(task, &whole.tasks) {
-		uint32_t group = plan->production.workload->grouping.group_of[task->thread];
-
-		apply_correction(&plan->corrections[group], task);
-		if (what_ifs)
-			apply_what_ifs(plan->options, plan->wanted_threads[group], task);
-		if (duration_s > 0)
-			task_wake_at(task, duration_s * NS_PER_S + 50 * NS_PER_MS);
-	}
+	vec_each(task, &whole.tasks)
+		apply_correction(&plan->corrections[plan->production.workload->grouping
+							    .group_of[task->thread]],
+				 task);
+	if (what_ifs)
+		apply_what_ifs(&whole, &plan->production);
+	if (duration_s > 0)
+		script_wake_at(&whole, duration_s * NS_PER_S + 50 * NS_PER_MS);
 	return script_for_rtapp(script, &whole, &plan->production);
 }
 
@@ -269,7 +259,7 @@ struct error *plan_init(struct plan *plan, struct workload *workload,
 			     costs_under(workload, plan->timeline.cpus, options->cost_scale),
 			     workload->trace.threads.at },
 		.exact = options->exact,
-		.wanted_threads = plan->wanted_threads,
+		.what_ifs = { options->scale_work, options->scale_rate, plan->wanted_threads },
 	};
 	return fill_file(plan, &ensembles);
 }

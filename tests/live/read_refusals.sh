@@ -35,6 +35,16 @@ expect_refusal 1 "false does not run" "$wlsynth" emit trace.bin --rt-app false -
 expect_refusal 2 "--dialect takes" "$wlsynth" emit trace.bin --dialect 2.0
 expect_refusal 2 "--calibration takes" "$wlsynth" emit trace.bin --calibration 0
 expect_refusal 2 "--duration takes" "$wlsynth" emit trace.bin --duration 0
+expect_refusal 1 "no group 'nobody'.*report" "$wlsynth" emit trace.bin --threads nobody=2 --calibration 9 -o kept
+expect_refusal 2 "GROUP=N" "$wlsynth" emit trace.bin --threads 4
+expect_refusal 2 "--scale-work takes" "$wlsynth" emit trace.bin --scale-work nan
+expect_refusal 2 "--scale-rate takes" "$wlsynth" emit trace.bin --scale-rate 0
+expect_refusal 2 "--max-size takes" "$wlsynth" emit trace.bin --max-size 12Q
+expect_refusal 2 "--exact writes every event" "$wlsynth" emit trace.bin --exact --max-size 64K
+expect_refusal 2 "name two traces" "$wlsynth" compare trace.bin
+expect_refusal 2 "--max-error takes" "$wlsynth" compare trace.bin trace.bin --max-error much
+expect_refusal 1 "text is not a wlsynth trace" "$wlsynth" compare trace.bin text
+expect_refusal 1 "text is not a wlsynth trace" "$wlsynth" verify text
 expect_refusal 2 "only one of" "$wlsynth" report trace.bin --json --dot
 expect_refusal 2 "unknown command" "$wlsynth" replay
 [[ $(cat kept) == precious && -z $(compgen -G 'kept.*') ]] || fail "a failure touched the output"

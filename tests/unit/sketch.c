@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tests/unit/sketch.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/trace_writer.h"
-#include "emit/rtapp/caveats.h"
 
 uint32_t sketch_thread(struct sketch *sketch, const char *name)
 {
@@ -94,71 +95,19 @@ void sketch_load(struct sketch *sketch, double duration, struct workload *worklo
 	assert_ok(workload_analyse(workload, WHOLE_TRACE, NULL));
 }
 
-static void keep_note(void *context, enum notice_kind kind, const char *message)
+void load_pool(struct workload *workload, double duration)
 {
-	struct replay *replay = context;
-	size_t used = strlen(replay->notes);
+	struct sketch sketch = { 0 };
+	uint32_t producer = sketch_thread(&sketch, "feeder");
+	double at = 0;
 
-	if (kind != NOTICE_PROGRESS)
-		snprintf(replay->notes + used, sizeof(replay->notes) - used, "%s\n", message);
-}
-
-void replay_emit(struct replay *replay, struct workload *workload)
-{
-	struct file_settings *settings = &replay->options.settings;
-
-	size_t size;
-	FILE *out;
-
-	settings->duration_s =
-		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
-	settings->calibration.ns_per_loop = 16;
-	assert_ok(plan_init(&replay->plan, workload, &replay->options));
-
-	finish_plan(&replay->plan, &replay->script, &(struct notifier){ keep_note, replay });
-	out = open_memstream(&replay->text, &size);
-	write_rtapp_file(out, &replay->script, &workload->grouping, settings);
-	fclose(out);
-	replay->file = json_tokener_parse(replay->text);
-	assert_non_null(replay->file);
-}
-
-void replay_deinit(struct replay *replay)
-{
-	json_object_put(replay->file);
-	free(replay->text);
-	script_deinit(&replay->script);
-	plan_deinit(&replay->plan);
-	vec_free(&replay->options.thread_counts);
-}
-
-json_object *replay_task(const struct replay *replay, const char *name)
-{
-	json_object *task =
-		json_object_object_get(json_object_object_get(replay->file, "tasks"), name);
-
-	if (!task)
-		fail_msg("no task %s in %.2000s", name, replay->text);
-	return task;
-}
-
-static void add_events(json_object *phase, const char *event, time_vec *values)
-{
-	json_object_object_foreach(phase, key, value) {
-		if (strncmp(key, event, strlen(event)) == 0)
-			vec_push(values, json_object_get_int(json_object_object_get(value, "period")
-								     ?: value));
+	for (int i = 0; i < 4; i++)
+		sketch_thread(&sketch, "worker");
+	for (uint32_t job = 0; at < duration - 10000; job++) {
+		at += 500 - 500 * log(sketch_random(&sketch));
+		sketch_run(&sketch, producer, at, 40, CAUSE_OUTSIDE);
+		sketch_wake(&sketch, producer, 1 + job % 4, at + 30,
+			    fmin(20 - 200 * log(sketch_random(&sketch)), 1900));
 	}
-}
-
-void replay_events(const struct replay *replay, const char *task, const char *event,
-		   time_vec *values)
-{
-	json_object_object_foreach(json_object_object_get(replay_task(replay, task), "phases"),
-				   name, phase) {
-		(void)name;
-		for (int i = 0;
-		     i < MAX(json_object_get_int(json_object_object_get(phase, "loop")), 1); i++)
-			add_events(phase, event, values);
-	}
+	sketch_load(&sketch, duration, workload);
 }

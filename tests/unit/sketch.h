@@ -9,9 +9,9 @@
 #include <cmocka.h>
 
 #include "core/slice_codec.h"
-#include "emit/json.h"
-#include "emit/rtapp/plan.h"
+#include "model/workload.h"
 
+#define SECONDS(seconds) ((seconds)*1e6)
 #define US(us) ((int64_t)((us)*NS_PER_US))
 
 #define assert_ok(call)                                                                            \
@@ -45,23 +45,5 @@ double sketch_random(struct sketch *sketch);
 int sketch_write(struct sketch *sketch, double duration);
 void sketch_load(struct sketch *sketch, double duration, struct workload *workload);
 
-/* A replay at each stage, from the plan to the parsed file. */
-struct replay {
-	struct plan_options options;
-	struct plan plan;
-	struct script script;
-	char *text;
-	json_object *file;
-	char notes[4096];
-};
-
-/* Uses replay->options, which start as plan_defaults(). */
-void replay_emit(struct replay *replay, struct workload *workload);
-void replay_deinit(struct replay *replay);
-
-json_object *replay_task(const struct replay *replay, const char *name);
-
-/* Appends the values of a task's events of one kind, a timer's being its period, as one pass plays
- * them. */
-void replay_events(const struct replay *replay, const char *task, const char *event,
-		   time_vec *values);
+/* Random arrivals at "feeder", about 1,000 a second, for four "worker"s with exponential bursts. */
+void load_pool(struct workload *workload, double duration);

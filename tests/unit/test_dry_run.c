@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/rtapp/dry_run.h"
 #include "tests/unit/sketch.h"
 
 /* clang-format off */

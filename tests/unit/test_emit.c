@@ -1,66 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tests/unit/sketch.h"
+#include "tests/unit/replay.h"
 
 #include <math.h>
-
-#define SECONDS(seconds) ((seconds)*1e6)
-
-#define NEW_REPLAY(name) CLEANUP(replay_deinit) struct replay name = { .options = plan_defaults() }
-
-static double sum_of(const struct replay *replay, const char *task, const char *event)
-{
-	AUTO_VEC time_vec values = { 0 };
-	double sum = 0;
-
-	replay_events(replay, task, event, &values);
-	vec_each(value, &values)
-		sum += *value;
-	return sum;
-}
-
-static size_t count_of(const struct replay *replay, const char *task, const char *event)
-{
-	AUTO_VEC time_vec values = { 0 };
-
-	replay_events(replay, task, event, &values);
-	vec_each(value, &values)
-		assert_true(*value >= 0);
-	return values.len;
-}
-
-static double mean_of(const struct replay *replay, const char *task, const char *event)
-{
-	return ratio(sum_of(replay, task, event), count_of(replay, task, event));
-}
-
-static const char *setting(const struct replay *replay, const char *task, const char *key)
-{
-	return json_object_get_string(json_object_object_get(replay_task(replay, task), key)) ?: "";
-}
-
-static void assert_noted(const struct replay *replay, const char *text)
-{
-	if (!strstr(replay->notes, text))
-		fail_msg("'%s' is not in: %s", text, replay->notes);
-}
-
-/* Random arrivals, about 1,000 a second, for four workers whose bursts are exponential. */
-static void load_pool(struct workload *workload, double duration)
-{
-	struct sketch sketch = { 0 };
-	uint32_t producer = sketch_thread(&sketch, "feeder");
-	double at = 0;
-
-	for (int i = 0; i < 4; i++)
-		sketch_thread(&sketch, "worker");
-	for (uint32_t job = 0; at < duration - 10000; job++) {
-		at += 500 - 500 * log(sketch_random(&sketch));
-		sketch_run(&sketch, producer, at, 40, CAUSE_OUTSIDE);
-		sketch_wake(&sketch, producer, 1 + job % 4, at + 30,
-			    fmin(20 - 200 * log(sketch_random(&sketch)), 1900));
-	}
-	sketch_load(&sketch, duration, workload);
-}
 
 static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tests/unit/sketch.h"
 
+#include <stdio.h>
+
 enum {
 	ROUNDS = 200,
 	PERIOD = 5000
@@ -35,8 +37,7 @@ static void a_consumer_that_says_done_is_still_a_consumer(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "boss worker-0 worker-1 worker-2");
-	each_round(at)
-	{
+	each_round(at) {
 		uint32_t worker = 1 + at / PERIOD % 3;
 
 		sketch_tick(&sketch, 0, at, 50);
@@ -51,8 +52,7 @@ static void fork_join_needs_no_clock(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "omp omp omp omp");
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_wake(&sketch, 1 + at / PERIOD % 3, 0, at, 1600);
 		for (uint32_t worker = 1; worker <= 3; worker++)
 			sketch_wake(&sketch, 0, worker, at + 1590, 3400);
@@ -65,8 +65,7 @@ static void like_threads_are_told_apart_by_their_place(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "t t t t t");
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_tick(&sketch, 0, at, 100);
 		for (uint32_t stage = 1; stage < 5; stage++)
 			sketch_wake(&sketch, stage - 1, stage, at + 90 * stage, 100);
@@ -79,8 +78,7 @@ static void fan_in_and_fan_out(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "left right hub disk net");
-	each_round(at)
-	{
+	each_round(at) {
 		uint32_t source = at / PERIOD % 2;
 
 		sketch_tick(&sketch, source, at, 100);
@@ -98,8 +96,7 @@ static void a_ring_starts_where_its_clock_is(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "last first middle");
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_tick(&sketch, 1, at, 100);
 		sketch_wake(&sketch, 1, 2, at + 90, 100);
 		sketch_wake(&sketch, 2, 0, at + 180, 100);
@@ -113,8 +110,7 @@ static void equals_that_wake_each_other_are_mutual(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "ping pong");
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_wake(&sketch, 1, 0, at, 2500);
 		sketch_wake(&sketch, 0, 1, at + 2500, 2499);
 	}
@@ -128,8 +124,7 @@ static void a_pool_spans_processes(void **state)
 	add_threads(&sketch, "httpd httpd httpd");
 	vec_each(thread, &sketch.threads)
 		thread->tgid = thread->tid;
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_run(&sketch, 0, at, 300, CAUSE_OUTSIDE);
 		sketch_wake(&sketch, 0, 1 + at / PERIOD % 2, at + 250, 400)->via = VIA_PIPE;
 	}
@@ -141,8 +136,7 @@ static void a_lock_is_not_a_pipeline(void **state)
 	struct sketch sketch = { 0 };
 
 	add_threads(&sketch, "holder waiter");
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_tick(&sketch, 0, at, 500);
 		sketch_tick(&sketch, 1, at + 100, 50);
 		if (at / PERIOD % 2)
@@ -159,8 +153,7 @@ static void threads_without_edges(void **state)
 	sketch_run(&sketch, 0, 0, 200, CAUSE_UNKNOWN);
 	sketch_wake(&sketch, 0, 1, 100, 20);
 	sketch_run(&sketch, 4, 0, ROUNDS * PERIOD, CAUSE_UNKNOWN)->ending = END_RUNNING;
-	each_round(at)
-	{
+	each_round(at) {
 		sketch_tick(&sketch, 1, at + 500, 100);
 		if (at / PERIOD % 4 == 0)
 			sketch_tick(&sketch, 2, at, 100);

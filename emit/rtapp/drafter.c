@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/rtapp/drafter.h"
+
+#include <math.h>
+
+#include "model/adjust.h"
+#include "model/spares.h"
+
+enum {
+	MOST_ROUNDS = 6,   /* of adding spare posts */
+	MOST_ATTEMPTS = 8, /* at fitting the size */
+	MOST_GAIN = 16,
+	DRY_ACTIVATIONS = 20000, /* in one dry run */
+};
+
+static size_t bytes_of(const struct script *script, const struct production *production)
+{
+	CLEANUP(script_deinit) struct script ready;
+
+	script_for_rtapp(&ready, script, production);
+	return rtapp_file_size(&ready, &production->workload->grouping, &production->settings) -
+	       rtapp_file_size(&(struct script){ 0 }, &production->workload->grouping,
+			       &production->settings);
+}
+
+/* `gain_of` is by position in the ensemble, which stays when the tasks change. */
+static struct error *compose(const struct drafter *drafter, const scene_vec *scenes,
+			     const struct encoding *encoding, const double *gain_of,
+			     struct script *script)
+{
+	const struct production *production = drafter->production;
+	AUTO_FREE double *gains = NULL;
+	struct task *clocked = NULL;
+	size_t clocks = 0;
+
+	TRY(compose_script(script, &drafter->census, scenes, encoding));
+	gains = NEW(double, script->tasks.len);
+	vec_each(task, &script->tasks) {
+		gains[task - script->tasks.at] =
+			gain_of[ensemble_find(drafter->census.ensemble, task->thread)];
+		if (task_has(task, OP_CLOCK)) {
+			clocked = task;
+			clocks++;
+		}
+	}
+	/* Several clocks have to stay exactly in step with each other. */
+	if (clocks == 1 && !production->exact)
+		task_steady_clock(clocked);
+	script_merge_broadcasts(script);
+	script_add_spares(script, gains);
+	return NULL;
+}
+
+/* Gives more posts to the tasks that fell behind those that wait for none. Tells if any changed. */
+static bool update_gains(const struct drafter *drafter, const struct script *script,
+			 const struct dry_run *run, double *gain_of)
+{
+	double pace = 0, pacers = 0;
+	bool changed = false;
+
+	for (size_t i = 0; i < script->tasks.len; i++) {
+		const struct task *task = &script->tasks.at[i];
+
+		if (!task_has(task, OP_AWAIT)) {
+			pace += run->tasks.at[i].progress * task->waits_per_s;
+			pacers += task->waits_per_s;
+		}
+	}
+	pace = pacers ? fmin(pace / pacers, 1) : 1;
+	for (size_t i = 0; i < script->tasks.len; i++) {
+		const struct task *task = &script->tasks.at[i];
+		double *gain = &gain_of[ensemble_find(drafter->census.ensemble, task->thread)];
+		double lag = pace / fmax(run->tasks.at[i].progress, 0.1),
+		       wanted = CLAMP(*gain * pow(CLAMP(lag, 0.7, 1.5), *gain > 1.3 ? 2.5 : 1), 1,
+				      MOST_GAIN);
+
+		if (!task->queues && task_has(task, OP_AWAIT) && fabs(wanted / *gain - 1) > 0.03) {
+			*gain = wanted;
+			changed = true;
+		}
+	}
+	return changed;
+}
+
+static double waits_per_s(const struct script *script)
+{
+	double sum = 0;
+
+	vec_each(task, &script->tasks)
+		sum += task->waits_per_s;
+	return sum;
+}
+
+static void dry_run_of(struct dry_run *run, const struct script *script,
+		       const struct production *production)
+{
+	CLEANUP(script_deinit) struct script ready;
+	double span_ns = span_length(production->workload->summary.span);
+
+	script_for_rtapp(&ready, script, production);
+	dry_run_init(
+		run, &ready, &production->machine,
+		(int64_t)fmin(ratio(DRY_ACTIVATIONS * NS_PER_S, waits_per_s(script)), span_ns));
+}
+
+static void note_trouble(struct draft *draft, const struct script *script,
+			 const struct dry_run *run)
+{
+	double early_per_s = 0;
+
+	for (size_t i = 0; i < script->tasks.len; i++)
+		early_per_s += run->tasks.at[i].early * script->tasks.at[i].waits_per_s;
+	draft->unqueued = fmin(ratio(early_per_s, waits_per_s(script)), 1);
+	if (run->stalls)
+		draft->error = INFINITY;
+}
+
+/* An encoding is chosen for the trace as it was, but it must not stall as it is to be written. */
+static void rehearse_what_ifs(const struct production *production, const struct script *script,
+			      struct draft *draft)
+{
+	CLEANUP(script_deinit) struct script changed;
+	CLEANUP(dry_run_deinit) struct dry_run run = { 0 };
+	bool differs = production->what_ifs.work != 1 || production->what_ifs.rate != 1;
+	double stretch = fmax(production->what_ifs.work, 1) * fmax(production->what_ifs.rate, 1);
+
+	script_copy(&changed, script);
+	apply_what_ifs(&changed, production);
+	for (size_t i = 0; i < script->tasks.len; i++) {
+		differs |= changed.tasks.at[i].instances != script->tasks.at[i].instances;
+		stretch *= fmax(ratio(script->tasks.at[i].instances, changed.tasks.at[i].instances),
+				1);
+	}
+	if (!differs)
+		return;
+	/* An overloaded replay is slow, not stalled: give a pass the longest that it could take. */
+	if (!changed.once)
+		changed.pass_ns = llround(fmin(changed.pass_ns * stretch, 100.0 * script->pass_ns));
+	dry_run_of(&run, &changed, production);
+	run.stalls &= !changed.once && stretch < 100;
+	note_trouble(draft, &changed, &run);
+}
+
+/* Dry-runs the draft, with fewer repeats if it has many. Sets *settled unless gains changed. */
+static struct error *rehearse(const struct drafter *drafter, const scene_vec *scenes,
+			      struct encoding encoding, double *gain_of, struct draft *draft,
+			      bool *settled)
+{
+	CLEANUP(script_deinit) struct script shorter = { 0 };
+	CLEANUP(dry_run_deinit) struct dry_run run = { 0 };
+	const struct script *script = &draft->script;
+
+	encoding.repeat_share =
+		ratio(DRY_ACTIVATIONS * NS_PER_S, waits_per_s(script) * script->pass_ns);
+	if (scenes->len > 1 && encoding.repeat_share < 1) {
+		TRY(compose(drafter, scenes, &encoding, gain_of, &shorter));
+		script = &shorter;
+	}
+	dry_run_of(&run, script, drafter->production);
+	/* Each signal that holds its sender up adds an edge that the program did not have. */
+	draft->error = profile_distance(&drafter->original, &run.profile).mean +
+		       ratio(run.held_up, run.profile.bursts.count);
+	note_trouble(draft, script, &run);
+	rehearse_what_ifs(drafter->production, script, draft);
+	*settled = !update_gains(drafter, script, &run, gain_of);
+	if (getenv("WLDEBUG")) {
+		struct distance d = profile_distance(&drafter->original, &run.profile);
+		fprintf(stderr,
+			"  c%d ord%d tasks %zu scenes %zu bytes %zu stalls %d lost %.2f cut %.2f: %.0f %.0f %.0f %.0f %.0f = %.1f\n",
+			encoding.coupling, encoding.liberties, script->tasks.len, scenes->len,
+			draft->bytes, run.stalls, draft->unqueued, script->compromises.cut,
+			100 * d.by_measure[0], 100 * d.by_measure[1], 100 * d.by_measure[2],
+			100 * d.by_measure[3], 100 * d.by_measure[4], 100 * d.mean);
+	}
+	return NULL;
+}
+
+bool draft_is_better(const struct draft *a, const struct draft *b, size_t bytes)
+{
+	if (isinf(a->error) || isinf(b->error))
+		return a->error < b->error;
+	return a->bytes > bytes || b->bytes > bytes ? a->bytes < b->bytes : a->error < b->error;
+}
+
+/* Composes the draft from as many activations as fit, starting from a guess that it updates. */
+static struct error *fill(const struct drafter *drafter, const struct encoding *encoding,
+			  const double *gain_of, size_t *activations, scene_vec *scenes,
+			  struct draft *draft)
+{
+	size_t most = MIN(drafter->census.wakeups.len, drafter->most_activations);
+
+	for (int attempt = 0;; attempt++) {
+		double room;
+
+		choose_scenes(&drafter->census,
+			      encoding->liberties & ONE_SCENE ? NULL : &drafter->epochs,
+			      *activations, scenes);
+		TRY(compose(drafter, scenes, encoding, gain_of, &draft->script));
+		if (drafter->production->exact)
+			return NULL;
+		draft->bytes = bytes_of(&draft->script, drafter->production);
+		room = ratio(drafter->bytes, draft->bytes);
+		if (room >= 1 ? room < 1.15 || *activations >= most || attempt >= 2
+			      : *activations == 1 || attempt == MOST_ATTEMPTS)
+			return NULL;
+		*activations =
+			CLAMP((size_t)(MIN(*activations, most) *
+				       fmin(room * pow(0.96, 1 + attempt * attempt / 2.0), 8)),
+			      1, MAX(most, 1));
+		scenes_deinit(scenes);
+		script_deinit(&draft->script);
+	}
+}
+
+struct error *drafter_fit(const struct drafter *drafter, const struct encoding *encoding,
+			  struct draft *best)
+{
+	size_t members = drafter->census.ensemble->threads.len;
+	size_t activations = MIN(activations_in(drafter->bytes), drafter->most_activations);
+	AUTO_FREE double *gain_of = NEW(double, members);
+	bool settled = false;
+
+	*best = (struct draft){ .error = INFINITY };
+	for (size_t i = 0; i < members; i++)
+		gain_of[i] = 1;
+	for (int round = 0; round < MOST_ROUNDS && !settled; round++) {
+		CLEANUP(scenes_deinit) scene_vec scenes = { 0 };
+		struct draft draft = { 0 };
+		struct error *error =
+			fill(drafter, encoding, gain_of, &activations, &scenes, &draft)
+				?: rehearse(drafter, &scenes, *encoding, gain_of, &draft, &settled);
+
+		if (!error && draft_is_better(&draft, best, drafter->bytes))
+			SWAP(*best, draft);
+		script_deinit(&draft.script);
+		TRY(error);
+	}
+	return NULL;
+}
+
+/* A lone periodic thread needs few activations if its bursts are much alike. */
+static size_t activations_needed(const struct drafter *drafter)
+{
+	const struct histogram *bursts = &drafter->original.bursts;
+	double spread =
+		ratio(histogram_quantile_by_sum(bursts, 0.95), histogram_quantile(bursts, 0.05));
+
+	if (!drafter->census.ensemble->solo || drafter->production->exact)
+		return SIZE_MAX;
+	return (size_t)CLAMP(20 * spread * spread, 20, 1e6);
+}
+
+int64_t shortest_block_ns(void)
+{
+	return timer_slack_ns(&(struct sched_params){ .policy = POLICY_OTHER });
+}
+
+/* A liberty is worth trying if it bears on some percent of the activations. */
+static void survey(struct drafter *drafter)
+{
+	const struct census *census = &drafter->census;
+	CLEANUP(scenes_deinit) scene_vec scenes = { 0 };
+	size_t locks = 0, births = 0, short_gaps = 0, few = census->wakeups.len / 50;
+
+	vec_each(id, &census->ensemble->threads) {
+		int64_t end_ns = -NS_PER_S;
+
+		vec_each(activation, &census->timeline->tracks.at[*id].activations) {
+			bool handoff = activation->waker != NONE;
+
+			drafter->handoffs += handoff;
+			locks += handoff && activation->wait == WAIT_LOCK;
+			births += handoff && activation->cause == CAUSE_BIRTH;
+			short_gaps += (activation->cause == CAUSE_OUTSIDE ||
+				       activation->cause == CAUSE_TIMER) &&
+				      activation->ready_ns - end_ns < shortest_block_ns();
+			end_ns = activation->end_ns;
+		}
+	}
+	choose_scenes(census, &drafter->epochs,
+		      MIN(activations_in(drafter->bytes), drafter->most_activations), &scenes);
+	drafter->relevant_liberties =
+		(locks > few ? ORDERED_LOCKS : 0) | (births > few ? TIMED_BIRTHS : 0) |
+		(short_gaps > few ? FORCED_GAPS : 0) | (scenes.len > 1 ? ONE_SCENE : 0);
+}
+
+void drafter_init(struct drafter *drafter, const struct production *production,
+		  const struct ensemble *ensemble, size_t bytes)
+{
+	*drafter = (struct drafter){ .production = production, .bytes = bytes };
+	census_init(&drafter->census, production->timeline, ensemble);
+	census_profile(&drafter->census, &drafter->original);
+	drafter->most_activations = activations_needed(drafter);
+	find_epochs(&drafter->census, activations_in(bytes), &drafter->epochs);
+	survey(drafter);
+}
+
+void drafter_deinit(struct drafter *drafter)
+{
+	census_deinit(&drafter->census);
+	profile_deinit(&drafter->original);
+	vec_free(&drafter->epochs);
+}

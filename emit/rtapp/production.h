@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What all the parts of one replay have in common. */
+#pragma once
+
+#include "emit/rtapp/dry_run.h"
+#include "emit/rtapp/writer.h"
+#include "model/timeline.h"
+
+struct what_ifs {
+	double work, rate;	 /* factors */
+	const uint32_t *threads; /* by group; 0 for as many as were traced */
+};
+
+struct production {
+	const struct workload *workload;
+	const struct timeline *timeline;
+	struct file_settings settings;
+	struct dry_machine machine;
+	bool exact;
+	struct what_ifs what_ifs;
+};
+
+/* About how many activations fit in so many bytes. */
+size_t activations_in(size_t bytes);
+
+void apply_what_ifs(struct script *script, const struct production *production);
+
+/* Copies a script, and makes the copy ready for rt-app. Returns shares of its waits. */
+struct shortfall script_for_rtapp(struct script *copy, const struct script *script,
+				  const struct production *production);
