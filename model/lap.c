@@ -112,7 +112,7 @@ static void wait_for_arrival(struct writer *writer, const struct burst *burst)
 		return;
 	}
 	writer->late_ns = MAX(encoding->shortest_block_ns - gap_ns, 0);
-	wait_for(writer, TRIGGER_SLEEP, burst->blocked_ns ? MAX(gap_ns, 1) : 0);
+	wait_for(writer, TRIGGER_SLEEP, MAX(gap_ns, burst->ready_ns > 0));
 }
 
 static bool is_timed(const struct writer *writer, const struct burst *burst)
@@ -122,6 +122,7 @@ static bool is_timed(const struct writer *writer, const struct burst *burst)
 	return burst->trigger != TRIGGER_LOCK;
 }
 
+/* A block of no length is still a block, unless the lap begins with its end. */
 static void write_trigger(struct writer *writer, const struct burst *burst)
 {
 	const struct encoding *encoding = writer->cast->encoding;
@@ -129,7 +130,7 @@ static void write_trigger(struct writer *writer, const struct burst *burst)
 	if (waits_for_clock(encoding, burst) && writer->own_clock)
 		wait_for_arrival(writer, burst);
 	else if (is_timed(writer, burst))
-		wait_for(writer, burst->trigger, burst->blocked_ns);
+		wait_for(writer, burst->trigger, MAX(burst->blocked_ns, burst->ready_ns > 0));
 	else if (!waits_for_peer(encoding, burst))
 		acquire(writer, mutex_of(writer->cast, burst->object));
 	else if (encoding->coupling == COUPLING_LOCKSTEP)

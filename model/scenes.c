@@ -184,9 +184,10 @@ static void choose_window(const struct census *census, const struct tally *targe
 	}
 }
 
-/* Takes over `spans`, which one pass is to stand for a `visits`th of. */
+/* Takes over `spans`, which one pass is to stand for a `visits`th of. A sole scene just loops, so
+ * its length need not divide theirs. */
 static void add_scene(const struct census *census, span_vec spans, double activations,
-		      double visits, scene_vec *scenes)
+		      double visits, bool sole, scene_vec *scenes)
 {
 	struct scene *scene = vec_push(scenes, { .stands_for = spans });
 	CLEANUP(tally_deinit) struct tally target;
@@ -200,7 +201,9 @@ static void add_scene(const struct census *census, span_vec spans, double activa
 	if (spans.len == 1 && per_visit == target.all.activations && scene->repeats == 1)
 		scene->window = spans.at[0];
 	else
-		choose_window(census, &target, MAX(lround(per_visit / scene->repeats), 1), scene);
+		choose_window(census, &target,
+			      MAX(lround(sole ? activations : per_visit / scene->repeats), 1),
+			      scene);
 }
 
 static void add_epoch(const struct census *census, struct span epoch, double activations,
@@ -227,7 +230,8 @@ static void add_epoch(const struct census *census, struct span epoch, double act
 	share[MOOD_USUAL] = activations - spent;
 	for (enum mood mood = 0; mood < MOOD_COUNT; mood++) {
 		if (spans[mood].len)
-			add_scene(census, spans[mood], share[mood], visits, scenes);
+			add_scene(census, spans[mood], share[mood], visits, alone && !spent,
+				  scenes);
 	}
 }
 
@@ -244,7 +248,7 @@ void choose_scenes(const struct census *census, const span_vec *epochs, size_t a
 		span_vec all = { 0 };
 
 		vec_push(&all, { 0, census->length_ns });
-		add_scene(census, all, activations, 1, scenes);
+		add_scene(census, all, activations, 1, true, scenes);
 		return;
 	}
 	vec_each(epoch, epochs)

@@ -77,6 +77,12 @@ static struct error *choose_draft(struct tuner *tuner)
 	return NULL;
 }
 
+/* Applies `weight` to as much of a factor as could be noise. */
+static double damped(double factor, double weight)
+{
+	return CLAMP(factor, 0.01, 100) * pow(CLAMP(factor, 0.6, 1.6), weight - 1);
+}
+
 /*
  * Short bursts show the error in rt-app's cost, the mean shows the error in its speed, and what
  * is left of the cycle shows the error in the waits. Each is made good by `weight`.
@@ -99,9 +105,9 @@ static void correct_group(struct correction *correction, const struct comparison
 	}
 	shift_ns = short_ns[0] < 50 * NS_PER_US ? CLAMP(short_ns[0] - short_ns[1], -10e3, 10e3) : 0;
 	correction->extra_work_ns += weight * shift_ns;
-	correction->work *= pow(CLAMP(ratio(mean_ns[0] - shift_ns, mean_ns[1]), 0.7, 1.4), weight);
-	correction->sleep *= pow(
-		CLAMP(ratio(cycle_ns[0] - mean_ns[0], cycle_ns[1] - mean_ns[1]), 0.7, 1.4), weight);
+	correction->work *= damped(ratio(mean_ns[0] - shift_ns, mean_ns[1]), weight);
+	correction->sleep *= damped(
+		CLAMP(ratio(cycle_ns[0] - mean_ns[0], cycle_ns[1] - mean_ns[1]), 0.5, 2), weight);
 }
 
 static void correct(struct tuner *tuner, double weight)

@@ -21,12 +21,7 @@ static const struct candidate candidates[] = {
 	{ COUPLING_LOCKSTEP, false, { 0.02, 0.06 } },
 };
 
-static const struct {
-	enum liberty liberty;
-	double handicap;
-} liberties[] = {
-	{ ORDERED_LOCKS, 0.02 }, { TIMED_BIRTHS, 0.04 }, { FORCED_GAPS, 0.01 }, { ONE_SCENE, 0.05 }
-};
+static const enum liberty liberties[] = { ORDERED_LOCKS, TIMED_BIRTHS, FORCED_GAPS, ONE_SCENE };
 
 /* After one lost post, a replay no longer follows the trace event for event. */
 static const double INEXACT_HANDICAP = 0.03;
@@ -85,9 +80,6 @@ static struct error *try_encoding(struct act *act, const struct drafter *drafter
 				  const struct encoding *encoding, double handicap, double *score)
 {
 	struct draft draft;
-	if (getenv("WLDEBUG"))
-		fprintf(stderr, "ensemble of %zu, %zu epochs, pools %d\n",
-			act->ensemble.threads.len, drafter->epochs.len, encoding->liberties);
 	struct error *error = drafter_fit(drafter, encoding, &draft);
 
 	*score = draft.error += handicap;
@@ -96,6 +88,23 @@ static struct error *try_encoding(struct act *act, const struct drafter *drafter
 	else
 		keep_draft(act, draft, drafter->bytes);
 	return error;
+}
+
+static double handicap_of(enum liberty liberty, const struct drafter *drafter)
+{
+	switch (liberty) {
+	case ORDERED_LOCKS:
+		return 0.02;
+	case TIMED_BIRTHS:
+		/* On full CPUs, births that do not wait for their turn pile up at the least delay.
+		 */
+		return 0.04 + 0.3 * pow(1 - drafter->production->machine.costs.idle_share, 4);
+	case FORCED_GAPS:
+		return 0.01;
+	default:
+		/* Without epochs, one scene loses only the rare lulls and surges. */
+		return drafter->epochs.len > 1 ? 0.05 : 0.015;
+	}
 }
 
 /* Takes each liberty in turn, and keeps it if it helps by more than its handicap. */
@@ -107,15 +116,11 @@ static struct error *try_liberties(struct act *act, const struct drafter *drafte
 	TRY(try_encoding(act, drafter, &encoding, handicap, &best));
 	for (size_t i = 0; i < ARRAY_SIZE(liberties); i++) {
 		struct encoding freer = encoding;
-		/* Without epochs, one scene loses only the rare lulls and surges. */
-		double extra =
-			liberties[i].handicap *
-			(liberties[i].liberty == ONE_SCENE && drafter->epochs.len == 1 ? 0.3 : 1);
+		double extra = handicap_of(liberties[i], drafter);
 
-		if (!(drafter->relevant_liberties & liberties[i].liberty) ||
-		    best < handicap + extra)
+		if (!(drafter->relevant_liberties & liberties[i]) || best < handicap + extra)
 			continue;
-		freer.liberties |= liberties[i].liberty;
+		freer.liberties |= liberties[i];
 		TRY(try_encoding(act, drafter, &freer, handicap + extra, &score));
 		if (score < best) {
 			best = score;

@@ -7,6 +7,9 @@
 static const double HOT_BLOCK_NS = 4300, COOLING_NS = 500e3, COLD_NS = 8e6;
 static const double BUSY_WAKE_NS = 1500, IDLE_WAKE_NS = 5500;
 
+/* A shorter one can be over before the thread has blocked. */
+static const int64_t SHORTEST_SLEEP_NS = 3000;
+
 /* Within this many times its cost, an activation's length is mostly the kernel's own jitter. */
 static const double JITTERY = 3;
 
@@ -84,8 +87,9 @@ static void deduct_from_activation(struct deduction *deduction, struct op *first
 			op->ns = round_with_carry(op->ns, &deduction->clock_carry_ns);
 		} else if (op->kind == OP_SLEEP || op->kind == OP_IO) {
 			deduction->short_sleeps += plays * (deduction->slack_ns > 1.5 * op->ns);
-			op->ns = round_with_carry(MAX(op->ns - deduction->slack_ns, NS_PER_US),
-						  &deduction->sleep_carry_ns);
+			op->ns = round_with_carry(
+				MAX(op->ns - deduction->slack_ns, SHORTEST_SLEEP_NS),
+				&deduction->sleep_carry_ns);
 		}
 	}
 }

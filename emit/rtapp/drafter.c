@@ -17,7 +17,7 @@ static size_t bytes_of(const struct script *script, const struct production *pro
 {
 	CLEANUP(script_deinit) struct script ready;
 
-	script_for_rtapp(&ready, script, production);
+	script_for_rtapp(&ready, script, production, production->settings.duration_s);
 	return rtapp_file_size(&ready, &production->workload->grouping, &production->settings) -
 	       rtapp_file_size(&(struct script){ 0 }, &production->workload->grouping,
 			       &production->settings);
@@ -97,7 +97,7 @@ static void dry_run_of(struct dry_run *run, const struct script *script,
 	CLEANUP(script_deinit) struct script ready;
 	double span_ns = span_length(production->workload->summary.span);
 
-	script_for_rtapp(&ready, script, production);
+	script_for_rtapp(&ready, script, production, -1);
 	dry_run_init(
 		run, &ready, &production->machine,
 		(int64_t)fmin(ratio(DRY_ACTIVATIONS * NS_PER_S, waits_per_s(script)), span_ns));
@@ -163,15 +163,6 @@ static struct error *rehearse(const struct drafter *drafter, const scene_vec *sc
 	note_trouble(draft, script, &run);
 	rehearse_what_ifs(drafter->production, script, draft);
 	*settled = !update_gains(drafter, script, &run, gain_of);
-	if (getenv("WLDEBUG")) {
-		struct distance d = profile_distance(&drafter->original, &run.profile);
-		fprintf(stderr,
-			"  c%d ord%d tasks %zu scenes %zu bytes %zu stalls %d lost %.2f cut %.2f: %.0f %.0f %.0f %.0f %.0f = %.1f\n",
-			encoding.coupling, encoding.liberties, script->tasks.len, scenes->len,
-			draft->bytes, run.stalls, draft->unqueued, script->compromises.cut,
-			100 * d.by_measure[0], 100 * d.by_measure[1], 100 * d.by_measure[2],
-			100 * d.by_measure[3], 100 * d.by_measure[4], 100 * d.mean);
-	}
 	return NULL;
 }
 
@@ -200,7 +191,7 @@ static struct error *fill(const struct drafter *drafter, const struct encoding *
 			return NULL;
 		draft->bytes = bytes_of(&draft->script, drafter->production);
 		room = ratio(drafter->bytes, draft->bytes);
-		if (room >= 1 ? room < 1.15 || *activations >= most || attempt >= 2
+		if (room >= 1 ? room < 1.1 || *activations >= most || attempt >= 2
 			      : *activations == 1 || attempt == MOST_ATTEMPTS)
 			return NULL;
 		*activations =

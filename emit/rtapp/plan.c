@@ -96,9 +96,8 @@ static struct shortfall assemble(const struct plan *plan, bool what_ifs, int32_t
 				 task);
 	if (what_ifs)
 		apply_what_ifs(&whole, &plan->production);
-	if (duration_s > 0)
-		script_wake_at(&whole, duration_s * NS_PER_S + 50 * NS_PER_MS);
-	return script_for_rtapp(script, &whole, &plan->production);
+
+	return script_for_rtapp(script, &whole, &plan->production, duration_s);
 }
 
 struct shortfall plan_assemble(const struct plan *plan, struct script *script)
@@ -221,7 +220,7 @@ static struct error *fill_file(struct plan *plan, ensemble_vec *ensembles)
 		if (plan->options->exact || attempt == 2 || fixed >= limit ||
 		    (size = plan_size(plan)) <= limit)
 			return NULL;
-		fixed += size - limit + limit / 32;
+		fixed += size - limit + limit / 100;
 		clear_acts(plan);
 	}
 }

@@ -15,12 +15,14 @@ size_t activations_in(size_t bytes)
 }
 
 struct shortfall script_for_rtapp(struct script *copy, const struct script *script,
-				  const struct production *production)
+				  const struct production *production, int32_t duration_s)
 {
 	struct shortfall total = { 0 };
 	double waits = 0;
 
 	script_copy(copy, script);
+	if (duration_s > 0)
+		script_wake_at(copy, duration_s * NS_PER_S + 50 * NS_PER_MS);
 	vec_each(task, &copy->tasks)
 		waits += task->waits_per_s;
 	vec_each(task, &copy->tasks) {

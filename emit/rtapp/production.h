@@ -25,6 +25,7 @@ size_t activations_in(size_t bytes);
 
 void apply_what_ifs(struct script *script, const struct production *production);
 
-/* Copies a script, and makes the copy ready for rt-app. Returns shares of its waits. */
+/* Copies a script, and makes the copy ready for rt-app to play for `duration_s`, if that is
+ * positive. */
 struct shortfall script_for_rtapp(struct script *copy, const struct script *script,
-				  const struct production *production);
+				  const struct production *production, int32_t duration_s);
