@@ -29,9 +29,11 @@ struct error *workload_expect_activity(const struct workload *workload)
 {
 	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
 
-	if (workload->summary.run_ns)
-		return NULL;
-	return error_new("%s has no activity: no traced thread ran; %s", workload->trace.name,
+	vec_each(group, &workload->grouping.groups) {
+		if (group->role != ROLE_IDLE && group->totals.run_ns)
+			return NULL;
+	}
+	return error_new("%s has no activity: its threads only waited; %s", workload->trace.name,
 			 whole ? "trace the program while it is working" : "widen --from and --to");
 }
 

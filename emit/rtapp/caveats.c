@@ -74,6 +74,15 @@ static double left_out_share(const struct plan *plan, const struct script *scrip
 	return ratio(left_ns, workload->summary.run_ns);
 }
 
+static double transient_share(const struct workload *workload)
+{
+	double run_ns = 0;
+
+	vec_each(group, &workload->grouping.groups)
+		run_ns += group->transient ? group->totals.run_ns : 0;
+	return ratio(run_ns, workload->summary.run_ns);
+}
+
 static void notify_encodings(const struct plan *plan, const struct notifier *notifier)
 {
 	double cut = 0, ordered = 0, unqueued = 0;
@@ -153,5 +162,8 @@ void finish_plan(const struct plan *plan, struct script *script, const struct no
 		     "waits are shorter than rt-app's timer slack, and will last longer");
 	notify_share(notifier, left_out_share(plan, script),
 		     "the CPU time is in threads that wake too seldom to be replayed");
+	notify_share(
+		notifier, transient_share(plan->production.workload),
+		"the CPU time is in short-lived threads; lasting ones play them, and are not born anew");
 	notify_size(plan, script, notifier);
 }

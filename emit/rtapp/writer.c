@@ -85,11 +85,11 @@ static json_object *microseconds(int64_t ns)
 	return json_object_new_int(MIN(ns / NS_PER_US, INT32_MAX));
 }
 
-static json_object *numbered(char letter, uint32_t number)
+static json_object *numbered(const char *prefix, uint32_t number)
 {
 	char name[16];
 
-	snprintf(name, sizeof(name), "%c%x", letter, number);
+	snprintf(name, sizeof(name), "%s%x", prefix, number);
 	return json_object_new_string(name);
 }
 
@@ -126,7 +126,7 @@ static void add_timer(struct writer *writer, int64_t ns)
 	bool shared = writer->script->tasks.at[writer->task].instances > 1;
 
 	json_add(timer, "ref",
-		 shared ? numbered('t', writer->task) : json_object_new_string("unique"));
+		 shared ? numbered("t", writer->task) : json_object_new_string("unique"));
 	json_add(timer, "period", microseconds(ns));
 	/* The mode belongs to the timer, not to the event. */
 	if (!writer->has_timer)
@@ -163,12 +163,14 @@ static void add_op(struct writer *writer, const struct op *op, bool may_end_phas
 				EVENT_SEM_POST);
 		break;
 	case OP_MEET:
-		add_event(writer, EVENT_BARRIER, numbered('b', op->target));
+		add_event(writer, EVENT_BARRIER, numbered("b", op->target));
 		break;
+		/* `suspend` takes the mutex that has its task's name, and no such name has a slash.
+		 */
 	case OP_LOCK:
 	case OP_UNLOCK:
 		add_event(writer, op->kind == OP_LOCK ? EVENT_LOCK : EVENT_UNLOCK,
-			  numbered('m', op->target));
+			  numbered("m/", op->target));
 		break;
 	}
 }

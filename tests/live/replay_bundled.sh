@@ -21,6 +21,12 @@ for program in rt-app ${RT_APP:+"$RT_APP"}; do
 	pass "$program ends by itself, exits 0 and leaves nothing behind"
 done
 
+if [[ ${RT_APP:-} ]]; then
+	"$wlsynth" emit "$recorded" --dialect 1.0 --exact --to 1 --calibration 20 >app.json
+	timeout -s KILL 30 "$RT_APP" app.json 2>rt-app.err || fail "$(cat rt-app.err)"
+	pass "a 1.0 file without a pool ends cleanly on $RT_APP"
+fi
+
 "$wlsynth" emit "$recorded" --calibration 20 >app.json
 check "Debian's rt-app gets the 1.0 dialect" '.wlsynth.dialect == "1.0"'
 check "a replay lasts as long as its trace" '.global.duration == 3 and .global.calibration == 20'
