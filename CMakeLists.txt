@@ -26,6 +26,7 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 enable_testing()
 
 add_subdirectory(core)

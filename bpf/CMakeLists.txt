@@ -19,21 +19,22 @@ if(WLSYNTH_WERROR)
 endif()
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 
-foreach(backend tracepoint kprobe)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${backend}.bpf.c)
+foreach(object tracepoint kprobe empty)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${object}.bpf.c)
   # Linking drops the DWARF and keeps the BTF.
   add_custom_command(
-    OUTPUT ${backend}.skel.h
-    COMMAND ${CLANG} ${flags} -c ${source} -o ${backend}.debug.o
-    COMMAND ${BPFTOOL} gen object ${backend}.bpf.o ${backend}.debug.o
-    COMMAND ${BPFTOOL} gen skeleton ${backend}.bpf.o name ${backend}_bpf > ${backend}.skel.h
+    OUTPUT ${object}.skel.h
+    COMMAND ${CLANG} ${flags} -c ${source} -o ${object}.debug.o
+    COMMAND ${BPFTOOL} gen object ${object}.bpf.o ${object}.debug.o
+    COMMAND ${BPFTOOL} gen skeleton ${object}.bpf.o name ${object}_bpf > ${object}.skel.h
     DEPENDS ${source} ${headers}
-    BYPRODUCTS ${backend}.debug.o ${backend}.bpf.o)
+    BYPRODUCTS ${object}.debug.o ${object}.bpf.o)
 endforeach()
-add_custom_target(bpf_skeletons DEPENDS tracepoint.skel.h kprobe.skel.h)
+add_custom_target(bpf_skeletons DEPENDS tracepoint.skel.h kprobe.skel.h empty.skel.h)
 
 # These sources are not in compile_commands.json, so scripts/lint checks them through this target.
-add_custom_target(tidy-bpf COMMAND clang-tidy --quiet tracepoint.bpf.c kprobe.bpf.c -- ${flags}
+add_custom_target(tidy-bpf COMMAND clang-tidy --quiet tracepoint.bpf.c kprobe.bpf.c empty.bpf.c
+                  -- ${flags}
                   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(bpf_programs INTERFACE)

@@ -12,6 +12,8 @@ enum {
 	AFFINITY_WORDS = 16,
 	/* Two cache lines, since CPUs fetch them in pairs. */
 	PRIVATE_ALIGNMENT = 128,
+	/* One run in this many is timed. A prime, so that every kind of run has its turn. */
+	TIMING_INTERVAL = 61,
 };
 
 enum target_kind {
@@ -127,6 +129,8 @@ struct cpu_state {
 	__u64 head; /* slices ever put in this CPU's ring */
 	__u64 tail; /* slices ever taken out; the only field that the tracer writes */
 	__u64 lost;
+	__u64 runs;	/* of the programs at a switch or a wake-up, for a traced thread */
+	__u64 timed_ns; /* what the timed ones took */
 	struct interruption interruption;
 	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */
 	bool closed;	  /* the recording has ended here */

@@ -155,6 +155,7 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 		switch_out(cpu, prev, leaving, preempted, now);
 	if (arriving)
 		begin_slice(arriving, now);
+	count_run(cpu, now);
 }
 
 /* The tracer runs this on each CPU, by an interrupt, to record the slice under way so far. */

@@ -103,3 +103,9 @@ static __always_inline struct cpu_state *this_cpu(void)
 
 	return bpf_map_lookup_elem(&cpus, &cpu);
 }
+
+static __always_inline void count_run(struct cpu_state *cpu, __u64 began_ns)
+{
+	if (++cpu->runs % TIMING_INTERVAL == 0)
+		cpu->timed_ns += bpf_ktime_get_ns() - began_ns;
+}

@@ -90,4 +90,5 @@ static __always_inline void note_wakeup(struct task_struct *task, struct thread_
 	    !state->earlier_wakeup.time_ns)
 		state->earlier_wakeup = state->latest_wakeup;
 	state->latest_wakeup = wakeup;
+	count_run(cpu, wakeup.time_ns);
 }

@@ -24,3 +24,5 @@ extern const struct command report_command;
 extern const struct command emit_command;
 extern const struct command verify_command;
 extern const struct command compare_command;
+extern const struct command bench_command;
+extern const struct command overhead_command;

@@ -68,6 +68,13 @@ struct error *output_commit(struct output *output)
 	return NULL;
 }
 
+struct error *output_flush_stdout(void)
+{
+	return fflush(stdout) != 0 || ferror(stdout)
+		       ? error_os(errno, "cannot write standard output")
+		       : NULL;
+}
+
 void output_deinit(struct output *output)
 {
 	if (output->stream && output->stream != stdout)

@@ -17,6 +17,9 @@ struct output {
 struct error *output_open(struct output *output, const char *path);
 struct error *output_commit(struct output *output);
 
+/* For commands that write nowhere else. */
+struct error *output_flush_stdout(void);
+
 /* Discards a file that was not committed. */
 void output_deinit(struct output *output);
 

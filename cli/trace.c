@@ -193,11 +193,12 @@ static void summarize(const char *name, const struct tracer_result *result)
 {
 	notify(&terminal, result->lost ? NOTICE_WARNING : NOTICE_NOTE,
 	       "traced %u thread%s for %s: %" PRIu64 " activation%s, %" PRIu64
-	       " records lost, %s in %s",
+	       " records lost, %s in %s; it cost them about %s of CPU (%.1f%%)",
 	       result->threads, result->threads == 1 ? "" : "s",
 	       text_duration(result->duration_ns).text, result->activations,
 	       result->activations == 1 ? "" : "s", result->lost, text_size(result->file_size).text,
-	       name);
+	       name, text_duration(result->cost_ns).text,
+	       100 * MIN(ratio(result->cost_ns, result->run_ns), 1));
 }
 
 static struct error *judge_command(const struct target *target, const struct tracer_result *result)

@@ -28,15 +28,14 @@ enum exit_status give_verdict(const struct verdict_options *options,
 			      const struct observation sides[2], const char *const labels[2])
 {
 	CLEANUP(comparison_deinit) struct comparison comparison;
-	struct output output;
-	struct error *error = output_open(&output, NULL);
+	struct error *error;
 
 	comparison_init(&comparison, &sides[0], &sides[1]);
 	if (options->json)
-		comparison_json(output.stream, &comparison);
+		comparison_json(stdout, &comparison);
 	else
-		comparison_text(output.stream, &comparison, labels);
-	error = error ?: output_commit(&output);
+		comparison_text(stdout, &comparison, labels);
+	error = output_flush_stdout();
 	if (error || 100 * comparison.distance.mean <= options->max_error)
 		return terminal_finish(error);
 	terminal_finish(error_new("the error of %.1f%% is above --max-error %g",

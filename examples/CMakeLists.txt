@@ -1,4 +1,2 @@
-find_package(Threads REQUIRED)
-
 add_executable(thumbnailer thumbnailer.c)
 target_link_libraries(thumbnailer PRIVATE Threads::Threads m)

@@ -10,7 +10,18 @@ enum {
 	STRETCHES = 61
 };
 
+/* A loss of fewer records is marked on its threads' next slices, and distorts no rate. */
+enum {
+	HOLE_RECORDS = 64
+};
+
+struct hole {
+	int64_t from_ns, to_ns; /* from the span's start */
+	int64_t before_ns;	/* the length of the earlier holes */
+};
+
 struct loader {
+	VEC(struct hole) holes;
 	struct timeline *timeline;
 	struct span span;
 	int64_t period_ns;		       /* from one stretch to the next */
@@ -33,10 +44,40 @@ int64_t slice_work(const struct machine *machine, const struct slice *slice)
 	return work_ns;
 }
 
-static int64_t track_time(const struct loader *loader, const struct track *track, int64_t time_ns)
+static int64_t sound_time(const struct loader *loader, int64_t time_ns)
 {
 	int64_t since_ns = CLAMP(time_ns - loader->span.from_ns, 0, span_length(loader->span));
-	int64_t kept_ns;
+	size_t begun = vec_count_below(&loader->holes, from_ns, since_ns);
+	const struct hole *hole;
+
+	if (!begun)
+		return since_ns;
+	hole = &loader->holes.at[begun - 1];
+	return since_ns - hole->before_ns - (MIN(since_ns, hole->to_ns) - hole->from_ns);
+}
+
+static void find_holes(struct loader *loader, const struct trace *trace)
+{
+	int64_t length_ns = span_length(loader->span), total_ns = 0, end_ns = 0;
+
+	vec_each(loss, &trace->losses) {
+		int64_t from_ns = MAX(loss->from_ns - loader->span.from_ns, end_ns);
+		int64_t to_ns = MIN(loss->to_ns - loader->span.from_ns, length_ns);
+
+		if (loss->count < HOLE_RECORDS || to_ns <= from_ns)
+			continue;
+		vec_push(&loader->holes, { from_ns, to_ns, total_ns });
+		total_ns += to_ns - from_ns;
+		end_ns = to_ns;
+	}
+	/* If next to nothing would be left, a trace with holes is the better guide. */
+	if (total_ns > length_ns - length_ns / 20)
+		loader->holes.len = 0;
+}
+
+static int64_t track_time(const struct loader *loader, const struct track *track, int64_t time_ns)
+{
+	int64_t since_ns = sound_time(loader, time_ns), kept_ns;
 
 	if (track->kept >= 1)
 		return since_ns;
@@ -112,11 +153,13 @@ void timeline_init(struct timeline *timeline, struct workload *workload,
 	struct span span = workload->summary.span;
 	struct loader loader = { .timeline = timeline,
 				 .span = span,
-				 .period_ns = span_length(span) / STRETCHES + 1,
+
 				 .open = open };
 	double weights = 0;
 
 	*timeline = (struct timeline){ .workload = workload };
+	find_holes(&loader, &workload->trace);
+	loader.period_ns = sound_time(&loader, span.to_ns) / STRETCHES + 1;
 	vec_extend(&timeline->tracks, workload->trace.threads.len);
 	vec_each(ensemble, ensembles)
 		weights += sqrt(ensemble->activations + 1);
@@ -137,6 +180,7 @@ void timeline_init(struct timeline *timeline, struct workload *workload,
 	timeline->idle_exit_ns =
 		(int64_t)fmin(histogram_quantile(&loader.idle_exits, 0.5), 100 * NS_PER_US);
 	histogram_deinit(&loader.idle_exits);
+	vec_free(&loader.holes);
 }
 
 void timeline_deinit(struct timeline *timeline)

@@ -2,6 +2,7 @@
 /*
  * Each thread's activations, in memory. Of an ensemble with too many, evenly spaced stretches are
  * kept and joined up, so that the rest of the model sees a shorter trace of the same workload.
+ * Times in which records were lost are left out in the same way.
  */
 #pragma once
 

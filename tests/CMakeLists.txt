@@ -1,3 +1,4 @@
+add_subdirectory(bench)
 add_subdirectory(programs)
 add_subdirectory(unit)
 

@@ -6,6 +6,23 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "tracer/diagnose.h"
+
+static int print_libbpf_log(enum libbpf_print_level level, const char *format, va_list arguments)
+{
+	return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, arguments);
+}
+
+struct bpf_object *open_bpf_object(const void *image, size_t size)
+{
+	/* Naming the BTF keeps libbpf from searching the modules', which needs CAP_SYS_ADMIN. */
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "wlsynth",
+		    .btf_custom_path = KERNEL_BTF_PATH);
+
+	libbpf_set_print(getenv("WLSYNTH_DEBUG") ? print_libbpf_log : NULL);
+	return bpf_object__open_mem(image, size, &options);
+}
+
 static bool keep(struct bpf_link *link, link_vec *links)
 {
 	if (link)

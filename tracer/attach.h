@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Connects loaded BPF programs to their places in the kernel. */
+/* Opens BPF programs, and connects them to their places in the kernel. */
 #pragma once
 
 #include <bpf/libbpf.h>
@@ -8,6 +8,9 @@
 #include "core/memory.h"
 
 typedef VEC(struct bpf_link *) link_vec;
+
+/* NULL, with errno set, on failure. */
+struct bpf_object *open_bpf_object(const void *image, size_t size);
 
 /* Each adds to `links`, also when it fails part of the way. */
 struct error *attach_program(struct bpf_object *object, const char *program, link_vec *links);

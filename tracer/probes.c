@@ -45,11 +45,6 @@ const char *backend_name(enum backend backend)
 	return names[backend];
 }
 
-static int print_libbpf_log(enum libbpf_print_level level, const char *format, va_list arguments)
-{
-	return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, arguments);
-}
-
 static struct bpf_map *find_map(const struct probes *probes, const char *name)
 {
 	return bpf_object__find_map_by_name(probes->object, name);
@@ -89,16 +84,12 @@ static struct error *choose_settings(const struct target *target, uint32_t cpu_c
 
 static struct error *load(struct probes *probes, const struct settings *settings, size_t id_count)
 {
-	/* Naming the BTF keeps libbpf from searching the modules', which needs CAP_SYS_ADMIN. */
-	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "wlsynth",
-		    .btf_custom_path = KERNEL_BTF_PATH);
 	uint32_t cpus = probes->memory.cpu_count;
 	size_t size;
 	const void *image = probes->backend == BACKEND_KPROBE ? kprobe_bpf__elf_bytes(&size)
 							      : tracepoint_bpf__elf_bytes(&size);
 
-	libbpf_set_print(getenv("WLSYNTH_DEBUG") ? print_libbpf_log : NULL);
-	probes->object = bpf_object__open_mem(image, size, &options);
+	probes->object = open_bpf_object(image, size);
 	if (!probes->object ||
 	    bpf_map__set_initial_value(find_map(probes, ".rodata.settings"), settings,
 				       sizeof(*settings)) ||
@@ -304,4 +295,17 @@ uint64_t probes_missed(const struct probes *probes)
 	vec_each(link, &probes->links)
 		missed += link_missed(*link);
 	return missed;
+}
+
+/*
+ * A program cannot time getting in and finding its threads' state. `wlsynth bench` shows that to
+ * take about as long again as the timed part with tracepoints, and a kprobe's trap to add more.
+ */
+int64_t probes_cost_ns(const struct probes *probes)
+{
+	int64_t timed_ns = 0;
+
+	for (uint32_t cpu = 0; cpu < probes->memory.cpu_count; cpu++)
+		timed_ns += probes->memory.cpus[cpu].timed_ns;
+	return timed_ns * TIMING_INTERVAL * 2;
 }

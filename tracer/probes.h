@@ -48,3 +48,6 @@ void probes_cut_slices(struct probes *probes);
 
 /* How often the kernel skipped a program that follows threads. */
 uint64_t probes_missed(const struct probes *probes);
+
+/* An estimate of the CPU time that the programs have taken from the traced threads. */
+int64_t probes_cost_ns(const struct probes *probes);

@@ -127,6 +127,7 @@ static void on_slice(void *context, const struct slice_event *event)
 	ensure_described(recorder, slice.thread);
 	ensure_described(recorder, slice.waker);
 	trace_write_slice(recorder->writer, &slice);
+	recorder->totals.run_ns += slice.clock_ns;
 	recorder->totals.activations += slice.cause != CAUSE_RESUMED;
 	recorder->totals.last_end_ns = MAX(recorder->totals.last_end_ns, slice.end_ns);
 }
@@ -247,5 +248,6 @@ struct recorder_totals recorder_totals(const struct recorder *recorder)
 	struct recorder_totals totals = recorder->totals;
 
 	totals.file_size = trace_writer_size(recorder->writer);
+	totals.cost_ns = probes_cost_ns(recorder->probes);
 	return totals;
 }

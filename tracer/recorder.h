@@ -10,6 +10,8 @@ struct recorder_totals {
 	uint32_t threads;
 	uint64_t activations;
 	uint64_t lost;
+	int64_t run_ns;	 /* of the traced threads */
+	int64_t cost_ns; /* the estimated part of that which the probes took */
 	uint64_t file_size;
 	int64_t last_end_ns; /* of any slice */
 };

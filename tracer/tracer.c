@@ -174,6 +174,8 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 		result->activations = totals.activations;
 		result->lost = totals.lost;
 		result->file_size = totals.file_size;
+		result->run_ns = totals.run_ns;
+		result->cost_ns = totals.cost_ns;
 		notify(options->notifier, NOTICE_PROGRESS, "%s", "");
 	}
 	recorder_free(tracer.recorder);

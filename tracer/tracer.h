@@ -32,6 +32,8 @@ struct tracer_result {
 	uint64_t lost;
 	uint64_t file_size;
 	int64_t duration_ns;
+	int64_t run_ns,
+		cost_ns; /* of the traced threads, and the estimated part that probes took */
 
 	pid_t command_pid;
 	int command_status;   /* as from waitpid() */

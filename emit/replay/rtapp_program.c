@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/statistics.h"
 #include "emit/rtapp/costs.h"
 #include "emit/rtapp/global.h"
 
@@ -108,11 +109,6 @@ struct error *rtapp_find_dialect(const char *program, enum dialect *dialect)
 									    : not_rtapp(program);
 }
 
-static int ascending(const void *left, const void *right)
-{
-	return COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* The CPU time of one of the load's laps: the median of some trials, less rt-app's start-up. */
 static struct error *time_lap(const char *program, struct load load, size_t trials, double *lap_ns)
 {
@@ -126,8 +122,7 @@ static struct error *time_lap(const char *program, struct load load, size_t tria
 			return not_rtapp(program);
 		times_ns[i] = (outcome.cpu_ns - start_up.cpu_ns) / load.threads / load.times;
 	}
-	qsort(times_ns, trials, sizeof(*times_ns), ascending);
-	*lap_ns = times_ns[trials / 2];
+	*lap_ns = statistics_of(times_ns, trials).median;
 	return NULL;
 }
 

@@ -1,5 +1,3 @@
-find_package(Threads REQUIRED)
-
 # Static, so that a bare guest can run it. The sanitizers rule that out, and would add wake-ups.
 add_executable(known actors.c known.c)
 target_compile_options(known PRIVATE -fno-sanitize=all)
@@ -8,3 +6,6 @@ target_link_libraries(known PRIVATE Threads::Threads)
 
 add_executable(slices slices.c)
 target_link_libraries(slices PRIVATE core)
+
+add_executable(taxed taxed.c)
+target_link_libraries(taxed PRIVATE bpf_programs)

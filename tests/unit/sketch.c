@@ -81,6 +81,8 @@ int sketch_write(struct sketch *sketch, double duration)
 	vec_sort(&sketch->slices, compare_ends);
 	vec_each(slice, &sketch->slices)
 		trace_write_slice(writer, slice);
+	if (sketch->loss.count)
+		trace_write_loss(writer, &sketch->loss);
 	assert_ok(trace_writer_finish(writer, US(duration)));
 	trace_writer_free(writer);
 	vec_free(&sketch->threads);

@@ -26,6 +26,7 @@
 struct sketch {
 	VEC(struct thread) threads;
 	slice_vec slices;
+	struct loss loss;
 	unsigned seed;
 };
 

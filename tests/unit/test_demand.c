@@ -222,6 +222,29 @@ static void the_size_limit_holds_or_is_said_not_to(void **state)
 	assert_noted(&too_big, "more than --max-size");
 }
 
+/* The consumer's last wake-up before the hole ended is kept, but its producer's slice is not. */
+static void a_hole_is_neither_sleep_nor_linked_across(void **state)
+{
+	struct sketch sketch = { .loss = { US(SECONDS(1)), US(SECONDS(3)), 4000 } };
+	WORKLOAD(workload);
+	NEW_REPLAY(replay);
+
+	sketch_thread(&sketch, "source");
+	sketch_thread(&sketch, "sink");
+	for (int at = 0; at < SECONDS(4); at += at == SECONDS(0.999) ? SECONDS(2.001) : 1000) {
+		if (at != SECONDS(3))
+			sketch_tick(&sketch, 0, at, 100)->after_hole = at == SECONDS(3.001);
+		sketch_wake(&sketch, 0, 1, at + 90, 200);
+	}
+	sketch_load(&sketch, SECONDS(4), &workload);
+	replay.options.exact = true;
+	replay.options.settings.dialect = DIALECT_UPSTREAM;
+	replay_emit(&replay, &workload);
+	assert_near(sum_of(&replay, "source", "timer"), SECONDS(2), 0.01);
+	assert_int_equal(count_of(&replay, "source", "sem_post"), 1999);
+	assert_int_equal(count_of(&replay, "sink", "sem_wait"), 1999);
+}
+
 static void exact_follows_every_event_once(void **state)
 {
 	WORKLOAD(workload);
@@ -301,6 +324,7 @@ int main(void)
 		cmocka_unit_test(short_lived_threads_keep_their_load),
 		cmocka_unit_test(a_thousand_connections_share_a_task_and_its_clock),
 		cmocka_unit_test(the_size_limit_holds_or_is_said_not_to),
+		cmocka_unit_test(a_hole_is_neither_sleep_nor_linked_across),
 		cmocka_unit_test(exact_follows_every_event_once),
 		cmocka_unit_test(what_ifs_scale_what_they_name),
 		cmocka_unit_test(affinity_and_names_are_kept_as_asked),
