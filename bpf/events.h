@@ -10,6 +10,7 @@
 enum {
 	COMM_SIZE = 16,
 	AFFINITY_WORDS = 16,
+	PID_BUCKETS = 1 << 14,
 	/* Two cache lines, since CPUs fetch them in pairs. */
 	PRIVATE_ALIGNMENT = 128,
 	/* One run in this many is timed. A prime, so that every kind of run has its turn. */

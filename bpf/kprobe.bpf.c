@@ -92,7 +92,7 @@ SEC("raw_tp/task_newtask")
 int on_birth(struct bpf_raw_tracepoint_args *context)
 {
 	struct task_struct *child = (void *)context->args[0];
-	struct thread_state *stale = traced(child);
+	struct thread_state *stale = state_find(child);
 
 	/* A thread whose exit was missed may have had this address. */
 	if (stale && stale->tid != visible_tid(child))

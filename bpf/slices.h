@@ -129,6 +129,7 @@ static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct
 	end_slice(cpu, task, state, departure, now);
 	if (departure == LEFT_DEAD) {
 		state->phase = PHASE_UNTRACED;
+		count_pids(state, -1);
 		state_delete(task);
 		__sync_fetch_and_add(&globals.exited, 1);
 	} else {

@@ -38,6 +38,12 @@ struct {
 	__type(value, __u8);
 } target_ids SEC(".maps");
 
+/*
+ * How many traced threads have a pid in each bucket. Reading this inline spares nearly every other
+ * thread the call that looks for a state. It is written only at births and exits.
+ */
+__u32 traced_pids[PID_BUCKETS] SEC(".data.pids");
+
 enum phase {
 	PHASE_UNTRACED, /* still being enrolled, or dead */
 	PHASE_RUNNING,
@@ -80,6 +86,7 @@ struct thread_state {
 	__u32 tid, tgid;
 	__u32 parent;
 	__u32 claimed;
+	__u32 kernel_pids[2]; /* its own, and its leader's, which it takes if it calls exec */
 #ifndef TYPED_POINTERS
 	struct futex_entry futex;
 #endif
@@ -92,9 +99,19 @@ static __always_inline struct pt_regs *user_registers(struct task_struct *task);
 
 static __always_inline struct thread_state *traced(struct task_struct *task)
 {
-	struct thread_state *state = state_find(task);
+	struct thread_state *state;
 
+	if (!traced_pids[READ(task, pid) & (PID_BUCKETS - 1)])
+		return NULL;
+	state = state_find(task);
 	return state && state->phase != PHASE_UNTRACED ? state : NULL;
+}
+
+static __always_inline void count_pids(const struct thread_state *state, int change)
+{
+	for (int i = 0; i < 2; i++)
+		__sync_fetch_and_add(&traced_pids[state->kernel_pids[i] & (PID_BUCKETS - 1)],
+				     change);
 }
 
 static __always_inline struct cpu_state *this_cpu(void)

@@ -21,6 +21,9 @@ static __always_inline struct thread_state *claim(struct task_struct *task)
 	if (__sync_lock_test_and_set(&state->claimed, 1))
 		return NULL;
 	state->id = __sync_fetch_and_add(&globals.enrolled, 1);
+	state->kernel_pids[0] = READ(task, pid);
+	state->kernel_pids[1] = READ(task, tgid);
+	count_pids(state, 1);
 	state->parent = NO_THREAD;
 	state->tid = visible_tid(task);
 	state->tgid = visible_tgid(task);

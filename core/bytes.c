@@ -21,6 +21,21 @@ void put_string(byte_vec *out, const char *text)
 	put_blob(out, text, text ? strlen(text) : 0);
 }
 
+uint64_t get_unsigned_bytewise(struct cursor *in)
+{
+	uint64_t value = 0;
+
+	for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
+		uint8_t byte = *in->at++;
+
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	in->overrun = true;
+	return 0;
+}
+
 struct cursor get_blob(struct cursor *in)
 {
 	uint64_t size = get_unsigned(in);

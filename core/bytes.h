@@ -2,6 +2,8 @@
 /* Varints and strings: a buffer to write them to, and the bounds-checked reader of all input. */
 #pragma once
 
+#include <endian.h>
+
 #include "core/memory.h"
 
 typedef VEC(uint8_t) byte_vec;
@@ -41,19 +43,27 @@ static inline bool cursor_has_more(const struct cursor *in)
 	return in->at < in->end;
 }
 
+uint64_t get_unsigned_bytewise(struct cursor *in);
+
+/* Takes up to eight bytes at once: a branch on each would often be mispredicted. */
 static inline uint64_t get_unsigned(struct cursor *in)
 {
-	uint64_t value = 0;
+	uint64_t word, ends;
 
-	for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
-		uint8_t byte = *in->at++;
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return value;
-	}
-	in->overrun = true;
-	return 0;
+	if (in->end - in->at < (ptrdiff_t)sizeof(word))
+		return get_unsigned_bytewise(in);
+	if (*in->at < 0x80)
+		return *in->at++;
+	memcpy(&word, in->at, sizeof(word));
+	word = le64toh(word);
+	ends = ~word & UINT64_C(0x8080808080808080);
+	if (!ends)
+		return get_unsigned_bytewise(in);
+	in->at += __builtin_ctzll(ends) / 8 + 1;
+	word &= ends ^ (ends - 1);
+	word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
+	word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
+	return (word & UINT64_C(0x0fffffff)) | (word >> 32) << 28;
 }
 
 static inline int64_t get_signed(struct cursor *in)

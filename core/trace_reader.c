@@ -297,8 +297,9 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 		vec_each(slice, &slices) {
 			if (slice->thread >= trace->threads.len)
 				continue;
-			repair(trace, slice, &positions[slice->thread], holes);
-			slices.at[kept++] = *slice;
+			if (slice != &slices.at[kept])
+				slices.at[kept] = *slice;
+			repair(trace, &slices.at[kept++], &positions[slice->thread], holes);
 		}
 		visit(context, slices.at, kept);
 	}

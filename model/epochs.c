@@ -21,6 +21,33 @@ struct series {
 	double squares[BINS + 1];
 };
 
+static size_t bin_at(const struct track *track, int64_t time_ns)
+{
+	return MIN((size_t)(BINS * ratio(time_ns, track->length_ns)), BINS - 1);
+}
+
+/* Adds to each bin's own totals, which are kept one row down. */
+static void add_track(struct series *series, size_t feature, const struct track *track)
+{
+	int64_t before_ns = 0;
+
+	vec_each(activation, &track->activations)
+		series->sum[1 + bin_at(track, activation->ready_ns)][feature + 1]++;
+	vec_each(run, &track->runs) {
+		size_t bin = bin_at(track, run->start_ns), last = bin_at(track, run->end_ns);
+
+		for (; bin <= last; bin++) {
+			int64_t done_ns =
+				bin == last
+					? run->total_work_ns
+					: track_work_at(track, track->length_ns * (bin + 1) / BINS);
+
+			series->sum[1 + bin][feature] += done_ns - before_ns;
+			before_ns = done_ns;
+		}
+	}
+}
+
 static void measure_bins(const struct census *census, struct series *series)
 {
 	const struct grouping *grouping = &census->timeline->workload->grouping;
@@ -35,16 +62,14 @@ static void measure_bins(const struct census *census, struct series *series)
 
 		*slot = *slot ?: ++slots;
 		feature = (*slot - 1) * 2 % MOST_FEATURES;
-		for (size_t bin = 1; bin <= BINS && track->activations.len; bin++) {
-			int64_t end_ns = census->length_ns * bin / BINS;
-
-			series->sum[bin][feature] += track_work_at(track, end_ns);
-			series->sum[bin][feature + 1] += track_count_before(track, end_ns);
-		}
+		add_track(series, feature, track);
 	}
 	series->features = MIN(2 * slots, MOST_FEATURES);
-	for (size_t feature = 0; feature < series->features; feature++)
+	for (size_t feature = 0; feature < series->features; feature++) {
+		for (size_t bin = 1; bin <= BINS; bin++)
+			series->sum[bin][feature] += series->sum[bin - 1][feature];
 		totals[feature % 2] += series->sum[BINS][feature];
+	}
 	for (size_t bin = 1; bin <= BINS; bin++) {
 		series->squares[bin] = series->squares[bin - 1];
 		for (size_t feature = 0; feature < series->features; feature++) {

@@ -18,7 +18,7 @@ enum {
 	BLOCKS_IN_A_WINDOW = 8,
 	SMALLEST_BLOCK = 8,
 	MOST_CANDIDATES = 400,
-	SEARCH_EFFORT = 100000
+	SEARCH_EFFORT = 40000
 };
 
 static const double UNUSUAL = 2.5;	  /* times the median block */
@@ -158,7 +158,7 @@ static void choose_window(const struct census *census, const struct tally *targe
 			  struct scene *scene)
 {
 	size_t candidates =
-		CLAMP(SEARCH_EFFORT / census->ensemble->threads.len, 4, MOST_CANDIDATES);
+		CLAMP(SEARCH_EFFORT / census->ensemble->threads.len, 2, MOST_CANDIDATES);
 	size_t stride = MAX((size_t)target->all.activations / candidates, 1), skip = 0;
 	double best = INFINITY;
 

@@ -75,13 +75,18 @@ static void find_holes(struct loader *loader, const struct trace *trace)
 		loader->holes.len = 0;
 }
 
+static int64_t stretch_length(const struct loader *loader, const struct track *track)
+{
+	return (int64_t)(loader->period_ns * track->kept) + 1;
+}
+
 static int64_t track_time(const struct loader *loader, const struct track *track, int64_t time_ns)
 {
 	int64_t since_ns = sound_time(loader, time_ns), kept_ns;
 
 	if (track->kept >= 1)
 		return since_ns;
-	kept_ns = (int64_t)(loader->period_ns * track->kept) + 1;
+	kept_ns = stretch_length(loader, track);
 	return since_ns / loader->period_ns * kept_ns + MIN(since_ns % loader->period_ns, kept_ns);
 }
 
@@ -134,6 +139,16 @@ static void add_slice(struct loader *loader, struct track *track, const struct s
 	note_cpu(loader, slice);
 }
 
+/* Most of a long trace does, so this is decided by the quickest test. */
+static bool falls_between_stretches(const struct loader *loader, const struct track *track,
+				    const struct slice *slice)
+{
+	int64_t into_period_ns = sound_time(loader, slice->ready_ns) % loader->period_ns;
+
+	return track->kept < 1 && into_period_ns > stretch_length(loader, track) &&
+	       into_period_ns + slice->end_ns - slice->ready_ns < loader->period_ns;
+}
+
 static void add_slices(void *context, const struct slice *slices, size_t count)
 {
 	struct loader *loader = context;
@@ -141,8 +156,10 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 	for (const struct slice *slice = slices; slice < slices + count; slice++) {
 		struct track *track = &loader->timeline->tracks.at[slice->thread];
 
-		if (track->kept > 0)
+		if (track->kept > 0 && !falls_between_stretches(loader, track, slice))
 			add_slice(loader, track, slice);
+		else
+			loader->open[slice->thread] &= !ending_blocks(slice->ending);
 	}
 }
 

@@ -7,7 +7,7 @@
 #include "model/rarities.h"
 
 enum {
-	TIMELINE_ACTIVATIONS = 300000,
+	TIMELINE_ACTIVATIONS = 200000,
 	BYTES_PER_SOLO = 1024,
 	MOST_IDLE_TASKS = 8, /* in a group; more share one */
 	MOST_SPLITS = 3,     /* how many times the rare threads of an ensemble are set apart */

@@ -189,6 +189,8 @@ static int64_t next_event_ns(const struct toy_scheduler *toy)
 
 static void advance(struct toy_scheduler *toy, int64_t to_ns)
 {
+	bool has_waiting = false;
+
 	vec_each(cpu, &toy->cpus) {
 		int64_t ran_ns = MAX(to_ns - MAX(toy->now_ns, cpu->awake_ns), 0);
 		struct toy_thread *thread;
@@ -196,6 +198,7 @@ static void advance(struct toy_scheduler *toy, int64_t to_ns)
 		if (cpu->current == NONE)
 			continue;
 		thread = &toy->threads.at[cpu->current];
+		has_waiting |= cpu->queue.len > 1;
 		thread->work_ns -= ran_ns;
 		thread->burst_ns += ran_ns;
 		thread->vruntime += ran_ns;
@@ -209,7 +212,7 @@ static void advance(struct toy_scheduler *toy, int64_t to_ns)
 			continue;
 		if (thread)
 			thread->deadline = thread->vruntime + toy->slice_ns;
-		if (thread || toy->cpus.len <= 8)
+		if (thread || has_waiting)
 			balance(toy, cpu);
 		cpu->current = pick(toy, cpu);
 	}

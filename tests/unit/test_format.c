@@ -168,6 +168,23 @@ static void numbers_have_one_encoding_everywhere(void **state)
 	assert_true(in.overrun);
 }
 
+static void varints_of_every_length_come_back(void **state)
+{
+	AUTO_VEC byte_vec out = { 0 };
+	struct cursor in;
+
+	for (int shift = 0; shift < 64; shift++) {
+		put_unsigned(&out, UINT64_MAX >> shift);
+		put_signed(&out, INT64_MIN / 3 >> shift);
+	}
+	in = (struct cursor){ .at = out.at, .end = out.at + out.len };
+	for (int shift = 0; shift < 64; shift++) {
+		assert_int_equal(get_unsigned(&in), UINT64_MAX >> shift);
+		assert_int_equal(get_signed(&in), INT64_MIN / 3 >> shift);
+	}
+	assert_false(in.overrun || cursor_has_more(&in));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -176,6 +193,7 @@ int main(void)
 		cmocka_unit_test(a_damaged_block_is_skipped),
 		cmocka_unit_test(an_unknown_kind_of_chunk_is_passed_over),
 		cmocka_unit_test(a_thread_has_its_last_name_and_its_longest_policy),
+		cmocka_unit_test(varints_of_every_length_come_back),
 		cmocka_unit_test(numbers_have_one_encoding_everywhere),
 	};
 
