@@ -91,7 +91,7 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *cap, size_t wa
 	((vec)->len ? qsort((vec)->at, (vec)->len, sizeof(*(vec)->at), compare) : (void)0)
 #define vec_each(item, vec)                                                                        \
 	for (__typeof__(*(vec)->at) *(item) = (vec)->at;                                           \
-	     (item) && (item) < (vec)->at + (vec)->len; (item)++)
+	     (vec)->len && (item) < (vec)->at + (vec)->len; (item)++)
 
 typedef VEC(uint32_t) index_vec;
 typedef VEC(int64_t) time_vec;

@@ -207,7 +207,10 @@ static struct error *survey(struct composer *composer)
 	if (composer->encoding->coupling == COUPLING_LOSSY)
 		TRY(cut_cycles(composer, &posts));
 	for (size_t i = 0; i < script->tasks.len; i++) {
-		script->tasks.at[i].queues = composer->encoding->coupling == COUPLING_QUEUED;
+		composer->self_timed[i] |= composer->encoding->coupling == COUPLING_NONE;
+		script->tasks.at[i].queues =
+			composer->encoding->coupling == COUPLING_QUEUED ||
+			(composer->encoding->pools_queue && script->tasks.at[i].pooled);
 		script->tasks.at[i].waits_per_s =
 			ratio(composer->traffic[i].waits * NS_PER_S, script->pass_ns);
 		script->compromises.cut +=

@@ -14,23 +14,26 @@ enum coupling {
 	COUPLING_LOSSY,
 	/* Both threads meet at every hand-off. Keeps cycles, but holds up a waker that is early. */
 	COUPLING_LOCKSTEP,
+	/* Every wait is put on a timer. Nothing can stall, and nobody wakes anybody. */
+	COUPLING_NONE,
 };
 
 /* Departures from the plain reading of a trace, which may replay better. */
 enum liberty {
 	ORDERED_LOCKS = 1 << 0, /* hand-overs are waits for a peer, not contention for a mutex */
-	TIMED_BIRTHS = 1 << 1, /* threads are born by the clock, not woken by their parent */
-	FORCED_GAPS = 1 << 2, /* gaps too short for a timer are lengthened, not run through */
-	ONE_SCENE = 1 << 3, /* changes over time are left out, for a larger sample */
+	TIMED_BIRTHS = 1 << 1,	/* threads are born by the clock, not woken by their parent */
+	FORCED_GAPS = 1 << 2,	/* gaps too short for a timer are lengthened, not run through */
+	ONE_SCENE = 1 << 3,	/* changes over time are left out, for a larger sample */
 };
 
 struct encoding {
 	enum coupling coupling;
 	const bool *pooled; /* by group: its threads share one task. Not with COUPLING_LOCKSTEP. */
+	bool pools_queue;   /* whatever the coupling */
 	unsigned liberties;
 	int64_t shortest_block_ns; /* on a timer */
-	bool once; /* the script is played one time */
-	double repeat_share; /* of the scenes' repeats: less than 1 for a short rehearsal */
+	bool once;		   /* the script is played one time */
+	double repeat_share;	   /* of the scenes' repeats: less than 1 for a short rehearsal */
 };
 
 struct error *compose_script(struct script *script, const struct census *census,

@@ -42,7 +42,7 @@ static void cut_blocks(const struct census *census, struct span epoch, size_t si
 {
 	size_t first = census_count_before(census, epoch.from_ns),
 	       end = census_count_before(census, epoch.to_ns);
-	size_t count = MAX((end - first) / size, 1);
+	size_t count = MAX((end - first) / size, 1), middle = count / 2;
 	AUTO_VEC time_vec lengths = { 0 };
 	AUTO_VEC time_vec works = { 0 };
 
@@ -62,9 +62,9 @@ static void cut_blocks(const struct census *census, struct span epoch, size_t si
 	vec_sort(&lengths, compare_times);
 	vec_sort(&works, compare_times);
 	vec_each(block, blocks) {
-		if (block->work_ns > UNUSUAL * works.at[count / 2])
+		if (block->work_ns > UNUSUAL * works.at[middle])
 			block->mood = MOOD_SURGE;
-		else if (span_length(block->span) > UNUSUAL * lengths.at[count / 2])
+		else if (span_length(block->span) > UNUSUAL * lengths.at[middle])
 			block->mood = MOOD_LULL;
 	}
 }

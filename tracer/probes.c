@@ -298,8 +298,8 @@ uint64_t probes_missed(const struct probes *probes)
 }
 
 /*
- * A program cannot time getting in and finding its threads' state. `wlsynth bench` shows that to
- * take about as long again as the timed part with tracepoints, and a kprobe's trap to add more.
+ * A program cannot time its own entry, or the look-up of its threads' state. `wlsynth bench` shows
+ * those to take about as long again as the timed part.
  */
 int64_t probes_cost_ns(const struct probes *probes)
 {

@@ -101,7 +101,7 @@ static struct error *not_rtapp(const char *program)
 
 struct error *rtapp_find_dialect(const char *program, enum dialect *dialect)
 {
-	struct outcome outcome;
+	struct outcome outcome = { 0 };
 
 	TRY(play(program, (struct load){ .dialect = DIALECT_UPSTREAM }, &outcome));
 	*dialect = outcome.status == 0 ? DIALECT_UPSTREAM : DIALECT_1_0;
@@ -113,7 +113,7 @@ struct error *rtapp_find_dialect(const char *program, enum dialect *dialect)
 static struct error *time_lap(const char *program, struct load load, size_t trials, double *lap_ns)
 {
 	double times_ns[MOST_TRIALS];
-	struct outcome start_up, outcome;
+	struct outcome start_up = { 0 }, outcome = { 0 };
 
 	TRY(play(program, (struct load){ .threads = load.threads }, &start_up));
 	for (size_t i = 0; i < trials; i++) {
@@ -135,7 +135,7 @@ struct error *rtapp_calibrate(const char *program, double busy_cpus,
 {
 	const double burst_ns = 2e6, trial_ns = 160e6;
 	struct load load = { .threads = 1, .times = 1, .run = 1000 };
-	double lap_ns, pause_ns;
+	double lap_ns = 0, pause_ns;
 
 	TRY(time_lap(program, load, 1, &lap_ns));
 	load.run = (int32_t)CLAMP(load.run * ratio(burst_ns, lap_ns), 10, 10000);
@@ -159,7 +159,7 @@ struct error *rtapp_time_costs(const char *program, double *scale)
 	const struct load load = { .threads = 1, .times = 250, .sleep_us = 450 };
 	const int64_t gap_ns =
 		load.sleep_us * NS_PER_US + timer_slack_ns(&(struct sched_params){ 0 });
-	double lap_ns;
+	double lap_ns = 0;
 
 	TRY(time_lap(program, load, 3, &lap_ns));
 	*scale = on_cpu_share * lap_ns /

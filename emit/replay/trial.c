@@ -29,6 +29,10 @@ static struct error *read_timing(const char *path, int64_t fallback_ns, struct t
 	if (!text)
 		return error_new("cannot read %s: %s; name a file that 'wlsynth emit' wrote", path,
 				 strerror(errno));
+	if (strncmp(text, "\xef\xbb\xbf", 3) == 0 || strncmp(text, "\xff\xfe", 2) == 0)
+		return error_new(
+			"%s starts with a byte-order mark, which rt-app refuses; save it as plain UTF-8",
+			path);
 	root = json_tokener_parse_verbose(text, &fault);
 	if (!json_object_object_get(root, "tasks"))
 		return error_new(

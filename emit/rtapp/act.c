@@ -21,6 +21,10 @@ static const struct candidate candidates[] = {
 	{ COUPLING_LOCKSTEP, false, { 0.02, 0.06 } },
 };
 
+/* For when all of those stall, as a pool that shares a script can in a cycle. */
+static const struct candidate last_resorts[] = { { COUPLING_LOSSY, true, { -1, 0 } },
+						 { COUPLING_NONE, false, { 0, 0 } } };
+
 static const enum liberty liberties[] = { ORDERED_LOCKS, TIMED_BIRTHS, FORCED_GAPS, ONE_SCENE };
 
 /* After one lost post, a replay no longer follows the trace event for event. */
@@ -138,19 +142,22 @@ static struct error *try_candidate(struct act *act, const struct drafter *drafte
 	AUTO_FREE bool *pooled = NEW(bool, production->workload->grouping.groups.len);
 	bool must_pool = choose_pools(drafter, false, pooled),
 	     any = choose_pools(drafter, candidate->pools, pooled);
-	struct encoding encoding = { .coupling = candidate->coupling,
-				     .pooled = pooled,
-				     .shortest_block_ns = shortest_block_ns(),
-				     .once = production->exact,
-				     .repeat_share = 1 };
+	struct encoding encoding = {
+		.coupling = candidate->coupling,
+		.pooled = pooled,
+		/* Upstream hangs at the end if two threads wait for one signal. */
+		.pools_queue = production->settings.dialect == DIALECT_UPSTREAM,
+		.shortest_block_ns = shortest_block_ns(),
+		.once = production->exact,
+		.repeat_share = 1
+	};
 	double handicap = candidate->handicap[production->settings.dialect];
 	bool coupled = drafter->handoffs && act->ensemble.threads.len > 1;
 
 	if (handicap < 0 || (candidate->pools && !any) || (!coupled && act->drafts.len))
 		return NULL;
-	/* A barrier counts every instance, and upstream hangs at the end if two wait on one signal.
-	 */
-	if (must_pool && !candidate->pools)
+	/* The same coupling with pools covers this, and a barrier would count every instance. */
+	if (must_pool && !candidate->pools && candidate->coupling != COUPLING_NONE)
 		return NULL;
 	if (candidate->coupling == COUPLING_LOCKSTEP && production->exact &&
 	    drafter->handoffs > MOST_MEETINGS)
@@ -168,6 +175,8 @@ struct error *act_draft(struct act *act, const struct production *production, si
 	drafter_init(&drafter, production, &act->ensemble, bytes);
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++)
 		TRY(try_candidate(act, &drafter, &candidates[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(last_resorts) && !act->drafts.len; i++)
+		TRY(try_candidate(act, &drafter, &last_resorts[i]));
 	if (!act->drafts.len)
 		return error_new(
 			"every encoding of group %s would stall in rt-app; try another span with --from and --to",

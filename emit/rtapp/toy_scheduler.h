@@ -44,8 +44,8 @@ void toy_deinit(struct toy_scheduler *toy);
 /* Lets time pass until a running thread has done its work, and returns it; NONE at the end. */
 uint32_t toy_next(struct toy_scheduler *toy);
 
-void toy_block(struct toy_scheduler *toy, uint32_t thread);
-void toy_wake(struct toy_scheduler *toy, uint32_t thread, bool by_peer);
+void toy_block(struct toy_scheduler *toy, uint32_t id);
+void toy_wake(struct toy_scheduler *toy, uint32_t id, bool by_peer);
 void toy_wake_at(struct toy_scheduler *toy, uint32_t thread, int64_t time_ns);
 
 /* The kernel's default slice on a machine with this many CPUs. */

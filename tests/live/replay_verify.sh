@@ -53,6 +53,8 @@ verdict 3 compare pool.bin steady.bin --max-error 25
 
 echo '{"tasks": {"a": {"policy": "SCHED_NONE", "run": 1}}, "global": {"calibration": 9}}' >bad.json
 expect_refusal 1 "exited with status 2.*SCHED_NONE" "$wlsynth" verify pool.bin bad.json
+{ printf '\357\273\277' && cat wrong.json; } >marked.json
+expect_refusal 1 "byte-order mark" "$wlsynth" verify pool.bin marked.json
 expect_refusal 1 "pool.bin is not an rt-app file" "$wlsynth" verify pool.bin pool.bin
 expect_refusal 1 "cannot run ./nothing" "$wlsynth" verify pool.bin --rt-app ./nothing
 for command in "verify pool.bin" "emit pool.bin --tune"; do

@@ -93,7 +93,7 @@ static struct error *time_once(enum operation operation, uint64_t count, const s
 {
 	CLEANUP(worker_deinit) struct worker worker = { .socket = -1 };
 	CLEANUP(empty_probes_deinit) struct empty_probes empty = { 0 };
-	int64_t total_ns;
+	int64_t total_ns = 0;
 
 	TRY(worker_start(&worker, operation, count));
 	if (setup->attachment == ATTACH_EMPTY)
@@ -124,7 +124,7 @@ static struct error *run_round(enum operation operation, struct bench_line *line
 			       struct samples *samples)
 {
 	const struct setup *setups = experiments[operation].setups;
-	double before_ns, probed_ns, after_ns;
+	double before_ns = 0, probed_ns = 0, after_ns = 0;
 
 	TRY(time_once(operation, lines->count, setups, &before_ns));
 	for (size_t i = 1; setups[i].name; i++) {
@@ -153,7 +153,7 @@ static struct error *run_experiment(enum operation operation, size_t repeats,
 	struct error *error = NULL;
 
 	if (!count) {
-		double operation_ns;
+		double operation_ns = 0;
 
 		TRY(time_once(operation, TRIAL_COUNT, experiment->setups, &operation_ns));
 		count = TRIAL_COUNT *

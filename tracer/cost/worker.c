@@ -94,8 +94,8 @@ __attribute__((noreturn)) static void be_worker(struct job *job)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	pin_to_last_cpu();
 	must(pipe(job->there) == 0 && pipe(job->back) == 0);
-	must(pthread_create(&echoer, NULL, echo, job) == 0 &&
-	     pthread_create(&timer, NULL, time_job, job) == 0);
+	must(pthread_create(&echoer, NULL, echo, job) == 0);
+	must(pthread_create(&timer, NULL, time_job, job) == 0);
 	pthread_join(timer, NULL);
 	_exit(0);
 }
