@@ -3,6 +3,10 @@
 
 #include <uthash.h>
 
+enum {
+	LOOK_AHEAD = 6
+};
+
 struct edge_entry {
 	uint64_t key;
 	struct edge edge;
@@ -116,8 +120,22 @@ static void add_slice(struct pass *pass, const struct slice *slice)
 
 static void add_slices(void *context, const struct slice *slices, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		add_slice(context, &slices[i]);
+	struct pass *pass = context;
+
+	for (size_t i = 0; i < count; i++) {
+		/* With thousands of threads, their totals do not stay in the cache. */
+		if (i + 2 * LOOK_AHEAD < count) {
+			const struct thread_summary *thread =
+				&pass->summary->threads.at[slices[i + 2 * LOOK_AHEAD].thread];
+
+			__builtin_prefetch(&thread->run_ns);
+			__builtin_prefetch(&thread->by_cause[CAUSE_OUTSIDE]);
+			__builtin_prefetch(&thread->active_bins);
+			__builtin_prefetch(&pass->histories[slices[i + 2 * LOOK_AHEAD].thread]);
+			__builtin_prefetch(pass->histories[slices[i + LOOK_AHEAD].thread].edge);
+		}
+		add_slice(pass, &slices[i]);
+	}
 }
 
 /*
