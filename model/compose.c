@@ -362,7 +362,7 @@ struct error *compose_script(struct script *script, const struct census *census,
 	TRY(survey(&composer));
 	cast.task_of = composer.task_of;
 	cast.self_timed = composer.self_timed;
-	for (size_t scene = 0; scene < scenes->len; scene++)
+	for (size_t scene = 0; scene < composer.excerpts.len; scene++)
 		write_scene(&composer, &cast, scene);
 	vec_each(task, &script->tasks) {
 		/* One that has nothing to do must still have an event. */

@@ -205,14 +205,14 @@ static void advance(struct toy_scheduler *toy, int64_t to_ns)
 	}
 	toy->now_ns = to_ns;
 	vec_each(cpu, &toy->cpus) {
-		struct toy_thread *thread =
-			cpu->current == NONE ? NULL : &toy->threads.at[cpu->current];
+		if (cpu->current != NONE) {
+			struct toy_thread *thread = &toy->threads.at[cpu->current];
 
-		if (thread && thread->vruntime < thread->deadline)
-			continue;
-		if (thread)
+			if (thread->vruntime < thread->deadline)
+				continue;
 			thread->deadline = thread->vruntime + toy->slice_ns;
-		if (thread || has_waiting)
+		}
+		if (cpu->current != NONE || has_waiting)
 			balance(toy, cpu);
 		cpu->current = pick(toy, cpu);
 	}

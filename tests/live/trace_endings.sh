@@ -14,7 +14,7 @@ for signal in INT TERM; do
 	finish_trace
 	expect "SIG$signal leaves a complete trace" '.complete and thread("ticker").activations > 5'
 done
-grep -qxE 'wlsynth: traced 12 threads .* [0-9]+ activations, 0 records lost, .*B in trace.bin' \
+grep -qxE 'wlsynth: traced 12 threads .* [0-9]+ activations, 0 records lost, .*B in trace.bin; it cost .*' \
 	trace.err || fail "the summary: $(cat trace.err)"
 
 cp trace.bin earlier.bin
