@@ -1,27 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "emit/report/report.h"
+#include <unistd.h>
+
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "emit/html/html.h"
+#include "emit/perfetto/perfetto.h"
+#include "emit/report/report.h"
+
+typedef void printer(FILE *out, struct workload *workload);
 
 struct report_options {
 	const char *output;
 	struct span span;
-	void (*print)(FILE *out, const struct workload *workload);
+	printer *print;
 };
 
 enum {
 	OPT_JSON = OPT_FIRST_OWN,
-	OPT_DOT
+	OPT_DOT,
+	OPT_HTML,
+	OPT_PERFETTO,
 };
 
 static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "json", no_argument, NULL, OPT_JSON },
 	{ "dot", no_argument, NULL, OPT_DOT },
+	{ "html", no_argument, NULL, OPT_HTML },
+	{ "perfetto", no_argument, NULL, OPT_PERFETTO },
 	SPAN_OPTIONS,
 	{ 0 },
 };
+
+static struct error *choose_form(struct report_options *options, printer *print)
+{
+	if (options->print != report_text)
+		return error_new("give only one of --json, --dot, --html and --perfetto");
+	options->print = print;
+	return NULL;
+}
 
 static struct error *handle_option(void *context, int key, const char *value)
 {
@@ -32,11 +50,13 @@ static struct error *handle_option(void *context, int key, const char *value)
 		options->output = value;
 		return NULL;
 	case OPT_JSON:
+		return choose_form(options, report_json);
 	case OPT_DOT:
-		if (options->print != report_text)
-			return error_new("give only one of --json and --dot");
-		options->print = key == OPT_JSON ? report_json : report_dot;
-		return NULL;
+		return choose_form(options, report_dot);
+	case OPT_HTML:
+		return choose_form(options, report_html);
+	case OPT_PERFETTO:
+		return choose_form(options, report_perfetto);
 	default:
 		return parse_span_option(key, value, &options->span);
 	}
@@ -50,6 +70,8 @@ static struct error *report(const char *path, const struct report_options *optio
 	TRY(output_check(options->output, path));
 	TRY(workload_open(&workload, path, options->span, &terminal));
 	TRY(output_open(&output, options->output));
+	if (options->print == report_perfetto && isatty(fileno(output.stream)))
+		return error_new("a Perfetto trace is not text; name a file with -o");
 	options->print(output.stream, &workload);
 	return output_commit(&output);
 }
@@ -68,13 +90,16 @@ static enum exit_status run(int argc, char **argv)
 const struct command report_command = {
 	.name = "report",
 	.summary = "show a trace's threads, groups and wake-ups",
-	.help = "Usage: wlsynth report TRACE [--json | --dot] [--from TIME] [--to TIME] [-o FILE]\n"
+	.help = "Usage: wlsynth report TRACE [--json | --dot | --html | --perfetto] [OPTION...]\n"
 		"\n"
 		"Shows where each thread's time went, the groups that the threads form, and which\n"
-		"group wakes which. A TRACE of - is standard input.\n"
+		"group wakes which; also system calls, stacks and memory, if they were traced.\n"
+		"A TRACE of - is standard input.\n"
 		"\n"
 		"  --json             for scripts; times are nanoseconds\n"
 		"  --dot              the wake graph, for Graphviz: ... --dot | dot -Tsvg\n"
+		"  --html             one page for a browser, with a timeline; it needs no network\n"
+		"  --perfetto         thread states and wake-ups, for ui.perfetto.dev\n"
 		"  --from TIME        leave out what came before; TIME is 30, 0.5, 500ms or 2m\n"
 		"  --to TIME          leave out what came after; both count from the trace's start\n"
 		"  -o, --output FILE  write to FILE, not to standard output\n",

@@ -18,6 +18,9 @@ enum chunk_kind {
 	CHUNK_SLICES = 3,
 	CHUNK_LOSSES = 4,
 	CHUNK_END = 5,
+	CHUNK_LOCATIONS = 6,
+	CHUNK_STACKS = 7,
+	CHUNK_TALLIES = 8,
 };
 
 struct chunk {

@@ -30,6 +30,7 @@ void machine_put(byte_vec *out, const struct machine *machine)
 	put_unsigned(&record, machine->capacities.len);
 	vec_each(capacity, &machine->capacities)
 		put_unsigned(&record, *capacity);
+	put_unsigned(&record, machine->captured);
 	put_blob(out, record.at, record.len);
 }
 
@@ -51,6 +52,7 @@ bool machine_get(struct cursor *in, struct machine *machine)
 
 		vec_push(&machine->capacities, CLAMP(capacity, 1, CAPACITY_FULL));
 	}
+	machine->captured = cursor_has_more(&record) ? get_unsigned(&record) : 0;
 	return !record.overrun;
 }
 

@@ -115,6 +115,13 @@ struct thread {
 	char *cgroup;	/* its cgroup v2 path; empty if unknown */
 };
 
+/* What was recorded beside the slices: see details.h. */
+enum capture {
+	CAPTURE_SYSCALLS = 1 << 0,
+	CAPTURE_STACKS = 1 << 1,
+	CAPTURE_MEMORY = 1 << 2,
+};
+
 struct machine {
 	char *source; /* what recorded the trace: a back end's name */
 	char *kernel;
@@ -122,6 +129,7 @@ struct machine {
 	char *cpu_model;
 	uint32_t online_cpus;
 	index_vec capacities; /* by CPU number */
+	uint32_t captured;    /* enum capture */
 };
 
 /* Records dropped between two times. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/chunk.h"
+#include "core/detail_records.h"
 #include "core/records.h"
 #include "core/slice_codec.h"
 
@@ -19,7 +20,7 @@ struct trace_writer {
 	uint64_t size;
 	int64_t now_ns;
 	struct chunk_codec codec;
-	byte_vec threads, losses; /* records that are in no chunk yet */
+	byte_vec threads, losses, locations, stacks, tallies; /* records that are in no chunk yet */
 	struct slice_encoder slices;
 	byte_vec output; /* chunks that are not in the file yet */
 };
@@ -60,10 +61,19 @@ static void write_pending(struct trace_writer *writer)
 {
 	add_records(writer, CHUNK_THREADS, &writer->threads);
 	add_records(writer, CHUNK_LOSSES, &writer->losses);
+	add_records(writer, CHUNK_LOCATIONS, &writer->locations);
+	add_records(writer, CHUNK_STACKS, &writer->stacks);
+	add_records(writer, CHUNK_TALLIES, &writer->tallies);
 	slice_encoder_seal(&writer->slices);
 	add_chunk(writer, CHUNK_SLICES, writer->slices.parts, ARRAY_SIZE(writer->slices.parts));
 	slice_encoder_reset(&writer->slices);
 	write_output(writer);
+}
+
+static void write_if_large(struct trace_writer *writer, const byte_vec *records)
+{
+	if (records->len > PENDING_RECORDS_LIMIT)
+		write_pending(writer);
 }
 
 static struct error *copy_failure(const struct trace_writer *writer)
@@ -94,8 +104,7 @@ struct trace_writer *trace_writer_new(int fd, const char *name, const struct mac
 void trace_write_thread(struct trace_writer *writer, const struct thread *thread)
 {
 	thread_put(&writer->threads, thread);
-	if (writer->threads.len > PENDING_RECORDS_LIMIT)
-		write_pending(writer);
+	write_if_large(writer, &writer->threads);
 }
 
 void trace_write_slice(struct trace_writer *writer, const struct slice *slice)
@@ -109,8 +118,25 @@ void trace_write_slice(struct trace_writer *writer, const struct slice *slice)
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss)
 {
 	loss_put(&writer->losses, loss);
-	if (writer->losses.len > PENDING_RECORDS_LIMIT)
-		write_pending(writer);
+	write_if_large(writer, &writer->losses);
+}
+
+void trace_write_location(struct trace_writer *writer, const struct location *location)
+{
+	location_put(&writer->locations, location);
+	write_if_large(writer, &writer->locations);
+}
+
+void trace_write_stack(struct trace_writer *writer, const struct stack *stack)
+{
+	stack_put(&writer->stacks, stack);
+	write_if_large(writer, &writer->stacks);
+}
+
+void trace_write_tally(struct trace_writer *writer, const struct tally *tally)
+{
+	tally_put(&writer->tallies, tally);
+	write_if_large(writer, &writer->tallies);
 }
 
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns)
@@ -143,6 +169,9 @@ void trace_writer_free(struct trace_writer *writer)
 	chunk_codec_deinit(&writer->codec);
 	vec_free(&writer->threads);
 	vec_free(&writer->losses);
+	vec_free(&writer->locations);
+	vec_free(&writer->stacks);
+	vec_free(&writer->tallies);
 	slice_encoder_deinit(&writer->slices);
 	vec_free(&writer->output);
 	free(writer);

@@ -2,8 +2,8 @@
 /* Writes trace.bin as a recording goes on, in memory that does not grow with its length. */
 #pragma once
 
+#include "core/details.h"
 #include "core/error.h"
-#include "core/trace.h"
 
 struct trace_writer;
 
@@ -16,6 +16,11 @@ void trace_write_thread(struct trace_writer *writer, const struct thread *thread
 /* Slices come in the order of their ends: strictly for each thread, closely between threads. */
 void trace_write_slice(struct trace_writer *writer, const struct slice *slice);
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss);
+
+/* Each is written before the first record that names it. */
+void trace_write_location(struct trace_writer *writer, const struct location *location);
+void trace_write_stack(struct trace_writer *writer, const struct stack *stack);
+void trace_write_tally(struct trace_writer *writer, const struct tally *tally);
 
 /* Puts all that is pending in the file, which then opens as an incomplete trace of now_ns. */
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns);

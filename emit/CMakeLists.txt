@@ -8,3 +8,5 @@ add_library(emit STATIC json.c
             rtapp/toy_scheduler.c rtapp/writer.c
             report/comparison.c report/dot.c report/json.c report/table.c report/text.c)
 target_link_libraries(emit PUBLIC model PkgConfig::JSONC)
+add_subdirectory(html)
+add_subdirectory(perfetto)

@@ -14,7 +14,7 @@ static void print_escaped(FILE *out, const char *text)
 	}
 }
 
-void report_dot(FILE *out, const struct workload *workload)
+void report_dot(FILE *out, struct workload *workload)
 {
 	static const char *const styles[] = { [LINK_WORK] = "solid",
 					      [LINK_REPLY] = "dashed",

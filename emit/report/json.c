@@ -91,9 +91,9 @@ static void add_link(json_object *object, const struct grouping *grouping, const
 	json_add_int(object, "lock_count", link->lock_count);
 }
 
-void report_json(FILE *out, const struct workload *workload)
+json_object *report_json_object(struct workload *workload)
 {
-	CLEANUP(json_release) json_object *root = json_object_new_object();
+	json_object *root = json_object_new_object();
 	const struct summary *summary = &workload->summary;
 	json_object *list;
 
@@ -116,5 +116,12 @@ void report_json(FILE *out, const struct workload *workload)
 	list = json_add_array(root, "group_edges");
 	vec_each(link, &workload->grouping.links)
 		add_link(json_add_object(list, NULL), &workload->grouping, link);
+	return root;
+}
+
+void report_json(FILE *out, struct workload *workload)
+{
+	CLEANUP(json_release) json_object *root = report_json_object(workload);
+
 	json_print_by_rows(out, root);
 }

@@ -88,7 +88,7 @@ static void print_links(FILE *out, const struct workload *workload)
 	table_print(&table, out);
 }
 
-void report_text(FILE *out, const struct workload *workload)
+void report_text(FILE *out, struct workload *workload)
 {
 	print_heading(out, workload);
 	fputc('\n', out);

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The encoding of the records in details.h, by the rules in records.h. */
+#pragma once
+
+#include "core/bytes.h"
+#include "core/details.h"
+
+void location_put(byte_vec *out, const struct location *location);
+bool location_get(struct cursor *in, struct location *location);
+
+void stack_put(byte_vec *out, const struct stack *stack);
+bool stack_get(struct cursor *in, struct stack *stack);
+
+void tally_put(byte_vec *out, const struct tally *tally);
+bool tally_get(struct cursor *in, struct tally *tally);

@@ -1,0 +1,1 @@
+target_sources(emit PRIVATE html.c)
