@@ -11,6 +11,14 @@ static void put_text(byte_vec *out, const char *text)
 	put_blob(out, text, strnlen(text, LONGEST_TEXT));
 }
 
+/* A number too large for an id must not wrap round to a valid one. */
+static uint32_t get_id(struct cursor *in)
+{
+	uint64_t id = get_unsigned(in);
+
+	return MIN(id, NONE);
+}
+
 void location_put(byte_vec *out, const struct location *location)
 {
 	size_t count = MIN(location->frames.len, LOCATION_MAX_FRAMES);
@@ -33,7 +41,7 @@ bool location_get(struct cursor *in, struct location *location)
 	struct cursor record = get_blob(in);
 	uint64_t count;
 
-	location->id = get_unsigned(&record);
+	location->id = get_id(&record);
 	location->module = get_string(&record);
 	location->offset = get_unsigned(&record);
 	count = get_unsigned(&record);
@@ -66,12 +74,12 @@ bool stack_get(struct cursor *in, struct stack *stack)
 	struct cursor record = get_blob(in);
 	uint64_t count;
 
-	stack->id = get_unsigned(&record);
+	stack->id = get_id(&record);
 	count = get_unsigned(&record);
 	if (count > STACK_MAX_DEPTH)
 		return false;
 	while (count--)
-		vec_push(&stack->locations, get_unsigned(&record));
+		vec_push(&stack->locations, get_id(&record));
 	return !record.overrun && stack->id < TRACE_MAX_STACKS;
 }
 
@@ -101,12 +109,12 @@ bool tally_get(struct cursor *in, struct tally *tally)
 	uint64_t from_ns, length_ns;
 
 	*tally = (struct tally){ 0 };
-	key->kind = get_unsigned(&record);
-	key->thread = get_unsigned(&record);
-	key->stack = get_unsigned(&record) - 1;
-	key->wakee = get_unsigned(&record);
-	key->wakee_stack = get_unsigned(&record) - 1;
-	key->via = get_unsigned(&record);
+	key->kind = get_id(&record);
+	key->thread = get_id(&record);
+	key->stack = get_id(&record) - 1;
+	key->wakee = get_id(&record);
+	key->wakee_stack = get_id(&record) - 1;
+	key->via = get_id(&record);
 	label = get_blob(&record);
 	for (int i = 0; i < LABEL_SIZE - 1 && cursor_has_more(&label) && *label.at; i++)
 		key->label[i] = (char)*label.at++;
@@ -115,7 +123,34 @@ bool tally_get(struct cursor *in, struct tally *tally)
 	if (from_ns > TRACE_MAX_NS || length_ns > TRACE_MAX_NS)
 		return false;
 	tally->span = (struct span){ (int64_t)from_ns, (int64_t)(from_ns + length_ns) };
-	for (int i = 0; i < TALLY_AMOUNTS; i++)
-		tally->amounts[i] = get_unsigned(&record);
+	for (int i = 0; i < TALLY_AMOUNTS; i++) {
+		uint64_t amount = get_unsigned(&record);
+
+		tally->amounts[i] = MIN(amount, INT64_MAX);
+	}
 	return !record.overrun;
+}
+
+bool locations_get(struct cursor *in, struct backtraces *backtraces)
+{
+	while (cursor_has_more(in) && !backtraces_are_full(backtraces)) {
+		CLEANUP(location_deinit) struct location location = { 0 };
+
+		if (!location_get(in, &location))
+			return false;
+		backtraces_add_location(backtraces, &location);
+	}
+	return true;
+}
+
+bool stacks_get(struct cursor *in, struct backtraces *backtraces)
+{
+	while (cursor_has_more(in) && !backtraces_are_full(backtraces)) {
+		CLEANUP(stack_deinit) struct stack stack = { 0 };
+
+		if (!stack_get(in, &stack))
+			return false;
+		backtraces_add_stack(backtraces, &stack);
+	}
+	return true;
 }

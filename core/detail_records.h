@@ -13,3 +13,7 @@ bool stack_get(struct cursor *in, struct stack *stack);
 
 void tally_put(byte_vec *out, const struct tally *tally);
 bool tally_get(struct cursor *in, struct tally *tally);
+
+/* These read a chunk's worth, or until the backtraces are full. */
+bool locations_get(struct cursor *in, struct backtraces *backtraces);
+bool stacks_get(struct cursor *in, struct backtraces *backtraces);

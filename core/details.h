@@ -36,6 +36,13 @@ struct stack {
 	index_vec locations; /* innermost first */
 };
 
+/* Both by id. An id that was never recorded has a NULL module, or no locations. */
+struct backtraces {
+	VEC(struct location) locations;
+	VEC(struct stack) stacks;
+	size_t bytes; /* about how much memory they have taken */
+};
+
 /* After each, the fields of the key and the amounts that it uses. */
 enum tally_kind {
 	TALLY_SYSCALL,	     /* label; count, time_ns */
@@ -81,7 +88,17 @@ struct tally {
 
 void location_deinit(struct location *location);
 void stack_deinit(struct stack *stack);
+void backtraces_deinit(struct backtraces *backtraces);
+
+/* Whether they have reached the limit on their memory, and take no more. */
+bool backtraces_are_full(const struct backtraces *backtraces);
+
+/* These take over the record, which replaces any earlier one with its id. */
+void backtraces_add_location(struct backtraces *backtraces, struct location *location);
+void backtraces_add_stack(struct backtraces *backtraces, struct stack *stack);
 
 /* Multiplies the amounts by a share between 0 and 1, rounding to the nearest. */
 void tally_scale(struct tally *tally, double share);
+
+/* Amounts stop at INT64_MAX. */
 void tally_add(struct tally *sum, const struct tally *tally);

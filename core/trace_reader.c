@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/detail_records.h"
 #include "core/file.h"
 #include "core/records.h"
 #include "core/slice_codec.h"
@@ -119,6 +120,11 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 		return load(loader, trace->fd, block, &in) && read_losses(trace, &in);
 	case CHUNK_SLICES:
 		vec_push(&trace->blocks, *block);
+		return true;
+	case CHUNK_LOCATIONS:
+	case CHUNK_STACKS:
+	case CHUNK_TALLIES:
+		vec_push(&trace->detail_blocks, *block);
 		return true;
 	case CHUNK_END:
 		trace->complete = load(loader, trace->fd, block, &in);
@@ -245,7 +251,15 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->threads);
 	vec_free(&trace->losses);
 	vec_free(&trace->blocks);
+	vec_free(&trace->detail_blocks);
 	*trace = (struct trace){ 0 };
+}
+
+static void mark_damaged(struct trace *trace, struct stored_block *block)
+{
+	trace->damaged += !block->damaged;
+	trace->complete = false;
+	block->damaged = true;
 }
 
 /* Where a scan has got to with one thread. */
@@ -288,9 +302,7 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 		holes += block->after_damage;
 		if (!load(&loader, trace->fd, block, &payload) ||
 		    !slices_decode(payload, &slices)) {
-			trace->damaged += !block->damaged;
-			trace->complete = false;
-			block->damaged = true;
+			mark_damaged(trace, block);
 			holes++;
 			continue;
 		}
@@ -302,6 +314,67 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 			repair(trace, &slices.at[kept++], &positions[slice->thread], holes);
 		}
 		visit(context, slices.at, kept);
+	}
+}
+
+static uint32_t id_below(uint32_t id, size_t count)
+{
+	return id < count ? id : NONE;
+}
+
+static void repair_tally(const struct trace *trace, const struct backtraces *backtraces,
+			 struct tally *tally)
+{
+	struct tally_key *key = &tally->key;
+
+	key->thread = id_below(key->thread, trace->threads.len);
+	key->wakee = id_below(key->wakee, trace->threads.len);
+	key->stack = id_below(key->stack, backtraces->stacks.len);
+	key->wakee_stack = id_below(key->wakee_stack, backtraces->stacks.len);
+	if (key->via >= VIA_COUNT)
+		key->via = VIA_UNKNOWN;
+	tally->span.from_ns = MIN(tally->span.from_ns, MAX(trace->duration_ns - 1, 0));
+	tally->span.to_ns = MIN(tally->span.to_ns, trace->duration_ns);
+}
+
+static void read_backtraces(struct trace *trace, struct loader *loader,
+			    struct backtraces *backtraces)
+{
+	vec_each(block, &trace->detail_blocks) {
+		struct cursor in;
+
+		if (block->chunk.kind == CHUNK_TALLIES || backtraces_are_full(backtraces))
+			continue;
+		if (!load(loader, trace->fd, block, &in) ||
+		    !(block->chunk.kind == CHUNK_STACKS ? stacks_get(&in, backtraces)
+							: locations_get(&in, backtraces)))
+			mark_damaged(trace, block);
+	}
+}
+
+void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
+			void *context)
+{
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+
+	read_backtraces(trace, &loader, backtraces);
+	vec_each(block, &trace->detail_blocks) {
+		struct tally tally;
+		struct cursor in;
+		bool sound;
+
+		if (block->chunk.kind != CHUNK_TALLIES)
+			continue;
+		sound = load(&loader, trace->fd, block, &in);
+		while (sound && cursor_has_more(&in)) {
+			sound = tally_get(&in, &tally);
+			if (sound && tally.key.kind < TALLY_KIND_COUNT) {
+				repair_tally(trace, backtraces, &tally);
+				visit(context, &tally);
+			}
+		}
+		if (!sound)
+			mark_damaged(trace, block);
 	}
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/chunk.h"
+#include "core/details.h"
 #include "core/error.h"
-#include "core/trace.h"
 
 struct stored_block {
 	struct chunk chunk;
@@ -26,6 +26,7 @@ struct trace {
 
 	int fd;
 	VEC(struct stored_block) blocks;
+	VEC(struct stored_block) detail_blocks;
 };
 
 /* A path of "-" is standard input. trace_deinit() is due even after a failure. */
@@ -42,6 +43,16 @@ typedef void slice_visitor(void *context, const struct slice *slices, size_t cou
  * thread's slices are in order, and CAUSE_RESUMED follows only a slice that did not block.
  */
 void trace_scan(struct trace *trace, slice_visitor *visit, void *context);
+
+typedef void tally_visitor(void *context, const struct tally *tally);
+
+/*
+ * Adds the locations and stacks to `backtraces`, then passes each tally of a known kind to `visit`.
+ * Whatever the file says, a tally lies within the trace, its mechanism is valid, and its other ids
+ * are valid or NONE.
+ */
+void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
+			void *context);
 
 /* Warns of lost records, damage and a missing end. Call it after a scan. */
 void trace_warn(const struct trace *trace, const struct notifier *notifier);

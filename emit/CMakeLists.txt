@@ -6,7 +6,8 @@ add_library(emit STATIC json.c
             rtapp/dry_run.c rtapp/global.c rtapp/names.c
             rtapp/plan.c rtapp/production.c
             rtapp/toy_scheduler.c rtapp/writer.c
-            report/comparison.c report/dot.c report/json.c report/table.c report/text.c)
+            report/comparison.c report/dot.c report/json.c report/json_details.c
+            report/table.c report/text.c)
 target_link_libraries(emit PUBLIC model PkgConfig::JSONC)
 add_subdirectory(html)
 add_subdirectory(perfetto)

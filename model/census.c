@@ -105,17 +105,17 @@ int64_t census_time_of(const struct census *census, size_t index)
 					     : census->length_ns;
 }
 
-void tally_init(struct tally *tally, const struct census *census)
+void usage_init(struct usage *usage, const struct census *census)
 {
-	*tally = (struct tally){ .by_voice = NEW(struct voice_total, census->voices) };
+	*usage = (struct usage){ .by_voice = NEW(struct voice_total, census->voices) };
 }
 
-void tally_add(struct tally *tally, const struct census *census, struct span span)
+void usage_add(struct usage *usage, const struct census *census, struct span span)
 {
 	for (size_t i = 0; i < census->ensemble->threads.len; i++) {
 		const struct track *track =
 			&census->timeline->tracks.at[census->ensemble->threads.at[i]];
-		struct voice_total *voice = &tally->by_voice[census->voice_of.at[i]];
+		struct voice_total *voice = &usage->by_voice[census->voice_of.at[i]];
 		double work_ns, activations;
 
 		if (!track->activations.len)
@@ -125,18 +125,18 @@ void tally_add(struct tally *tally, const struct census *census, struct span spa
 			      track_count_before(track, span.from_ns);
 		voice->work_ns += work_ns;
 		voice->activations += activations;
-		tally->all.work_ns += work_ns;
-		tally->all.activations += activations;
+		usage->all.work_ns += work_ns;
+		usage->all.activations += activations;
 	}
-	tally->length_ns += span_length(span);
+	usage->length_ns += span_length(span);
 }
 
-void tally_deinit(struct tally *tally)
+void usage_deinit(struct usage *usage)
 {
-	free(tally->by_voice);
+	free(usage->by_voice);
 }
 
-double tally_distance(const struct tally *a, const struct tally *b, const struct census *census)
+double usage_distance(const struct usage *a, const struct usage *b, const struct census *census)
 {
 	struct voice_total gaps = { 0 }, larger = { 0 };
 	double scale = ratio(a->length_ns, b->length_ns);

@@ -30,7 +30,7 @@ struct voice_total {
 	double work_ns, activations;
 };
 
-struct tally {
+struct usage {
 	struct voice_total *by_voice;
 	struct voice_total all;
 	double length_ns;
@@ -50,9 +50,9 @@ size_t census_count_within(const struct census *census, struct span span);
 /* The time of a wake-up; the timeline's ends stand for the first, and for one past the last. */
 int64_t census_time_of(const struct census *census, size_t index);
 
-void tally_init(struct tally *tally, const struct census *census);
-void tally_add(struct tally *tally, const struct census *census, struct span span);
-void tally_deinit(struct tally *tally);
+void usage_init(struct usage *usage, const struct census *census);
+void usage_add(struct usage *usage, const struct census *census, struct span span);
+void usage_deinit(struct usage *usage);
 
 /* How far the voices' utilisations and rates are apart: 0 for the same, up to 2. */
-double tally_distance(const struct tally *a, const struct tally *b, const struct census *census);
+double usage_distance(const struct usage *a, const struct usage *b, const struct census *census);

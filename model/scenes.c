@@ -136,25 +136,25 @@ static size_t best_cut_near(const struct census *census, size_t index, size_t re
 }
 
 /* Returns how unlike the target the window of about `size` wake-ups from `first` is. */
-static double try_window(const struct census *census, const struct tally *target, size_t first,
+static double try_window(const struct census *census, const struct usage *target, size_t first,
 			 size_t size, struct span *window)
 {
 	const struct onset *wakeups = census->wakeups.at;
-	CLEANUP(tally_deinit) struct tally tally;
+	CLEANUP(usage_deinit) struct usage usage;
 	size_t end;
 
 	first = best_cut_near(census, first, size / 32, &(struct onset){ 0 });
 	end = best_cut_near(census, first + size, size / 24, &wakeups[first]);
 	*window = (struct span){ wakeups[first].time_ns, wakeups[end].time_ns };
-	tally_init(&tally, census);
+	usage_init(&usage, census);
 	if (span_length(*window) <= 0)
 		return INFINITY;
-	tally_add(&tally, census, *window);
-	return tally_distance(target, &tally, census) +
+	usage_add(&usage, census, *window);
+	return usage_distance(target, &usage, census) +
 	       2 * seam(&wakeups[first], &wakeups[end]) / (end - first);
 }
 
-static void choose_window(const struct census *census, const struct tally *target, size_t size,
+static void choose_window(const struct census *census, const struct usage *target, size_t size,
 			  struct scene *scene)
 {
 	size_t candidates =
@@ -190,12 +190,12 @@ static void add_scene(const struct census *census, span_vec spans, double activa
 		      double visits, bool sole, scene_vec *scenes)
 {
 	struct scene *scene = vec_push(scenes, { .stands_for = spans });
-	CLEANUP(tally_deinit) struct tally target;
+	CLEANUP(usage_deinit) struct usage target;
 	double per_visit;
 
-	tally_init(&target, census);
+	usage_init(&target, census);
 	vec_each(span, &spans)
-		tally_add(&target, census, *span);
+		usage_add(&target, census, *span);
 	per_visit = target.all.activations / visits;
 	scene->repeats = fmax(ceil(per_visit / fmax(activations, 1)), 1);
 	if (spans.len == 1 && per_visit == target.all.activations && scene->repeats == 1)

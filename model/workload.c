@@ -13,8 +13,14 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 				 text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
 	summary_init(&workload->summary, trace, wanted);
+	TRY(grouping_init(&workload->grouping, &workload->summary));
+	explanation_init(&workload->explanation, trace, &workload->grouping);
 	trace_warn(trace, notifier);
-	return grouping_init(&workload->grouping, &workload->summary);
+	if (workload->explanation.partial)
+		notify(notifier, NOTICE_WARNING,
+		       "%s has more distinct stacks than wlsynth holds; some are left out",
+		       trace->name);
+	return NULL;
 }
 
 struct error *workload_open(struct workload *workload, const char *path, struct span wanted,
@@ -39,6 +45,7 @@ struct error *workload_expect_activity(const struct workload *workload)
 
 void workload_deinit(struct workload *workload)
 {
+	explanation_deinit(&workload->explanation);
 	grouping_deinit(&workload->grouping);
 	summary_deinit(&workload->summary);
 	trace_deinit(&workload->trace);

@@ -2,13 +2,14 @@
 /* A trace with its totals and groups: what every command that reads a trace starts from. */
 #pragma once
 
-#include "model/groups.h"
+#include "model/explanation.h"
 
 /* It points into itself, so it must not be moved. */
 struct workload {
 	struct trace trace;
 	struct summary summary;
 	struct grouping grouping;
+	struct explanation explanation;
 };
 
 #define WHOLE_TRACE ((struct span){ 0, TRACE_MAX_NS })

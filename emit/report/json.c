@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/json.h"
+#include "emit/report/json_details.h"
 #include "emit/report/report.h"
 
 static void add_machine(json_object *object, const struct machine *machine)
@@ -91,6 +92,33 @@ static void add_link(json_object *object, const struct grouping *grouping, const
 	json_add_int(object, "lock_count", link->lock_count);
 }
 
+static void add_threads(json_object *list, const struct workload *workload)
+{
+	vec_each(identity, &workload->trace.threads) {
+		const struct thread_summary *thread = &workload->summary.threads.at[identity->id];
+		json_object *object;
+		int64_t kernel_ns;
+
+		if (!thread_is_present(thread))
+			continue;
+		object = json_add_object(list, NULL);
+		add_thread(object, identity, thread);
+		if (!(workload->trace.machine.captured & CAPTURE_SYSCALLS))
+			continue;
+		kernel_ns = workload->explanation.kernel_ns[identity->id];
+		json_add_int(object, "user_ns", thread->run_ns - kernel_ns);
+		json_add_int(object, "kernel_ns", kernel_ns);
+	}
+}
+
+static void add_ends(json_object *object, const struct workload *workload, struct ends ends)
+{
+	if (!(workload->trace.machine.captured & CAPTURE_STACKS))
+		return;
+	json_add_text(object, "waker_function", ends.waker);
+	json_add_text(object, "wakee_function", ends.wakee);
+}
+
 json_object *report_json_object(struct workload *workload)
 {
 	json_object *root = json_object_new_object();
@@ -101,21 +129,25 @@ json_object *report_json_object(struct workload *workload)
 	json_add_bool(root, "complete", workload->trace.complete);
 	json_add_int(root, "lost", workload->trace.lost);
 	add_machine(json_add_object(root, "machine"), &workload->trace.machine);
-	list = json_add_array(root, "threads");
-	vec_each(thread, &workload->trace.threads) {
-		if (thread_is_present(&summary->threads.at[thread->id]))
-			add_thread(json_add_object(list, NULL), thread,
-				   &summary->threads.at[thread->id]);
-	}
+	add_threads(json_add_array(root, "threads"), workload);
 	list = json_add_array(root, "edges");
-	vec_each(edge, &summary->edges)
-		add_edge(json_add_object(list, NULL), edge);
+	vec_each(edge, &summary->edges) {
+		json_object *object = json_add_object(list, NULL);
+
+		add_edge(object, edge);
+		add_ends(object, workload, edge_ends(&workload->explanation, edge));
+	}
 	list = json_add_array(root, "groups");
 	vec_each(group, &workload->grouping.groups)
 		add_group(json_add_object(list, NULL), group);
 	list = json_add_array(root, "group_edges");
-	vec_each(link, &workload->grouping.links)
-		add_link(json_add_object(list, NULL), &workload->grouping, link);
+	vec_each(link, &workload->grouping.links) {
+		json_object *object = json_add_object(list, NULL);
+
+		add_link(object, &workload->grouping, link);
+		add_ends(object, workload, link_ends(&workload->explanation, link));
+	}
+	json_add_details(root, workload);
 	return root;
 }
 

@@ -2,7 +2,6 @@
 #include "tests/unit/sketch.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -53,6 +52,37 @@ struct slice *sketch_wake(struct sketch *sketch, uint32_t waker, uint32_t thread
 	return slice;
 }
 
+uint32_t sketch_frames(struct sketch *sketch, const char *const *frames)
+{
+	struct stack stack = { .id = sketch->stacks.len };
+
+	for (; *frames; frames++) {
+		struct location location = { .id = sketch->locations.len };
+		AUTO_FREE char *fields = xstrdup(*frames);
+		char *rest = fields;
+
+		location.module = xstrdup(strsep(&rest, "|"));
+		location.offset = 0x1000 + location.id;
+		if (rest) {
+			char *function = xstrdup(strsep(&rest, "|"));
+
+			vec_push(&location.frames,
+				 { function, xstrdup(rest ?: ""), rest ? 42 : 0 });
+		}
+		vec_push(&sketch->locations, location);
+		vec_push(&stack.locations, location.id);
+	}
+	return vec_push(&sketch->stacks, stack)->id;
+}
+
+struct tally *sketch_tally(struct sketch *sketch, struct tally_key key, uint64_t first_amount,
+			   uint64_t second_amount)
+{
+	return vec_push(&sketch->tallies, { .key = key,
+					    .span = { 0, NS_PER_S },
+					    .amounts = { first_amount, second_amount } });
+}
+
 double sketch_random(struct sketch *sketch)
 {
 	sketch->seed = sketch->seed * 1664525 + 1013904223;
@@ -66,13 +96,31 @@ static int compare_ends(const void *left, const void *right)
 	return COMPARE(a->end_ns, b->end_ns) ?: COMPARE(a->thread, b->thread);
 }
 
+static void write_details(struct sketch *sketch, struct trace_writer *writer)
+{
+	vec_each(location, &sketch->locations) {
+		trace_write_location(writer, location);
+		location_deinit(location);
+	}
+	vec_each(stack, &sketch->stacks) {
+		trace_write_stack(writer, stack);
+		stack_deinit(stack);
+	}
+	vec_each(tally, &sketch->tallies)
+		trace_write_tally(writer, tally);
+	vec_free(&sketch->locations);
+	vec_free(&sketch->stacks);
+	vec_free(&sketch->tallies);
+}
+
 int sketch_write(struct sketch *sketch, double duration)
 {
 	struct machine machine = { .source = "sketch",
 				   .kernel = "6.1",
 				   .arch = "none",
 				   .cpu_model = "none",
-				   .online_cpus = 64 };
+				   .online_cpus = 64,
+				   .captured = sketch->captured };
 	int fd = memfd_create("trace", 0);
 	struct trace_writer *writer = trace_writer_new(dup(fd), "sketch", &machine);
 
@@ -81,6 +129,7 @@ int sketch_write(struct sketch *sketch, double duration)
 	vec_sort(&sketch->slices, compare_ends);
 	vec_each(slice, &sketch->slices)
 		trace_write_slice(writer, slice);
+	write_details(sketch, writer);
 	if (sketch->loss.count)
 		trace_write_loss(writer, &sketch->loss);
 	assert_ok(trace_writer_finish(writer, US(duration)));
@@ -95,6 +144,18 @@ void sketch_load(struct sketch *sketch, double duration, struct workload *worklo
 	*workload = (struct workload){ 0 };
 	assert_ok(trace_open_fd(&workload->trace, sketch_write(sketch, duration), "sketch"));
 	assert_ok(workload_analyse(workload, WHOLE_TRACE, NULL));
+}
+
+char *printed(void (*print)(FILE *, struct workload *), struct workload *workload)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	assert_non_null(out);
+	print(out, workload);
+	assert_int_equal(fclose(out), 0);
+	return text;
 }
 
 void load_pool(struct workload *workload, double duration)

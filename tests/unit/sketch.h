@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -27,6 +28,10 @@ struct sketch {
 	VEC(struct thread) threads;
 	slice_vec slices;
 	struct loss loss;
+	uint32_t captured; /* enum capture */
+	VEC(struct location) locations;
+	VEC(struct stack) stacks;
+	tally_vec tallies;
 	unsigned seed;
 };
 
@@ -39,12 +44,23 @@ struct slice *sketch_tick(struct sketch *sketch, uint32_t thread, double at, dou
 struct slice *sketch_wake(struct sketch *sketch, uint32_t waker, uint32_t thread, double at,
 			  double work);
 
+/* Each frame is "module|function|file", the last two optional; they come innermost first. */
+#define sketch_stack(sketch, ...) sketch_frames(sketch, (const char *[]){ __VA_ARGS__, NULL })
+uint32_t sketch_frames(struct sketch *sketch, const char *const *frames);
+
+/* Adds a tally of the first second, and returns it until the next is added. */
+struct tally *sketch_tally(struct sketch *sketch, struct tally_key key, uint64_t first_amount,
+			   uint64_t second_amount);
+
 /* From 0 to 1, the same in every run. */
 double sketch_random(struct sketch *sketch);
 
 /* Writes the trace to a file in memory, and releases the sketch. */
 int sketch_write(struct sketch *sketch, double duration);
 void sketch_load(struct sketch *sketch, double duration, struct workload *workload);
+
+/* What a form of report prints. The caller frees it. */
+char *printed(void (*print)(FILE *, struct workload *), struct workload *workload);
 
 /* Random arrivals at "feeder", about 1,000 a second, for four "worker"s with exponential bursts. */
 void load_pool(struct workload *workload, double duration);

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The sections of the JSON report that come from --syscalls, --stacks and --memory. */
+#pragma once
+
+#include "emit/json.h"
+#include "model/workload.h"
+
+/* Adds those that were traced. Entries with the same stack share one array of frames. */
+void json_add_details(json_object *root, const struct workload *workload);
