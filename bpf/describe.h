@@ -69,6 +69,7 @@ static __noinline bool describe(struct task_struct *task, struct thread_state *s
 	event.parent = state->parent;
 	event.born = state->born;
 	event.in_io = state->began_in_io;
+	event.new_image = !state->fingerprint;
 	if (bpf_ringbuf_output(&descriptions, &event, sizeof(event), BPF_RB_NO_WAKEUP))
 		return false;
 	state->fingerprint = hash;

@@ -15,6 +15,7 @@ enum {
 	PRIVATE_ALIGNMENT = 128,
 	/* One run in this many is timed. A prime, so that every kind of run has its turn. */
 	TIMING_INTERVAL = 61,
+	BOUNDARY_SLOTS = 1 << 12,
 };
 
 enum target_kind {
@@ -31,6 +32,10 @@ struct settings {
 	__u32 ring_slots; /* for each CPU; a power of two */
 	__u32 max_threads;
 	bool children;
+	bool syscalls;
+	bool stacks;	   /* capture_stack() works */
+	bool block_stacks; /* --stacks itself: at blocks, wake-ups and system calls */
+	bool memory;
 };
 
 /* What made a thread runnable. */
@@ -73,6 +78,8 @@ struct wakeup {
 	__u8 sleeper_call;  /* enum call */
 	__u8 waker_call;    /* enum call; read only where the sleeper's leaves a doubt */
 	__u8 sleeper_flags; /* enum sleeper_flag */
+	__u32 waker_stack;  /* a token, or 0 */
+	__u32 block_stack;  /* likewise: where the sleeper had blocked */
 };
 
 /* How a thread left its CPU. */
@@ -91,9 +98,9 @@ struct slice_event {
 	__u64 end_ns;
 	__u64 clock_ns;
 	__u32 thread;
-	__u32 cpu;
-	__u32 departure; /* enum departure */
-	__u32 after_hole;
+	__u16 cpu;
+	__u8 departure; /* enum departure */
+	bool after_hole;
 };
 
 /* All that may change in a thread's life. */
@@ -116,6 +123,7 @@ struct thread_event {
 	__u32 parent;
 	bool born;
 	bool in_io;
+	bool new_image; /* its first description, or the first since an exec */
 };
 
 /* What has interrupted a CPU's thread. */
@@ -152,6 +160,10 @@ struct globals {
 	__u32 pid_level;
 	__u32 tracer_tgid; /* the kernel's number for it */
 
+	/* Rarely written. */
+	__u64 boundary_count; /* of --on-signal's windows: odd while one is open */
+	bool closing;
+
 	/* Written at births, exits and sweeps, so kept apart from what every wake-up reads. */
 	__u64 end_ns __attribute__((aligned(PRIVATE_ALIGNMENT)));
 	__u64 lost;
@@ -160,6 +172,6 @@ struct globals {
 	__u32 cgroup_joins;
 	__u32 sweep_mode; /* enum sweep_mode */
 	__u32 sweep_alive;
-	__u32 sweep_deferred; /* descriptions that found no room */
-	bool closing;
+	__u32 sweep_deferred;		  /* descriptions that found no room */
+	__u64 boundaries[BOUNDARY_SLOTS]; /* a ring of times */
 };

@@ -45,6 +45,9 @@ enum {
 
 	TIMER_ABSTIME = 1,
 
+	SIGUSR1 = 10,
+	SIGUSR2 = 12,
+
 	FUTEX_WAIT = 0,
 	FUTEX_LOCK_PI = 6,
 	FUTEX_LOCK_PI2 = 13,
@@ -146,6 +149,7 @@ struct task_struct {
 	int pid, tgid;
 	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
+	__u64 utime, stime;
 	unsigned long nvcsw, nivcsw;
 	char comm[16];
 	struct files_struct *files;

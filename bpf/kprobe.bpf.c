@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The back end on kprobes. Their arguments are bare addresses, so state lives in a hash map. */
+#include "bpf/memory.h"
+#include "bpf/syscalls.h"
 #include "bpf/threads.h"
 #include "bpf/wakeups.h"
+#include "bpf/windows.h"
 
 /* Allocated in advance, because the scheduler's locks are held when entries come and go. */
 struct {

@@ -4,6 +4,9 @@
 
 #include "bpf/events.h"
 #include "bpf/kernel.h"
+#include "bpf/memory_events.h"
+#include "bpf/stack_events.h"
+#include "bpf/syscall_events.h"
 
 char LICENSE[] SEC("license") = "GPL";
 
@@ -90,6 +93,10 @@ struct thread_state {
 #ifndef TYPED_POINTERS
 	struct futex_entry futex;
 #endif
+
+	struct stack_state stacks;
+	struct heap_state heap;
+	struct syscall_state syscalls;
 };
 
 static __always_inline struct thread_state *state_find(struct task_struct *task);

@@ -31,6 +31,12 @@ static __always_inline struct thread_state *claim(struct task_struct *task)
 	state->reason = (struct wakeup){ .time_ns = state->first_ns, .waker = NO_THREAD };
 	state->clock_ns = READ(task, se.sum_exec_runtime);
 	state->voluntary_switches = READ(task, nvcsw);
+	if (settings.syscalls) {
+		state->syscalls.last_ns = state->syscalls.sent_ns = state->first_ns;
+		state->syscalls.utime = READ(task, utime);
+		state->syscalls.stime = READ(task, stime);
+		state->syscalls.unseen = true;
+	}
 	return state;
 }
 
@@ -67,6 +73,7 @@ int on_exec(void *context)
 	if (state) {
 		/* A second thread that execs takes over the leader's id. */
 		state->tid = state->tgid;
+		state->fingerprint = 0;
 		describe(task, state, bpf_ktime_get_ns());
 	} else if (is_command(task) || is_in_target_cgroup(task)) {
 		state = claim(task);

@@ -2,8 +2,11 @@
 /* The back end on BTF tracepoints. Their arguments are typed, so state lives with each task. */
 #define TYPED_POINTERS
 
+#include "bpf/memory.h"
+#include "bpf/syscalls.h"
 #include "bpf/threads.h"
 #include "bpf/wakeups.h"
+#include "bpf/windows.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);

@@ -8,13 +8,13 @@
 
 #include "core/memory.h"
 
-static struct error *unwritable(const char *name)
+struct error *output_unwritable(const char *name, int errnum)
 {
 	return error_new("cannot write %s: %s; choose another place with -o", name,
-			 strerror(errno));
+			 strerror(errnum));
 }
 
-static bool is_stdout(const char *path)
+bool output_is_stdout(const char *path)
 {
 	return !path || strcmp(path, "-") == 0;
 }
@@ -34,35 +34,35 @@ struct error *output_open(struct output *output, const char *path)
 	int fd;
 
 	*output = (struct output){ .stream = stdout, .name = "standard output" };
-	if (is_stdout(path))
+	if (output_is_stdout(path))
 		return NULL;
 	*output = (struct output){ .name = path };
 	exists = stat(path, &status) == 0;
 	if (exists && !S_ISREG(status.st_mode)) {
 		output->stream = fopen(path, "we");
-		return output->stream ? NULL : unwritable(path);
+		return output->stream ? NULL : output_unwritable(path, errno);
 	}
 	output->target = exists ? realpath(path, NULL) : xstrdup(path);
 	if (!output->target || (exists && access(path, W_OK) < 0))
-		return unwritable(path);
+		return output_unwritable(path, errno);
 	output->temporary = xprintf("%s.XXXXXX", output->target);
 	fd = mkostemp(output->temporary, O_CLOEXEC);
 	if (fd < 0) {
 		*output->temporary = '\0';
-		return unwritable(path);
+		return output_unwritable(path, errno);
 	}
 	fchmod(fd, exists ? status.st_mode & 0777 : default_mode());
 	output->stream = fdopen(fd, "w");
-	return output->stream ? NULL : unwritable(path);
+	return output->stream ? NULL : output_unwritable(path, errno);
 }
 
 struct error *output_commit(struct output *output)
 {
 	if (fflush(output->stream) != 0 || ferror(output->stream))
-		return unwritable(output->name);
+		return output_unwritable(output->name, errno);
 	if (output->temporary) {
 		if (rename(output->temporary, output->target) < 0)
-			return unwritable(output->name);
+			return output_unwritable(output->name, errno);
 		*output->temporary = '\0';
 	}
 	return NULL;
@@ -90,7 +90,7 @@ struct error *output_check(const char *path, const char *input)
 	CLEANUP(output_deinit) struct output output = { 0 };
 	struct stat ours, theirs;
 
-	if (is_stdout(path))
+	if (output_is_stdout(path))
 		return NULL;
 	if (stat(path, &ours) == 0) {
 		/* Opening a pipe twice would show its reader an early end. */

@@ -13,7 +13,11 @@ struct output {
 	char *temporary;
 };
 
-/* A path of NULL or "-" is standard output. output_deinit() is due even after a failure. */
+/* True of NULL and "-". */
+bool output_is_stdout(const char *path);
+struct error *output_unwritable(const char *name, int errnum);
+
+/* output_deinit() is due even after a failure. */
 struct error *output_open(struct output *output, const char *path);
 struct error *output_commit(struct output *output);
 

@@ -29,11 +29,25 @@ const volatile sig_atomic_t *catch_stop_signals(void)
 	return &stop_requests;
 }
 
+static void do_nothing(int signal_number)
+{
+	(void)signal_number;
+}
+
+/* A probe notes these. Unlike SIG_IGN, a handler is not passed on to a command. */
+void catch_window_signals(void)
+{
+	struct sigaction action = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
+
+	sigaction(SIGUSR1, &action, NULL);
+	sigaction(SIGUSR2, &action, NULL);
+}
+
 struct error *check_can_record(void)
 {
 	struct probes *probes = NULL;
-	struct error *error =
-		probes_open(BACKEND_AUTO, &(struct target){ .kind = TARGET_COMMAND }, &probes);
+	struct error *error = probes_open(BACKEND_AUTO, &(struct target){ .kind = TARGET_COMMAND },
+					  (struct extras){ 0 }, &probes);
 
 	probes_close(probes);
 	return error;

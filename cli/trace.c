@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* wlsynth trace */
-#include <errno.h>
-#include <fcntl.h>
+
 #include <inttypes.h>
-#include <libgen.h>
-#include <stdio.h>
-#include <sys/stat.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/options.h"
 #include "cli/record.h"
 #include "cli/terminal.h"
+#include "cli/trace_file.h"
 #include "core/text.h"
 #include "tracer/tracer.h"
 
@@ -31,23 +29,29 @@ static const char help[] =
 	"  -d, --duration TIME   stop after TIME, such as 30, 500ms or 2m; a command is sent SIGTERM\n"
 	"  -o, --output FILE     write FILE, not trace.bin; an existing one becomes FILE.old\n"
 	"      --children        also trace descendant processes, present and future\n"
-	"      --backend NAME    auto (the default), tracepoint or kprobe\n";
+	"      --backend NAME    auto (the default), tracepoint or kprobe\n"
+	"      --on-signal       record only from each SIGUSR1 to the next SIGUSR2, sent to wlsynth;\n"
+	"                        -d still counts from the start\n"
+	"\n"
+	"To explain a workload in 'wlsynth report' (a replay needs none of these):\n"
+	"      --syscalls        count and time each system call, and split user and kernel time\n"
+	"      --stacks          where threads block and wake others; with --syscalls, where they call\n"
+	"      --memory          allocations by stack, and kernel slab caches\n";
 
 enum {
 	OPTION_TID = 256,
 	OPTION_CGROUP,
 	OPTION_CHILDREN,
 	OPTION_BACKEND,
+	OPTION_ON_SIGNAL,
+	OPTION_SYSCALLS,
+	OPTION_STACKS,
+	OPTION_MEMORY,
 };
 
 struct request {
 	struct tracer_options tracer;
 	bool has_target;
-};
-
-struct output {
-	char *path;
-	char *backup; /* where the earlier file now is */
 };
 
 static struct error *choose_target(struct request *request, enum target_kind kind)
@@ -72,6 +76,7 @@ static struct error *handle_option(void *context, int key, const char *value)
 {
 	struct request *request = context;
 	struct target *target = &request->tracer.target;
+	struct extras *extras = &request->tracer.extras;
 
 	switch (key) {
 	case 'p':
@@ -89,6 +94,18 @@ static struct error *handle_option(void *context, int key, const char *value)
 		return NULL;
 	case OPTION_BACKEND:
 		return parse_backend(value, &request->tracer.backend);
+	case OPTION_ON_SIGNAL:
+		extras->on_signal = true;
+		return NULL;
+	case OPTION_SYSCALLS:
+		extras->captured |= CAPTURE_SYSCALLS;
+		return NULL;
+	case OPTION_STACKS:
+		extras->captured |= CAPTURE_STACKS;
+		return NULL;
+	case OPTION_MEMORY:
+		extras->captured |= CAPTURE_MEMORY;
+		return NULL;
 	case 'd':
 		return parse_positive_time("-d", value, &request->tracer.duration_ns);
 	default:
@@ -106,6 +123,10 @@ static struct error *parse(int argc, char **argv, struct request *request)
 		{ "cgroup", required_argument, NULL, OPTION_CGROUP },
 		{ "children", no_argument, NULL, OPTION_CHILDREN },
 		{ "backend", required_argument, NULL, OPTION_BACKEND },
+		{ "on-signal", no_argument, NULL, OPTION_ON_SIGNAL },
+		{ "syscalls", no_argument, NULL, OPTION_SYSCALLS },
+		{ "stacks", no_argument, NULL, OPTION_STACKS },
+		{ "memory", no_argument, NULL, OPTION_MEMORY },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "output", required_argument, NULL, 'o' },
 		{ 0 },
@@ -123,70 +144,6 @@ static struct error *parse(int argc, char **argv, struct request *request)
 	if (!request->has_target)
 		return error_new("name a target: --tgid, --tid, --cgroup or -- COMMAND");
 	return NULL;
-}
-
-static bool is_stdout(const char *path)
-{
-	return strcmp(path, "-") == 0;
-}
-
-static struct error *unwritable(const char *path, int errnum)
-{
-	return error_new("cannot write %s: %s; choose another file with -o", path,
-			 strerror(errnum));
-}
-
-/* Finds the usual faults without touching anything, and before a command is run in vain. */
-static struct error *check_output(const char *path)
-{
-	AUTO_FREE char *copy = xstrdup(path);
-	struct stat status;
-	bool exists;
-
-	if (is_stdout(path))
-		return isatty(STDOUT_FILENO)
-			       ? error_new("standard output is a terminal; name a file with -o")
-			       : NULL;
-	exists = stat(path, &status) == 0;
-	if (!exists && errno != ENOENT)
-		return unwritable(path, errno);
-	if (exists && S_ISDIR(status.st_mode))
-		return unwritable(path, EISDIR);
-	if (faccessat(AT_FDCWD, exists && !S_ISREG(status.st_mode) ? path : dirname(copy), W_OK,
-		      AT_EACCESS) < 0)
-		return unwritable(path, errno);
-	return NULL;
-}
-
-static struct error *open_output(void *context, int *fd)
-{
-	struct output *output = context;
-	struct stat status;
-
-	if (is_stdout(output->path)) {
-		*fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-		return *fd < 0 ? unwritable("standard output", errno) : NULL;
-	}
-	if (lstat(output->path, &status) == 0 && S_ISREG(status.st_mode)) {
-		AUTO_FREE char *backup = xprintf("%s.old", output->path);
-
-		if (rename(output->path, backup) < 0)
-			return unwritable(backup, errno);
-		output->backup = xstrdup(backup);
-	}
-	*fd = open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	return *fd < 0 ? unwritable(output->path, errno) : NULL;
-}
-
-/* Through a symbolic link, it is the file behind it that is kept as FILE.old. */
-static char *resolve_output(const char *path)
-{
-	struct stat status;
-	char *resolved = NULL;
-
-	if (!is_stdout(path) && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
-		resolved = realpath(path, NULL);
-	return resolved ? resolved : xstrdup(path);
 }
 
 static void summarize(const char *name, const struct tracer_result *result)
@@ -216,24 +173,23 @@ static struct error *judge_command(const struct target *target, const struct tra
 
 static struct error *trace(struct tracer_options options)
 {
-	struct output output = { .path = resolve_output(options.output_name) };
+	CLEANUP(trace_file_deinit) struct trace_file file = { 0 };
 	struct tracer_result result = { 0 };
-	struct error *error = check_output(output.path);
+	struct error *error;
 
-	options.open_output = open_output;
-	options.output_context = &output;
-	if (is_stdout(output.path)) {
-		options.output_name = "standard output";
+	TRY(trace_file_init(&file, options.output_name));
+	options.open_output = trace_file_open;
+	options.output_context = &file;
+	options.output_name = file.name;
+	if (file.is_stdout)
 		options.command_stdout = STDERR_FILENO;
-	}
 	options.stop = catch_stop_signals();
-	if (!error)
-		error = tracer_record(&options, &result);
+	if (options.extras.on_signal)
+		catch_window_signals();
+	error = tracer_record(&options, &result);
 	/* A trace that was cut short is still worth more than an empty one. */
-	if (error && output.backup && !result.activations)
-		rename(output.backup, output.path);
-	free(output.path);
-	free(output.backup);
+	if (error && !result.activations)
+		trace_file_undo(&file);
 	if (error)
 		return error;
 	summarize(options.output_name, &result);
@@ -243,9 +199,7 @@ static struct error *trace(struct tracer_options options)
 static enum exit_status run(int argc, char **argv)
 {
 	struct request request = {
-		.tracer = { .output_name = "trace.bin",
-
-			    .notifier = &terminal },
+		.tracer = { .output_name = "trace.bin", .notifier = &terminal },
 	};
 	struct error *error = parse(argc, argv, &request);
 	enum exit_status status = error ? terminal_usage(&trace_command, error)

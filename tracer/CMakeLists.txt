@@ -1,4 +1,10 @@
-add_library(tracer STATIC attach.c cgroup.c child.c classify.c diagnose.c probes.c recorder.c rings.c
-            target.c tracer.c
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+
+add_library(tracer STATIC attach.c capture.c cgroup.c child.c classify.c diagnose.c probes.c
+            recorder.c rings.c splicer.c syscall_names.c syscalls.c tallies.c target.c tracer.c
+            windows.c
             cost/bench.c cost/empty.c cost/overhead.c cost/programs.c cost/sampler.c cost/worker.c)
-target_link_libraries(tracer PRIVATE bpf_programs Threads::Threads PUBLIC core)
+target_link_libraries(tracer PRIVATE bpf_programs PkgConfig::SECCOMP Threads::Threads PUBLIC core)
+
+add_subdirectory(memory)
+add_subdirectory(stacks)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/file.h"
 #include "tracer/diagnose.h"
 
 static int print_libbpf_log(enum libbpf_print_level level, const char *format, va_list arguments)
@@ -21,6 +22,19 @@ struct bpf_object *open_bpf_object(const void *image, size_t size)
 
 	libbpf_set_print(getenv("WLSYNTH_DEBUG") ? print_libbpf_log : NULL);
 	return bpf_object__open_mem(image, size, &options);
+}
+
+void leave_out(struct bpf_object *object, const char *const *programs, const char *const *maps)
+{
+	for (; *programs; programs++)
+		bpf_program__set_autoload(bpf_object__find_program_by_name(object, *programs),
+					  false);
+	for (; *maps; maps++) {
+		struct bpf_map *map = bpf_object__find_map_by_name(object, *maps);
+		bool is_ring = bpf_map__type(map) == BPF_MAP_TYPE_RINGBUF;
+
+		bpf_map__set_max_entries(map, is_ring ? getpagesize() : 1);
+	}
 }
 
 static bool keep(struct bpf_link *link, link_vec *links)
@@ -150,6 +164,25 @@ struct error *attach_kprobes(struct bpf_object *object, link_vec *links)
 				kprobes[i].function);
 	}
 	return NULL;
+}
+
+void detach_all(link_vec *links)
+{
+	vec_each(link, links)
+		bpf_link__destroy(*link);
+	vec_free(links);
+}
+
+struct error *run_iterator(const struct bpf_link *link)
+{
+	CLEANUP(close_fd) int fd = bpf_iter_create(bpf_link__fd(link));
+	char nothing;
+
+	while (fd >= 0 && read(fd, &nothing, sizeof(nothing)) != 0) {
+		if (errno != EAGAIN && errno != EINTR)
+			return error_os(errno, "cannot list the threads");
+	}
+	return fd < 0 ? error_os(errno, "cannot list the threads") : NULL;
 }
 
 uint64_t link_missed(const struct bpf_link *link)

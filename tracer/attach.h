@@ -12,12 +12,21 @@ typedef VEC(struct bpf_link *) link_vec;
 /* NULL, with errno set, on failure. */
 struct bpf_object *open_bpf_object(const void *image, size_t size);
 
+/* Before loading: drops the programs, and makes the maps as small as can be. NULL ends each list.
+ */
+void leave_out(struct bpf_object *object, const char *const *programs, const char *const *maps);
+
 /* Each adds to `links`, also when it fails part of the way. */
 struct error *attach_program(struct bpf_object *object, const char *program, link_vec *links);
 struct error *attach_tracepoint(struct bpf_object *object, const char *program,
 				const char *tracepoint, link_vec *links);
 struct error *attach_interrupts(struct bpf_object *object, link_vec *links);
 struct error *attach_kprobes(struct bpf_object *object, link_vec *links);
+
+void detach_all(link_vec *links);
+
+/* Runs an attached task iterator that outputs nothing. */
+struct error *run_iterator(const struct bpf_link *link);
 
 /* How often the kernel skipped a kprobe. It is 0 for other links, and before Linux 6.7. */
 uint64_t link_missed(const struct bpf_link *link);

@@ -12,10 +12,14 @@ struct child {
 	pid_t pid;
 	bool running;
 	int status; /* as from waitpid() */
+	int gate;   /* a socket to it, until it has been exec'd */
 };
 
-/* Returns once it has been exec'd. A descriptor of 0 leaves that stream as it is. */
-struct error *child_start(struct child *child, char *const *argv, int stdout_fd, int stderr_fd);
+/* Forks it, and holds it before its exec. A descriptor of 0 leaves that stream as it is. */
+struct error *child_prepare(struct child *child, char *const *argv, int stdout_fd, int stderr_fd);
+
+/* Returns once it has been exec'd. */
+struct error *child_release(struct child *child, const char *name);
 
 /* Collects its status if it has exited. */
 void child_poll(struct child *child);

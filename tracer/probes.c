@@ -11,8 +11,8 @@
 #include <tracepoint.skel.h>
 
 #include "core/file.h"
-#include "core/trace.h"
 #include "tracer/attach.h"
+#include "tracer/capture.h"
 #include "tracer/cgroup.h"
 #include "tracer/diagnose.h"
 
@@ -30,6 +30,7 @@ struct mapping {
 
 struct probes {
 	enum backend backend;
+	struct extras extras;
 	struct bpf_object *object;
 	link_vec links;
 	int sweep_link_fd;
@@ -64,8 +65,8 @@ static uint32_t ring_slots_for(uint32_t cpu_count)
 	return slots;
 }
 
-static struct error *choose_settings(const struct target *target, uint32_t cpu_count,
-				     struct settings *settings)
+static struct error *choose_settings(const struct target *target, uint32_t captured,
+				     uint32_t cpu_count, struct settings *settings)
 {
 	uint64_t cgroup_id = 0;
 
@@ -78,6 +79,10 @@ static struct error *choose_settings(const struct target *target, uint32_t cpu_c
 		/* Every CPU may be past the check at once. */
 		.max_threads = TRACE_MAX_THREADS - cpu_count,
 		.children = target->children || target->kind == TARGET_COMMAND,
+		.syscalls = captured & CAPTURE_SYSCALLS,
+		.stacks = captured & NEEDS_STACKS,
+		.block_stacks = captured & CAPTURE_STACKS,
+		.memory = captured & CAPTURE_MEMORY,
 	};
 	return NULL;
 }
@@ -90,8 +95,12 @@ static struct error *load(struct probes *probes, const struct settings *settings
 							      : tracepoint_bpf__elf_bytes(&size);
 
 	probes->object = open_bpf_object(image, size);
-	if (!probes->object ||
-	    bpf_map__set_initial_value(find_map(probes, ".rodata.settings"), settings,
+	if (!probes->object)
+		return diagnose_load_failure(backend_name(probes->backend), errno);
+	captures_configure(probes->object, probes->extras.captured);
+	bpf_program__set_autoload(bpf_object__find_program_by_name(probes->object, "on_signal"),
+				  probes->extras.on_signal);
+	if (bpf_map__set_initial_value(find_map(probes, ".rodata.settings"), settings,
 				       sizeof(*settings)) ||
 	    bpf_map__set_max_entries(find_map(probes, "cpus"), cpus) ||
 	    bpf_map__set_max_entries(find_map(probes, "slices"), cpus * settings->ring_slots) ||
@@ -153,6 +162,8 @@ static struct error *attach(struct probes *probes, const struct target *target)
 	TRY(attach_program(object, "sweep", links));
 	probes->sweep_link_fd = bpf_link__fd(*vec_last(links));
 	TRY(begin(probes));
+	if (probes->extras.on_signal)
+		TRY(attach_program(object, "on_signal", links));
 	if (target->kind == TARGET_CGROUP)
 		TRY(attach_tracepoint(object, "on_cgroup_move", "cgroup_attach_task", links));
 	TRY(attach_program(object, "on_exec", links));
@@ -166,7 +177,7 @@ static struct error *set_up(struct probes *probes, const struct target *target)
 
 	if (cpu_count < 0)
 		return error_new("cannot count the CPUs (%s); mount /sys", strerror(-cpu_count));
-	TRY(choose_settings(target, cpu_count, &settings));
+	TRY(choose_settings(target, probes->extras.captured, cpu_count, &settings));
 	probes->memory.cpu_count = cpu_count;
 	probes->memory.ring_slots = settings.ring_slots;
 	TRY(load(probes, &settings, target->ids.len));
@@ -177,12 +188,13 @@ static struct error *set_up(struct probes *probes, const struct target *target)
 }
 
 static struct error *open_backend(enum backend backend, const struct target *target,
-				  struct probes **probes)
+				  struct extras extras, struct probes **probes)
 {
 	struct error *error;
 
 	*probes = NEW(struct probes, 1);
 	(*probes)->backend = backend;
+	(*probes)->extras = extras;
 	error = set_up(*probes, target);
 	if (error) {
 		probes_close(*probes);
@@ -191,17 +203,18 @@ static struct error *open_backend(enum backend backend, const struct target *tar
 	return error;
 }
 
-struct error *probes_open(enum backend backend, const struct target *target, struct probes **probes)
+struct error *probes_open(enum backend backend, const struct target *target, struct extras extras,
+			  struct probes **probes)
 {
 	struct error *error;
 
 	*probes = NULL;
 	TRY(diagnose_prerequisites());
 	if (backend != BACKEND_AUTO)
-		return open_backend(backend, target, probes);
-	error = open_backend(BACKEND_TRACEPOINT, target, probes);
+		return open_backend(backend, target, extras, probes);
+	error = open_backend(BACKEND_TRACEPOINT, target, extras, probes);
 	if (error)
-		error_free(open_backend(BACKEND_KPROBE, target, probes));
+		error_free(open_backend(BACKEND_KPROBE, target, extras, probes));
 	if (!*probes)
 		return error;
 	error_free(error);
@@ -212,14 +225,18 @@ void probes_close(struct probes *probes)
 {
 	if (!probes)
 		return;
-	vec_each(link, &probes->links)
-		bpf_link__destroy(*link);
+	detach_all(&probes->links);
 	vec_each(mapping, &probes->mappings)
 		munmap(mapping->address, mapping->size);
 	bpf_object__close(probes->object);
-	vec_free(&probes->links);
+
 	vec_free(&probes->mappings);
 	free(probes);
+}
+
+struct bpf_object *probes_object(const struct probes *probes)
+{
+	return probes->object;
 }
 
 enum backend probes_backend(const struct probes *probes)

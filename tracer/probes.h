@@ -2,6 +2,7 @@
 /* The BPF programs of one back end, loaded and attached. Nothing outlives the descriptors. */
 #pragma once
 
+#include "core/trace.h"
 #include "tracer/target.h"
 
 enum backend {
@@ -23,15 +24,25 @@ struct shared_memory {
 	int descriptions_fd;
 };
 
+/* What to load beside the scheduler's probes. */
+struct extras {
+	uint32_t captured; /* enum capture */
+	bool on_signal;
+};
+
+#define NEEDS_STACKS (CAPTURE_STACKS | CAPTURE_MEMORY)
+
+struct bpf_object;
 struct probes;
 
 typedef VEC(struct slice_event) slice_event_vec;
 
 /* Threads that exist already are traced only after a sweep with SWEEP_ENROL. */
-struct error *probes_open(enum backend backend, const struct target *target,
+struct error *probes_open(enum backend backend, const struct target *target, struct extras extras,
 			  struct probes **probes);
 void probes_close(struct probes *probes);
 
+struct bpf_object *probes_object(const struct probes *probes);
 enum backend probes_backend(const struct probes *probes);
 const struct shared_memory *probes_memory(const struct probes *probes);
 

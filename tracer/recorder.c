@@ -7,9 +7,11 @@
 
 #include "core/machine.h"
 #include "core/trace_writer.h"
+#include "tracer/capture.h"
 #include "tracer/cgroup.h"
 #include "tracer/classify.h"
 #include "tracer/rings.h"
+#include "tracer/splicer.h"
 
 enum {
 	MOST_SWEEPS = 16
@@ -20,11 +22,19 @@ struct recorder {
 	const struct shared_memory *memory;
 	struct ring_buffer *descriptions;
 	struct trace_writer *writer;
+	struct extras extras;
+	struct captures *captures;
+	struct tallies *tallies;
+	struct windows windows;
+	struct splicer *splicer; /* NULL without --on-signal */
+	struct error *failure;	 /* from a callback */
 	struct cgroup_names cgroups;
 	uint32_t online_cpus;
 	int64_t origin_ns;
 	int64_t drained_ns;
 	int64_t flushed_ns;
+	int64_t last_end_ns;	  /* of any slice */
+	int64_t all_run_ns;	  /* between windows too */
 	uint64_t dropped, missed; /* as far as the file has been told */
 	struct recorder_totals totals;
 	uint8_t described[TRACE_MAX_THREADS / CHAR_BIT];
@@ -69,7 +79,10 @@ static void write_thread(struct recorder *recorder, const struct thread *thread)
 {
 	recorder->totals.threads += !is_described(recorder, thread->id);
 	recorder->described[thread->id / CHAR_BIT] |= 1 << thread->id % CHAR_BIT;
-	trace_write_thread(recorder->writer, thread);
+	if (recorder->splicer)
+		splicer_note_thread(recorder->splicer, thread);
+	else
+		trace_write_thread(recorder->writer, thread);
 }
 
 static int on_description(void *context, void *data, size_t size)
@@ -101,6 +114,8 @@ static int on_description(void *context, void *data, size_t size)
 	(void)size;
 	memcpy(thread.name, now->name, sizeof(thread.name) - 1);
 	write_thread(recorder, &thread);
+	if (event->new_image && (!event->born || thread.tid == thread.tgid) && !recorder->failure)
+		recorder->failure = captures_follow(recorder->captures, thread.tgid);
 	return 0;
 }
 
@@ -126,47 +141,107 @@ static void on_slice(void *context, const struct slice_event *event)
 
 	ensure_described(recorder, slice.thread);
 	ensure_described(recorder, slice.waker);
+	recorder->last_end_ns = MAX(recorder->last_end_ns, slice.end_ns);
+	recorder->all_run_ns += slice.clock_ns;
+	captures_note_slice(recorder->captures, event, &slice);
+	if (recorder->splicer && !splice_slice(recorder->splicer, &slice))
+		return;
 	trace_write_slice(recorder->writer, &slice);
 	recorder->totals.run_ns += slice.clock_ns;
 	recorder->totals.activations += slice.cause != CAUSE_RESUMED;
-	recorder->totals.last_end_ns = MAX(recorder->totals.last_end_ns, slice.end_ns);
+}
+
+static void on_tally(void *context, const struct tally *tally)
+{
+	struct recorder *recorder = context;
+	struct tally copy = *tally;
+
+	ensure_described(recorder, tally->key.thread);
+	if (tally->key.kind == TALLY_WAKEUP)
+		ensure_described(recorder, tally->key.wakee);
+	if (!recorder->splicer || splice_tally(recorder->splicer, &copy))
+		trace_write_tally(recorder->writer, &copy);
 }
 
 /* Writes how far a counter has risen since it was last looked at, at from_ns. */
 static void note_loss(struct recorder *recorder, uint64_t *known, uint64_t count, int64_t from_ns)
 {
+	struct loss loss = { from_ns, recorder_now_ns(recorder), count - *known };
+
 	if (count <= *known)
 		return;
-	trace_write_loss(recorder->writer,
-			 &(struct loss){ from_ns, recorder_now_ns(recorder), count - *known });
-	recorder->totals.lost += count - *known;
 	*known = count;
+	if (recorder->splicer && !splice_loss(recorder->splicer, &loss))
+		return;
+	trace_write_loss(recorder->writer, &loss);
+	recorder->totals.lost += loss.count;
 }
 
-struct error *recorder_new(struct probes *probes, int fd, const char *name,
-			   struct recorder **recorder)
+static struct error *take_failure(struct recorder *recorder)
+{
+	struct error *failure = recorder->failure;
+
+	recorder->failure = NULL;
+	return failure;
+}
+
+struct error *recorder_new(struct probes *probes, const struct target *target, struct extras extras,
+			   const struct notifier *notifier, struct recorder **recorder)
 {
 	struct recorder *new = *recorder = NEW(struct recorder, 1);
-	struct machine machine;
+	struct capture_context context = {
+		.probes = probes,
+		.target = target,
+		.notifier = notifier,
+		.captured = extras.captured,
+	};
 
-	machine_describe(&machine, backend_name(probes_backend(probes)));
 	new->probes = probes;
+	new->extras = extras;
 	new->memory = probes_memory(probes);
-	new->origin_ns = new->memory->globals->origin_ns;
-	new->online_cpus = machine.online_cpus;
-	new->writer = trace_writer_new(fd, name, &machine);
-	machine_deinit(&machine);
+	new->windows.globals = new->memory->globals;
+	context.origin_ns = new->origin_ns = new->memory->globals->origin_ns;
+	context.tallies = new->tallies =
+		tallies_new(extras.on_signal ? &new->windows : NULL, on_tally, new);
 	new->descriptions =
 		ring_buffer__new(new->memory->descriptions_fd, on_description, new, NULL);
 	if (!new->descriptions)
 		return error_os(errno, "cannot map the trace buffers");
-	return trace_writer_flush(new->writer, 0);
+	return captures_open(&context, &new->captures);
+}
+
+struct error *recorder_expect(struct recorder *recorder, uint32_t tgid)
+{
+	return captures_follow(recorder->captures, tgid);
+}
+
+struct error *recorder_start(struct recorder *recorder, int fd, const char *name)
+{
+	struct machine machine;
+
+	machine_describe(&machine, backend_name(probes_backend(recorder->probes)));
+	machine.captured = recorder->extras.captured;
+	recorder->online_cpus = machine.online_cpus;
+	recorder->writer = trace_writer_new(fd, name, &machine);
+	machine_deinit(&machine);
+	if (recorder->extras.on_signal)
+		recorder->splicer = splicer_new(&recorder->windows, recorder->writer);
+	captures_start(recorder->captures, recorder->writer);
+	/* So that a file with a header tells of a tracer that has every probe in place. */
+	ring_buffer__consume(recorder->descriptions);
+	TRY(take_failure(recorder));
+	return trace_writer_flush(recorder->writer, 0);
 }
 
 void recorder_free(struct recorder *recorder)
 {
 	if (!recorder)
 		return;
+	captures_close(recorder->captures);
+	tallies_free(recorder->tallies);
+	splicer_free(recorder->splicer);
+	windows_deinit(&recorder->windows);
+	error_free(recorder->failure);
 	ring_buffer__free(recorder->descriptions);
 	trace_writer_free(recorder->writer);
 	cgroup_names_deinit(&recorder->cgroups);
@@ -178,13 +253,21 @@ int64_t recorder_now_ns(const struct recorder *recorder)
 	return probes_now_ns(recorder->probes) - recorder->origin_ns;
 }
 
+static void note_dropped(struct recorder *recorder)
+{
+	note_loss(recorder, &recorder->dropped,
+		  rings_lost(recorder->memory) + captures_lost(recorder->captures),
+		  recorder->drained_ns);
+}
+
 static void drain_until(struct recorder *recorder, uint64_t until_ns)
 {
 	int64_t now_ns = recorder_now_ns(recorder);
 
 	ring_buffer__consume(recorder->descriptions);
 	rings_drain(recorder->memory, until_ns, on_slice, recorder);
-	note_loss(recorder, &recorder->dropped, rings_lost(recorder->memory), recorder->drained_ns);
+	captures_drain(recorder->captures);
+	note_dropped(recorder);
 	recorder->drained_ns = now_ns;
 }
 
@@ -212,13 +295,21 @@ static void note_missed(struct recorder *recorder)
 		  recorder->flushed_ns);
 }
 
+/* Writes the pending tallies, and returns what now_ns is in the file. */
+static int64_t settle(struct recorder *recorder, int64_t now_ns)
+{
+	tallies_flush(recorder->tallies);
+	return recorder->splicer ? splicer_advance(recorder->splicer, now_ns) : now_ns;
+}
+
 struct error *recorder_flush(struct recorder *recorder)
 {
 	probes_cut_slices(recorder->probes);
 	recorder_drain(recorder);
 	note_missed(recorder);
 	recorder->flushed_ns = recorder->drained_ns;
-	return trace_writer_flush(recorder->writer, recorder->flushed_ns);
+	TRY(trace_writer_flush(recorder->writer, settle(recorder, recorder->flushed_ns)));
+	return take_failure(recorder);
 }
 
 struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns)
@@ -233,21 +324,29 @@ struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns)
 	drain_until(recorder, UINT64_MAX);
 	if (globals->enrolled && globals->exited == globals->enrolled)
 		*duration_ns = recorder->flushed_ns;
-	*duration_ns = MAX(*duration_ns, recorder->totals.last_end_ns);
+	*duration_ns = MAX(*duration_ns, recorder->last_end_ns);
 
 	globals->end_ns = recorder->origin_ns + *duration_ns;
 	TRY(probes_sweep(recorder->probes, SWEEP_FINISH, &waiting));
 	ring_buffer__consume(recorder->descriptions);
 	vec_each(event, &waiting)
 		on_slice(recorder, event);
-	return trace_writer_finish(recorder->writer, *duration_ns);
+	TRY(captures_finish(recorder->captures));
+	note_dropped(recorder);
+	*duration_ns = settle(recorder, *duration_ns);
+	TRY(trace_writer_finish(recorder->writer, *duration_ns));
+	return take_failure(recorder);
 }
 
 struct recorder_totals recorder_totals(const struct recorder *recorder)
 {
 	struct recorder_totals totals = recorder->totals;
 
-	totals.file_size = trace_writer_size(recorder->writer);
-	totals.cost_ns = probes_cost_ns(recorder->probes);
+	if (recorder->splicer)
+		totals.threads = splicer_thread_count(recorder->splicer);
+	if (recorder->writer)
+		totals.file_size = trace_writer_size(recorder->writer);
+	totals.cost_ns = (int64_t)((double)probes_cost_ns(recorder->probes) *
+				   ratio(totals.run_ns, recorder->all_run_ns));
 	return totals;
 }

@@ -13,14 +13,20 @@ struct recorder_totals {
 	int64_t run_ns;	 /* of the traced threads */
 	int64_t cost_ns; /* the estimated part of that which the probes took */
 	uint64_t file_size;
-	int64_t last_end_ns; /* of any slice */
 };
 
-/* Takes over fd. The name is for messages. Times here count from the trace's start. */
-struct error *recorder_new(struct probes *probes, int fd, const char *name,
-			   struct recorder **recorder);
+/* Before any thread is traced. recorder_free() is due even after a failure. */
+struct error *recorder_new(struct probes *probes, const struct target *target, struct extras extras,
+			   const struct notifier *notifier, struct recorder **recorder);
 void recorder_free(struct recorder *recorder);
 
+/* Tells of a command that is about to be exec'd. */
+struct error *recorder_expect(struct recorder *recorder, uint32_t tgid);
+
+/* Takes over fd. The name is for messages. All below needs this first. */
+struct error *recorder_start(struct recorder *recorder, int fd, const char *name);
+
+/* Counts from the attaching, and runs on between windows. */
 int64_t recorder_now_ns(const struct recorder *recorder);
 
 /* Empties the kernel's buffers. */

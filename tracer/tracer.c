@@ -2,6 +2,7 @@
 #include "tracer/tracer.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "core/text.h"
 #include "core/trace.h"
@@ -35,8 +36,10 @@ static struct error *start_targets(struct tracer *tracer)
 	const struct tracer_options *options = tracer->options;
 
 	if (options->target.kind == TARGET_COMMAND) {
-		TRY(child_start(&tracer->child, options->target.command, options->command_stdout,
-				options->command_stderr));
+		TRY(child_prepare(&tracer->child, options->target.command, options->command_stdout,
+				  options->command_stderr));
+		TRY(recorder_expect(tracer->recorder, tracer->child.pid));
+		TRY(child_release(&tracer->child, options->target.command[0]));
 		return probes_add_target_id(tracer->probes, tracer->child.pid);
 	}
 	TRY(probes_sweep(tracer->probes, SWEEP_ENROL, NULL));
@@ -52,11 +55,17 @@ static struct error *start(struct tracer *tracer)
 	int fd;
 
 	TRY(target_check_ids(&options->target));
-	TRY(probes_open(options->backend, &options->target, &tracer->probes));
+	TRY(probes_open(options->backend, &options->target, options->extras, &tracer->probes));
 	tracer->globals = probes_memory(tracer->probes)->globals;
+	TRY(recorder_new(tracer->probes, &options->target, options->extras, options->notifier,
+			 &tracer->recorder));
 	TRY(start_targets(tracer));
 	TRY(options->open_output(options->output_context, &fd));
-	TRY(recorder_new(tracer->probes, fd, options->output_name, &tracer->recorder));
+	TRY(recorder_start(tracer->recorder, fd, options->output_name));
+	if (options->extras.on_signal)
+		notify(options->notifier, NOTICE_NOTE,
+		       "attached, and waiting: 'kill -USR1 %d' starts recording, and 'kill -USR2 %d' pauses it",
+		       getpid(), getpid());
 	tracer->next_flush_ns = FLUSH_PERIOD_NS;
 	tracer->next_sweep_ns = SWEEP_PERIOD_NS;
 	if (options->target.kind == TARGET_COMMAND)
@@ -167,6 +176,9 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 		error = record(&tracer);
 	if (!error)
 		error = recorder_finish(tracer.recorder, &result->duration_ns);
+	if (!error && options->extras.on_signal && !tracer.globals->boundary_count)
+		error = error_new(
+			"nothing was recorded, since no SIGUSR1 came; send one to wlsynth, or leave out --on-signal");
 	if (tracer.recorder) {
 		struct recorder_totals totals = recorder_totals(tracer.recorder);
 

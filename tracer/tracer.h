@@ -10,7 +10,8 @@
 struct tracer_options {
 	struct target target;
 	enum backend backend;
-	int64_t duration_ns; /* 0 for no limit */
+	struct extras extras; /* with on_signal, the caller must be catching SIGUSR1 and SIGUSR2 */
+	int64_t duration_ns;  /* 0 for no limit */
 
 	/* For TARGET_COMMAND: where its output goes. 0 leaves it the caller's own. */
 	int command_stdout, command_stderr;

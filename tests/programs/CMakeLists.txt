@@ -4,8 +4,14 @@ target_compile_options(known PRIVATE -fno-sanitize=all)
 target_link_options(known PRIVATE -static -fno-sanitize=all)
 target_link_libraries(known PRIVATE Threads::Threads)
 
+add_executable(calls calls.c)
+target_link_libraries(calls PRIVATE Threads::Threads)
+
 add_executable(slices slices.c)
 target_link_libraries(slices PRIVATE core)
 
 add_executable(taxed taxed.c)
 target_link_libraries(taxed PRIVATE bpf_programs)
+
+add_subdirectory(memory)
+add_subdirectory(stacks)

@@ -1,0 +1,1 @@
+target_sources(tracer PRIVATE memory.c)

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The windows of --on-signal, and the time that results from joining them end to end. */
+#pragma once
+
+#include "bpf/events.h"
+#include "core/trace.h"
+
+struct boundary {
+	int64_t time_ns;
+	int64_t joined_ns;
+};
+
+struct windows {
+	const volatile struct globals *globals; /* where new boundaries appear */
+	VEC(struct boundary) boundaries;	/* an opening, a closing, an opening... */
+	int64_t joined_until_ns;		/* the latest time that has been converted */
+};
+
+void windows_deinit(struct windows *windows);
+
+/* How many boundaries lie at or before a time. It is odd within a window. */
+size_t windows_passed(struct windows *windows, int64_t time_ns);
+
+static inline bool windows_hold(struct windows *windows, int64_t time_ns)
+{
+	return windows_passed(windows, time_ns) % 2;
+}
+
+/* A time in a gap becomes that of the seam. */
+int64_t windows_join(struct windows *windows, int64_t time_ns);
+
+/* Joins the ends of a span, and returns the share of it that lay in windows. */
+double windows_join_span(struct windows *windows, struct span *span);
