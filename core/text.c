@@ -8,9 +8,11 @@ static bool is_printable(uint32_t code)
 {
 	bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
 	bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-	bool surrogate = code >= 0xd800 && code <= 0xdfff;
+	bool direction_mark = code == 0x061c || code == 0x200e || code == 0x200f;
+	/* XML forbids these, so an SVG that Graphviz drew with one would not open. */
+	bool no_character = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
 
-	return !control && !layout && !surrogate && code <= 0x10ffff;
+	return !control && !layout && !direction_mark && !no_character && code <= 0x10ffff;
 }
 
 /* The length of the printable character at text, or 0. */
@@ -51,6 +53,74 @@ void text_printable(char *out, size_t size, const char *text)
 		at += MAX(length, 1);
 	}
 	out[at] = '\0';
+}
+
+struct name_text text_name(const char *name)
+{
+	static const char ellipsis[] = "...";
+	struct name_text out;
+	bool fits = strlen(name) < sizeof(out.text);
+
+	text_printable(out.text, sizeof(out.text) - (fits ? 0 : strlen(ellipsis)), name);
+	if (!fits)
+		memcpy(out.text + strlen(out.text), ellipsis, sizeof(ellipsis));
+	return out;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The length of a word whose brackets or spaces are part of a name, or 0. */
+static size_t bracketed_word_length(const char *text)
+{
+	static const char *const words[] = { "(anonymous namespace)", "operator()", "operator " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (starts_with(text, words[i]))
+			return strlen(words[i]);
+	}
+	if (!starts_with(text, "operator"))
+		return 0;
+	return strlen("operator") + strspn(text + strlen("operator"), "<=>-");
+}
+
+void text_bare_function(char *out, size_t size, const char *function)
+{
+	size_t length = 0, literal = 0, closed = 0;
+	int depth = 0;
+
+	for (const char *at = function; *at && length + 1 < size; at++) {
+		if (!depth && !literal)
+			literal = bracketed_word_length(at);
+		if (literal) {
+			literal--;
+			out[length++] = *at;
+		} else if (*at == '<' || *at == '(') {
+			if (!depth++ && *at == '<')
+				out[length++] = *at;
+		} else if (depth && (*at == '>' || *at == ')')) {
+			if (!--depth && *at == '>')
+				out[length++] = *at;
+			closed = *at == ')' ? length : 0;
+		} else if (!depth && *at == ' ' && length && closed == length) {
+			at += strcspn(at + 1, ":"); /* " const", " [clone .cold]" */
+		} else if (!depth && *at == ' ' && at[1] != '<') {
+			length = 0; /* that was the type that a template returns */
+		} else if (!depth) {
+			out[length++] = *at;
+		}
+	}
+	out[length] = '\0';
+}
+
+struct name_text text_function(const char *function)
+{
+	char bare[4 * sizeof(struct name_text)];
+
+	text_bare_function(bare, sizeof(bare), function);
+	return text_name(*bare && strpbrk(function, "<(") ? bare : function);
 }
 
 static struct short_text in_units(double value, double step, const char *const units[4])

@@ -3,6 +3,8 @@
 
 #include <fnmatch.h>
 
+#include "core/text.h"
+
 /* Each is a list of shell patterns, parted by spaces. */
 static const char libraries[] = "libc.so* libc-[0-9]* libc.musl* ld-*.so* ld.so* ld64.so* "
 				"libpthread[.-]* librt[.-]* libdl[.-]* libstdc++.* libc++.* "
@@ -44,26 +46,11 @@ static bool matches(const char *patterns, const char *text)
 	return false;
 }
 
-/* A demangled template starts with the type that it returns: "void std::sort<int*>(...)". */
-static const char *skip_return_type(const char *function)
-{
-	const char *name = function;
-	int depth = 0;
-
-	for (const char *at = function; *at && (depth || *at != '('); at++) {
-		if (!depth && strncmp(at, "operator", strlen("operator")) == 0)
-			break;
-		depth += (*at == '<') - (*at == '>');
-		if (!depth && *at == ' ')
-			name = at + 1;
-	}
-	return name;
-}
-
 bool frame_is_runtime(const struct frame *frame, const char *module)
 {
-	const char *name = skip_return_type(frame->function);
+	char name[256];
 
+	text_bare_function(name, sizeof(name), frame->function);
 	return matches(libraries, basename(module)) || matches(namespaces, name) ||
 	       (*frame->file ? matches(sources, frame->file) : matches(linked_in, name));
 }

@@ -1,1 +1,1 @@
-target_sources(emit PRIVATE perfetto.c)
+target_sources(emit PRIVATE packets.c perfetto.c)

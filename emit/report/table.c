@@ -38,7 +38,13 @@ void table_print(struct table *table, FILE *out)
 
 		fprintf(out, "%*s%s%*s%s", right ? padding : 0, "", table->cells.at[i],
 			right || last ? 0 : padding, "", last ? "\n" : "  ");
-		free(table->cells.at[i]);
 	}
+	table_clear(table);
+}
+
+void table_clear(struct table *table)
+{
+	vec_each(cell, &table->cells)
+		free(*cell);
 	vec_free(&table->cells);
 }

@@ -16,3 +16,4 @@ PRINTF_LIKE(2) void table_add(struct table *table, const char *format, ...);
 
 /* Prints the table and releases it. */
 void table_print(struct table *table, FILE *out);
+void table_clear(struct table *table);

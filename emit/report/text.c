@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "emit/report/report.h"
 #include "emit/report/table.h"
+#include "emit/report/text_details.h"
 
 static void print_heading(FILE *out, const struct workload *workload)
 {
@@ -24,23 +25,29 @@ static void add_thread(struct table *table, const struct workload *workload,
 	const struct thread *identity = &workload->trace.threads.at[id];
 	const struct thread_summary *thread = &workload->summary.threads.at[id];
 	const char *policy = policy_name(identity->sched.policy);
-	char name[THREAD_NAME_SIZE];
+	const int64_t *kernel_ns = workload->explanation.kernel_ns;
 
-	text_printable(name, sizeof(name), identity->name);
-	table_add(table, "%u\t%s\t%s\t%s %d\t%" PRIu64, identity->tid, name, group->name,
+	table_add(table, "%u\t%s\t%s\t%s %d\t%" PRIu64, identity->tid,
+		  text_name(identity->name).text, group->name,
 		  strchr(policy, '_') ? strchr(policy, '_') + 1 : "?", identity->sched.priority,
 		  thread->activations);
 	table_add(table, "%s\t%s\t%s\t%s\t%s", text_duration(thread->run_ns).text,
 		  text_duration(thread->sleep_ns).text, text_duration(thread->io_ns).text,
 		  text_duration(thread->preempt_ns).text, text_duration(thread->runqueue_ns).text);
+	if (kernel_ns)
+		table_add(table, "%s\t%s", text_duration(thread->run_ns - kernel_ns[id]).text,
+			  text_duration(kernel_ns[id]).text);
 }
 
 static void print_threads(FILE *out, const struct workload *workload)
 {
-	struct table table = { .alignment = "rlllrrrrrr" };
+	bool modes = workload->explanation.kernel_ns;
+	struct table table = { .alignment = modes ? "rlllrrrrrrrr" : "rlllrrrrrr" };
 
 	table_add(&table,
 		  "TID\tTHREAD\tGROUP\tPOLICY\tACTIVATIONS\tRUN\tSLEEP\tIO\tPREEMPT\tRUNQUEUE");
+	if (modes)
+		table_add(&table, "USER\tKERNEL");
 	vec_each(group, &workload->grouping.groups) {
 		vec_each(id, &group->threads)
 			add_thread(&table, workload, group, *id);
@@ -73,18 +80,27 @@ static void print_groups(FILE *out, const struct workload *workload)
 static void print_links(FILE *out, const struct workload *workload)
 {
 	const struct grouping *grouping = &workload->grouping;
-	struct table table = { .alignment = "llllrr" };
+	bool stacks = workload->trace.machine.captured & CAPTURE_STACKS;
+	struct table table = { .alignment = stacks ? "llllrrl" : "llllrr" };
 
 	if (!grouping->links.len) {
 		fputs("No traced thread woke another.\n", out);
 		return;
 	}
-	table_add(&table, "WAKER\tWAKEE\tKIND\tVIA\tWAKE-UPS\tOF LOCKS");
-	vec_each(link, &grouping->links)
+	table_add(&table, "WAKER\tWAKEE\tKIND\tVIA\tWAKE-UPS\tOF LOCKS%s",
+		  stacks ? "\tFUNCTIONS" : "");
+	vec_each(link, &grouping->links) {
+		struct ends ends = link_ends(&workload->explanation, link);
+
 		table_add(&table, "%s\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64,
 			  grouping->groups.at[link->from].name, grouping->groups.at[link->to].name,
 			  link_kind_name(link->kind), link_mechanism(link), link->count,
 			  link->lock_count);
+		if (stacks)
+			table_add(&table, "%s -> %s",
+				  text_function(*ends.waker ? ends.waker : "?").text,
+				  text_function(*ends.wakee ? ends.wakee : "?").text);
+	}
 	table_print(&table, out);
 }
 
@@ -97,4 +113,5 @@ void report_text(FILE *out, struct workload *workload)
 	print_groups(out, workload);
 	fputc('\n', out);
 	print_links(out, workload);
+	print_details(out, workload);
 }
