@@ -45,6 +45,10 @@ enum {
 
 	TIMER_ABSTIME = 1,
 
+	PROT_EXEC = 0x4,
+	MAP_ANONYMOUS = 0x20,
+	MAP_DENYWRITE = 0x800,
+
 	SIGUSR1 = 10,
 	SIGUSR2 = 12,
 
@@ -132,6 +136,37 @@ struct cpumask {
 	unsigned long bits[1];
 };
 
+struct xol_area {
+	unsigned long vaddr;
+};
+
+struct uprobes_state {
+	struct xol_area *xol_area;
+};
+
+struct mm_struct {
+	unsigned long mmap_base, start_code, end_code, start_stack;
+	struct uprobes_state uprobes_state; /* empty without CONFIG_UPROBES */
+};
+
+struct return_instance {
+	unsigned long orig_ret_vaddr;
+};
+
+struct uprobe_task {
+	struct return_instance *return_instances;
+};
+
+struct thread_struct {
+#if defined(__TARGET_ARCH_x86)
+	unsigned long fsbase;
+#else
+	struct {
+		unsigned long tp_value;
+	} uw;
+#endif
+};
+
 struct task_struct {
 	unsigned int __state; /* so named from 5.14, which bpf_task_pt_regs() needs anyway */
 	void *stack;
@@ -157,6 +192,9 @@ struct task_struct {
 	sigset_t blocked;
 	struct sigpending pending;
 	struct css_set *cgroups; /* with CONFIG_CGROUPS */
+	struct mm_struct *mm;
+	struct uprobe_task *utask; /* with CONFIG_UPROBES */
+	struct thread_struct thread;
 };
 
 struct bpf_iter_meta {
@@ -170,7 +208,7 @@ struct bpf_iter__task {
 
 #if defined(__TARGET_ARCH_x86)
 struct pt_regs {
-	unsigned long di, si, dx, cx, r10, orig_ax, ip, sp;
+	unsigned long di, si, dx, cx, r10, orig_ax, ip, sp, bp;
 };
 
 struct thread_info {
@@ -203,6 +241,7 @@ enum {
 /* clang-format off */
 #if defined(__TARGET_ARCH_x86)
 
+#define NR_MMAP 9
 #define NR_FUTEX 202
 #define NR_CLOCK_NANOSLEEP 230
 /* read, write, readv, writev, sendfile, splice, vmsplice, preadv2, pwritev2 */
@@ -226,9 +265,15 @@ enum {
 #define FUNCTION_ARG3 dx
 #define FUNCTION_ARG4 cx
 #define PROGRAM_COUNTER ip
+#define FRAME_POINTER bp
+/* Only vfork() keeps its return address in a register. */
+#define LINK_REGISTER di
+#define LINK_IS_RETURN_ADDRESS false
+#define THREAD_POINTER thread.fsbase
 
 #else
 
+#define NR_MMAP 222
 #define NR_FUTEX 98
 #define NR_CLOCK_NANOSLEEP 115
 /* read to writev, sendfile, vmsplice, splice, preadv2, pwritev2 */
@@ -251,6 +296,10 @@ enum {
 #define FUNCTION_ARG3 regs[2]
 #define FUNCTION_ARG4 regs[3]
 #define PROGRAM_COUNTER pc
+#define FRAME_POINTER regs[29]
+#define LINK_REGISTER regs[30]
+#define LINK_IS_RETURN_ADDRESS true
+#define THREAD_POINTER thread.uw.tp_value
 
 #endif
 /* clang-format on */
@@ -312,4 +361,22 @@ static __always_inline __u32 task_clamp(struct task_struct *task, int index, __u
 static __always_inline struct cgroup *task_cgroup(struct task_struct *task)
 {
 	return bpf_core_field_exists(task->cgroups) ? BPF_CORE_READ(task, cgroups, dfl_cgrp) : NULL;
+}
+
+/* The return address that the innermost uretprobe has taken off the user stack, or 0. */
+static __always_inline __u64 task_displaced_return(struct task_struct *task)
+{
+	struct uprobe_task *probed;
+	struct return_instance *innermost;
+
+	/* A read through NULL would do, but it takes a page fault. */
+	probed = bpf_core_field_exists(task->utask) ? BPF_CORE_READ(task, utask) : NULL;
+	innermost = probed ? BPF_CORE_READ(probed, return_instances) : NULL;
+	return innermost ? BPF_CORE_READ(innermost, orig_ret_vaddr) : 0;
+}
+
+/* What it has put there instead. */
+static __always_inline __u64 task_return_trampoline(struct task_struct *task)
+{
+	return BPF_CORE_READ(task, mm, uprobes_state.xol_area, vaddr);
 }

@@ -28,6 +28,8 @@ static __always_inline void take_wakeup(struct thread_state *state, struct wakeu
 		state->reason = (struct wakeup){ .source = SOURCE_UNSEEN, .waker = NO_THREAD };
 	if (wakeup->time_ns && wakeup->time_ns < state->end_ns)
 		state->reason.time_ns = state->end_ns;
+	if (settings.block_stacks)
+		state->reason.block_stack = state->stacks.blocked_at;
 	wakeup->time_ns = 0;
 	state->earlier_wakeup.time_ns = 0;
 }

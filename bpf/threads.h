@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bpf/slices.h"
+#include "bpf/stacks.h"
 #include "bpf/targets.h"
 
 /* A new state with an id, or NULL. A sweep may be racing for the same thread. */
@@ -24,6 +25,9 @@ static __always_inline struct thread_state *claim(struct task_struct *task)
 	state->kernel_pids[0] = READ(task, pid);
 	state->kernel_pids[1] = READ(task, tgid);
 	count_pids(state, 1);
+	/* Another process may have had this number. */
+	if (state->kernel_pids[0] == state->kernel_pids[1])
+		forget_code(task);
 	state->parent = NO_THREAD;
 	state->tid = visible_tid(task);
 	state->tgid = visible_tgid(task);
@@ -70,6 +74,7 @@ int on_exec(void *context)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *state = traced(task);
 
+	forget_code(task);
 	if (state) {
 		/* A second thread that execs takes over the leader's id. */
 		state->tid = state->tgid;
@@ -109,6 +114,8 @@ static __always_inline struct thread_state *enrol_existing(struct task_struct *t
 	} else if (READ(task, __state) != TASK_RUNNING) {
 		phase = PHASE_BLOCKED;
 		state->began_in_io = is_blocked_on_io(task);
+		if (settings.block_stacks)
+			state->stacks.blocked_at = capture_sleeper(task, state);
 	}
 	store_release(&state->phase, phase);
 	return state;
@@ -126,10 +133,12 @@ static __always_inline void output_wait(struct seq_file *output, const struct th
 		.after_hole = state->after_hole,
 	};
 
-	if (state->phase == PHASE_BLOCKED && state->latest_wakeup.time_ns > state->end_ns)
+	if (state->phase == PHASE_BLOCKED && state->latest_wakeup.time_ns > state->end_ns) {
 		event.wakeup = state->latest_wakeup;
-	else if (state->phase != PHASE_RUNNABLE)
+		event.wakeup.block_stack = state->stacks.blocked_at;
+	} else if (state->phase != PHASE_RUNNABLE) {
 		return;
+	}
 	bpf_seq_write(output, &event, sizeof(event));
 }
 

@@ -4,6 +4,7 @@
 
 #include "bpf/calls.h"
 #include "bpf/interrupts.h"
+#include "bpf/stacks.h"
 
 static __always_inline bool has_signal(struct task_struct *task)
 {
@@ -64,6 +65,8 @@ static __always_inline void name_waker(struct wakeup *wakeup)
 		return;
 	}
 	wakeup->waker = waker->id;
+	if (settings.block_stacks)
+		wakeup->waker_stack = capture_stack(waker, user_registers(task));
 	if (needs_waker_call(wakeup))
 		wakeup->waker_call = current_call(task, waker, &wakeup->futex);
 }

@@ -1,37 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/stacks/stacks.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "tracer/attach.h"
+#include "tracer/stacks/backtracer.h"
+
+enum {
+	SAMPLE_RING_SIZE = 32 << 20,
+	CACHE_ENTRIES = 1 << 17,
+};
+
+struct stacks {
+	const struct capture_context *context;
+	struct trace_writer *writer;
+	link_vec links;
+	int counters_fd, open_blocks_fd;
+	binary_vec binaries;
+	struct catalog *catalog;
+	struct backtracer *backtracer;
+	time_vec last_end_ns; /* of each thread's slices; 0 before the first */
+};
 
 void stacks_configure(struct bpf_object *object, bool enabled)
 {
+	static const char *const programs[] = { "on_block", "on_mapping", "list_open_blocks" };
+	const struct {
+		const char *name;
+		uint32_t size, least;
+	} maps[] = {
+		{ "stack_samples", SAMPLE_RING_SIZE, getpagesize() },
+		{ "stack_tokens", CACHE_ENTRIES, 1 },
+		{ "unwind_rules", CACHE_ENTRIES, 1 },
+		{ "code_epochs", CODE_EPOCHS, 1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+		bpf_program__set_autoload(bpf_object__find_program_by_name(object, programs[i]),
+					  enabled);
+	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
+		bpf_map__set_max_entries(bpf_object__find_map_by_name(object, maps[i].name),
+					 enabled ? maps[i].size : maps[i].least);
 }
+
 struct error *stacks_open(const struct capture_context *context, struct stacks **stacks)
 {
+	struct stacks *new = *stacks = NEW(struct stacks, 1);
+	struct bpf_object *object = probes_object(context->probes);
+
+	elf_version(EV_CURRENT);
+	new->context = context;
+	new->counters_fd = bpf_object__find_map_fd_by_name(object, "stack_counters");
+	TRY(catalog_new(&new->catalog));
+	TRY(backtracer_new(context, &new->binaries, new->catalog, &new->backtracer));
+	TRY(attach_program(object, "on_mapping", &new->links));
+	if (!(context->captured & CAPTURE_STACKS))
+		return NULL;
+	/* Attached after on_switch, it runs after it, by when the token before has been used. */
+	TRY(attach_program(object, "on_block", &new->links));
+	TRY(attach_program(object, "list_open_blocks", &new->links));
+	new->open_blocks_fd = bpf_link__fd(*vec_last(&new->links));
 	return NULL;
 }
+
 void stacks_close(struct stacks *stacks)
 {
+	vec_each(link, &stacks->links)
+		bpf_link__destroy(*link);
+	backtracer_free(stacks->backtracer);
+	catalog_free(stacks->catalog);
+	binaries_deinit(&stacks->binaries);
+	vec_free(&stacks->links);
+	vec_free(&stacks->last_end_ns);
+	free(stacks);
 }
+
 void stacks_start(struct stacks *stacks, struct trace_writer *writer)
 {
+	struct rlimit files;
+
+	stacks->writer = writer;
+	/* Every binary is kept open. The command has started, so it does not inherit this. */
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
 }
+
 void stacks_drain(struct stacks *stacks)
 {
+	catalog_write_names(stacks->catalog, stacks->writer);
 }
+
 uint32_t stacks_id(struct stacks *stacks, uint32_t token)
 {
-	return NONE;
+	return token ? catalog_stack(stacks->catalog, token, stacks->writer) : NONE;
 }
+
+static void add_block(struct stacks *stacks, uint32_t thread, uint32_t stack, struct span span)
+{
+	span.from_ns = MIN(span.from_ns, span.to_ns);
+	tallies_add(stacks->context->tallies,
+		    &(struct tally){
+			    .key = { .kind = TALLY_BLOCK, .thread = thread, .stack = stack },
+			    .span = span,
+			    .count = 1,
+			    .time_ns = span_length(span),
+		    });
+}
+
+/* When the block before a slice began. One whose start is unknown gets no length. */
+static int64_t block_start_ns(struct stacks *stacks, const struct slice *slice)
+{
+	int64_t time_ns = stacks->last_end_ns.at[slice->thread];
+
+	if (!time_ns)
+		time_ns = catalog_found_asleep_ns(stacks->catalog, slice->thread) -
+			  stacks->context->origin_ns;
+	return time_ns < 0 || slice->after_hole ? slice->ready_ns : time_ns;
+}
+
+static bool follows_block(const struct slice_event *event, const struct slice *slice)
+{
+	if (slice->cause == CAUSE_UNKNOWN)
+		return event->wakeup.block_stack;
+	return slice->cause != CAUSE_RESUMED && slice->cause != CAUSE_BIRTH;
+}
+
 void stacks_note_slice(struct stacks *stacks, const struct slice_event *event,
 		       const struct slice *slice)
 {
+	uint32_t blocked_at = stacks_id(stacks, event->wakeup.block_stack);
+
+	vec_extend(&stacks->last_end_ns, slice->thread + 1);
+	if (follows_block(event, slice))
+		add_block(stacks, slice->thread, blocked_at,
+			  (struct span){ block_start_ns(stacks, slice), slice->ready_ns });
+	if (slice->cause == CAUSE_PEER)
+		tallies_add(stacks->context->tallies,
+			    &(struct tally){
+				    .key = { .kind = TALLY_WAKEUP,
+					     .thread = slice->waker,
+					     .stack = stacks_id(stacks, event->wakeup.waker_stack),
+					     .wakee = slice->thread,
+					     .wakee_stack = blocked_at,
+					     .via = slice->via },
+				    .span = { slice->ready_ns, slice->ready_ns },
+				    .count = 1,
+			    });
+	stacks->last_end_ns.at[slice->thread] = slice->end_ns;
 }
-struct error *stacks_finish(struct stacks *stacks)
+
+static struct error *add_open_blocks(struct stacks *stacks)
 {
+	CLEANUP(close_fd) int fd = bpf_iter_create(stacks->open_blocks_fd);
+	int64_t origin_ns = stacks->context->origin_ns;
+	int64_t end_ns = probes_memory(stacks->context->probes)->globals->end_ns;
+	struct open_block block;
+	ssize_t size;
+
+	if (fd < 0)
+		return error_os(errno, "cannot list the threads");
+	while ((size = read(fd, &block, sizeof(block))) != 0) {
+		if (size == sizeof(block))
+			add_block(stacks, block.thread, stacks_id(stacks, block.token),
+				  (struct span){ (int64_t)block.since_ns - origin_ns,
+						 end_ns - origin_ns });
+		else if (errno != EAGAIN && errno != EINTR)
+			return error_os(errno, "cannot list the threads");
+	}
 	return NULL;
 }
+
+struct error *stacks_finish(struct stacks *stacks)
+{
+	if (stacks->context->captured & CAPTURE_STACKS)
+		TRY(add_open_blocks(stacks));
+	catalog_finish_naming(stacks->catalog);
+	stacks_drain(stacks);
+	return NULL;
+}
+
 uint64_t stacks_lost(const struct stacks *stacks)
 {
-	return 0;
+	struct stack_counters counters = { 0 };
+
+	bpf_map_lookup_elem(stacks->counters_fd, &(uint32_t){ 0 }, &counters);
+	return counters.lost + catalog_lost(stacks->catalog);
 }

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/stacks/processes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/sysmacros.h>
+
+enum {
+	LONGEST_HISTORY = 1 << 12,
+	MOST_ANCESTORS = 64,
+};
+
+static void clear(code_mapping_vec *mappings)
+{
+	vec_each(mapping, mappings)
+		free(mapping->path);
+	vec_free(mappings);
+}
+
+static struct process *get(struct processes *processes, uint32_t pid, uint64_t time_ns)
+{
+	size_t index = vec_count_below(&processes->by_pid, pid, pid);
+	struct process *process;
+
+	if (index == processes->by_pid.len || processes->by_pid.at[index].pid != pid) {
+		vec_push(&processes->by_pid, (struct process){ 0 });
+		process = &processes->by_pid.at[index];
+		memmove(process + 1, process,
+			(processes->by_pid.len - 1 - index) * sizeof(*process));
+		*process = (struct process){ .pid = pid };
+	}
+	process = &processes->by_pid.at[index];
+	process->active_ns = MAX(process->active_ns, time_ns);
+	return process;
+}
+
+static void add(code_mapping_vec *mappings, struct code_mapping mapping)
+{
+	static const char suffix[] = " (deleted)";
+	const char *path = mapping.path;
+	size_t length = path ? strlen(path) : 0;
+
+	if (length >= sizeof(suffix) && strcmp(path + length - strlen(suffix), suffix) == 0)
+		length -= strlen(suffix);
+	/* Generated code has no file, and so is known by its address. */
+	if (path && (!length || strcmp(path, "//anon") == 0)) {
+		mapping.path = xstrdup("[anon]");
+		mapping.file_offset = mapping.start;
+	} else if (path) {
+		mapping.path = xprintf("%.*s", (int)length, path);
+	}
+	vec_push(mappings, mapping);
+}
+
+void processes_note_mapping(struct processes *processes, uint32_t pid, struct code_mapping mapping)
+{
+	struct process *process = get(processes, pid, mapping.since_ns);
+
+	/* A compiler of code at run time maps without end. /proc then has to do. */
+	if (process->history.len == LONGEST_HISTORY) {
+		clear(&process->history);
+		process->parent = 0;
+		process->listed_image = 0;
+	}
+	add(&process->history, mapping);
+}
+
+void processes_note_exec(struct processes *processes, uint32_t pid, uint64_t time_ns)
+{
+	processes_note_mapping(processes, pid,
+			       (struct code_mapping){ .end = UINT64_MAX, .since_ns = time_ns });
+}
+
+void processes_note_fork(struct processes *processes, uint32_t pid, uint32_t parent,
+			 uint64_t time_ns)
+{
+	struct process *process = get(processes, pid, time_ns);
+
+	process->parent = parent;
+	process->forked_ns = time_ns;
+}
+
+static struct code_mapping *find_latest(const code_mapping_vec *mappings, uint64_t address,
+					uint64_t from_ns, uint64_t to_ns)
+{
+	struct code_mapping *latest = NULL;
+
+	vec_each(mapping, mappings) {
+		if (address < mapping->start || address >= mapping->end ||
+		    mapping->since_ns < from_ns || mapping->since_ns > to_ns)
+			continue;
+		latest = mapping;
+		from_ns = mapping->since_ns;
+	}
+	return latest;
+}
+
+static void parse_line(char *line, code_mapping_vec *mappings)
+{
+	struct code_mapping mapping = { 0 };
+	unsigned int major, minor;
+	char access[5];
+	int path_at = 0;
+
+	line[strcspn(line, "\n")] = '\0';
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
+		   &mapping.start, &mapping.end, access, &mapping.file_offset, &major, &minor,
+		   &mapping.inode, &path_at) != 7 ||
+	    !strchr(access, 'x'))
+		return;
+	mapping.device = makedev(major, minor);
+	mapping.path = line + path_at;
+	add(mappings, mapping);
+}
+
+/* By a thread's id, since a leader that has exited lists nothing. */
+static void list_mappings(struct process *process, uint32_t tid)
+{
+	AUTO_FREE char *path = xprintf("/proc/%u/maps", tid);
+	FILE *file = fopen(path, "re");
+	code_mapping_vec mappings = { 0 };
+	AUTO_FREE char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return;
+	while (getline(&line, &size, file) > 0)
+		parse_line(line, &mappings);
+	fclose(file);
+	if (mappings.len)
+		SWAP(process->listed, mappings);
+	clear(&mappings);
+}
+
+static struct code_mapping *find_listed(struct processes *processes, uint32_t pid, uint32_t tid,
+					const struct stack_sample *sample, uint64_t address)
+{
+	struct process *process = get(processes, pid, sample->time_ns);
+
+	if (process->listed_image != sample->image)
+		list_mappings(process, tid);
+	process->listed_image = sample->image;
+	return find_latest(&process->listed, address, 0, 0);
+}
+
+struct code_mapping *processes_find(struct processes *processes, const struct stack_sample *sample,
+				    uint64_t address)
+{
+	uint64_t time_ns = sample->time_ns;
+	uint64_t trusted_ns = processes->lost_ns < time_ns ? processes->lost_ns : 0;
+	struct code_mapping *mapping;
+	uint32_t pid = sample->tgid;
+
+	if (!pid)
+		return NULL;
+	get(processes, pid, time_ns)->sampled = true;
+	/* What a process has not mapped itself, its parent had at the fork. */
+	for (int i = 0; i < MOST_ANCESTORS; i++) {
+		const struct process *process = get(processes, pid, sample->time_ns);
+		uint64_t forked_ns = process->forked_ns <= time_ns ? process->forked_ns : 0;
+
+		mapping = find_latest(&process->history, address, MAX(forked_ns, trusted_ns),
+				      time_ns);
+		if (mapping)
+			return mapping->path ? mapping : NULL;
+		if (!process->parent || forked_ns <= trusted_ns)
+			break;
+		pid = process->parent;
+		time_ns = forked_ns;
+	}
+	mapping = find_listed(processes, sample->tgid, sample->tid, sample, address);
+	return mapping || pid == sample->tgid ? mapping
+					      : find_listed(processes, pid, pid, sample, address);
+}
+
+static void process_deinit(struct process *process)
+{
+	clear(&process->history);
+	clear(&process->listed);
+}
+
+void processes_prune(struct processes *processes, uint64_t before_ns)
+{
+	size_t kept = 0;
+
+	vec_each(process, &processes->by_pid) {
+		/* One that has just gone may still have samples on their way. */
+		if (process->sampled && process->active_ns < before_ns)
+			process->sampled = kill(process->pid, 0) == 0 || errno != ESRCH;
+		else if (process->active_ns < before_ns) {
+			process_deinit(process);
+			continue;
+		}
+		processes->by_pid.at[kept++] = *process;
+	}
+	processes->by_pid.len = kept;
+}
+
+void processes_deinit(struct processes *processes)
+{
+	vec_each(process, &processes->by_pid)
+		process_deinit(process);
+	vec_free(&processes->by_pid);
+}

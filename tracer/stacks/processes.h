@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What each process had mapped, and when. Samples are read later than they are taken, by when the
+ * process may have closed a library, called exec or gone. Events may be noted in any order.
+ */
+#pragma once
+
+#include "tracer/stacks/binaries.h"
+
+typedef VEC(struct code_mapping) code_mapping_vec;
+
+struct process {
+	uint32_t pid;
+	uint32_t parent;    /* 0 unless it was seen to fork */
+	uint64_t forked_ns; /* likewise */
+	uint64_t active_ns;
+	bool sampled;
+	code_mapping_vec history; /* an exec is an entry that covers all and has no path */
+	code_mapping_vec listed;  /* from /proc, for what is older than the history */
+	uint64_t listed_image;
+};
+
+struct processes {
+	VEC(struct process) by_pid;
+	uint64_t lost_ns; /* when events were last lost */
+};
+
+/* Copies the mapping's path. */
+void processes_note_mapping(struct processes *processes, uint32_t pid, struct code_mapping mapping);
+void processes_note_exec(struct processes *processes, uint32_t pid, uint64_t time_ns);
+void processes_note_fork(struct processes *processes, uint32_t pid, uint32_t parent,
+			 uint64_t time_ns);
+
+/* NULL if the address held no code. The result holds until the next call of any function here. */
+struct code_mapping *processes_find(struct processes *processes, const struct stack_sample *sample,
+				    uint64_t address);
+
+/* Forgets those that have done nothing since before_ns, unless they are traced and alive. */
+void processes_prune(struct processes *processes, uint64_t before_ns);
+void processes_deinit(struct processes *processes);

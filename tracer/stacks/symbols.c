@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/stacks/symbols.h"
+
+#include <dwarf.h>
+#include <libiberty/demangle.h>
+
+#include "tracer/stacks/elf_file.h"
+
+enum {
+	DEEPEST_SCOPE = 256
+};
+
+struct symbol {
+	uint64_t start, end;
+	const char *name;
+};
+
+/* Some compilers leave out .debug_aranges, without which libdw finds no unit. */
+struct unit_range {
+	uint64_t start, end;
+	Dwarf_Die unit;
+};
+
+typedef VEC(Dwarf_Die) die_vec;
+
+struct symbols {
+	Elf *elf, *debug_elf, *shared_elf;
+	Dwarf *dwarf, *shared_dwarf;
+	VEC(struct symbol) table;
+	VEC(struct unit_range) ranges;
+};
+
+/* Of several names for one address, the one with the fewest underscores comes last, and is used. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	return COMPARE(a->start, b->start)
+		       ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))
+				  ?: strcmp(b->name, a->name);
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct unit_range *a = left, *b = right;
+
+	return COMPARE(a->start, b->start);
+}
+
+static bool read_table(struct symbols *symbols, Elf *elf, const char *name)
+{
+	Elf_Scn *section = elf_file_section(elf, name);
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	GElf_Sym entry;
+
+	if (!data || !gelf_getshdr(section, &header))
+		return false;
+	for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+		struct symbol symbol = { entry.st_value, entry.st_value + entry.st_size,
+					 elf_strptr(elf, header.sh_link, entry.st_name) };
+
+		if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF &&
+		    entry.st_size && symbol.name)
+			vec_push(&symbols->table, symbol);
+	}
+	vec_sort(&symbols->table, compare_symbols);
+	return true;
+}
+
+static void read_ranges(struct symbols *symbols)
+{
+	struct unit_range range;
+	Dwarf_CU *unit = NULL;
+	Dwarf_Addr base;
+
+	while (dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0) {
+		ptrdiff_t next = 0;
+
+		/* Code that the linker dropped is left at address 0. */
+		while ((next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) >
+		       0)
+			if (range.start && range.start < range.end)
+				vec_push(&symbols->ranges, range);
+	}
+	vec_sort(&symbols->ranges, compare_ranges);
+}
+
+struct symbols *symbols_new(const struct binary *binary)
+{
+	struct symbols *symbols = NEW(struct symbols, 1);
+
+	symbols->elf = elf_file_open(binary->fd);
+	symbols->debug_elf = elf_file_open(binary->debug_fd);
+	symbols->shared_elf = elf_file_open(binary->shared_debug_fd);
+	if (!symbols->elf)
+		return symbols;
+	if (!read_table(symbols, symbols->debug_elf, ".symtab") &&
+	    !read_table(symbols, symbols->elf, ".symtab"))
+		read_table(symbols, symbols->elf, ".dynsym");
+	symbols->dwarf = dwarf_begin_elf(symbols->debug_elf ?: symbols->elf, DWARF_C_READ, NULL);
+	if (!symbols->dwarf)
+		return symbols;
+	if (symbols->shared_elf)
+		symbols->shared_dwarf = dwarf_begin_elf(symbols->shared_elf, DWARF_C_READ, NULL);
+	if (symbols->shared_dwarf)
+		dwarf_setalt(symbols->dwarf, symbols->shared_dwarf);
+	read_ranges(symbols);
+	return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	dwarf_end(symbols->dwarf);
+	dwarf_end(symbols->shared_dwarf);
+	elf_end(symbols->elf);
+	elf_end(symbols->debug_elf);
+	elf_end(symbols->shared_elf);
+	vec_free(&symbols->table);
+	vec_free(&symbols->ranges);
+	free(symbols);
+}
+
+/* The last element that starts at or before the address, if it also ends after it. */
+#define find_covering(vec, address)                                                                \
+	({                                                                                         \
+		size_t count_ = vec_count_below(vec, start, (address) + 1);                        \
+		count_ && (address) < (vec)->at[count_ - 1].end ? &(vec)->at[count_ - 1] : NULL;   \
+	})
+
+/* Gathers the function that holds the address, then the calls inlined there, outermost first. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
+static bool find_functions(Dwarf_Die *parent, uint64_t address, int depth, die_vec *functions)
+{
+	Dwarf_Die die;
+
+	if (depth == DEEPEST_SCOPE || dwarf_child(parent, &die) != 0)
+		return false;
+	do {
+		int tag = dwarf_tag(&die);
+
+		if (dwarf_haspc(&die, address) > 0) {
+			if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+				vec_push(functions, die);
+			find_functions(&die, address, depth + 1, functions);
+			return true;
+		}
+		/* A lambda's code, for one, is described within the function that it is written in.
+		 */
+		if (!functions->len && find_functions(&die, address, depth + 1, functions))
+			return true;
+	} while (dwarf_siblingof(&die, &die) == 0);
+	return false;
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word missing)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : missing;
+}
+
+/* NULL if it is not mangled. A suffix such as ".cold" or "@GLIBCXX_3.4" is left out. */
+static char *demangle(const char *name)
+{
+	AUTO_FREE char *bare = NULL;
+
+	if (!name || name[0] != '_')
+		return NULL;
+	/* Rust's older scheme has dots and dollars within its names. */
+	bare = xprintf("%.*s", (int)strcspn(name, strchr(name, '$') ? "@" : ".@"), name);
+	return rust_demangle(bare, 0) ?: cplus_demangle_v3(bare, DMGL_PARAMS | DMGL_ANSI);
+}
+
+/* Either may be NULL. A C++ function of internal linkage has its full name only in the symbol. */
+static char *function_name(Dwarf_Die *die, const char *symbol)
+{
+	char *name = die ? demangle(text_of(die, DW_AT_linkage_name)
+					    ?: text_of(die, DW_AT_MIPS_linkage_name))
+			 : NULL;
+
+	if (!name)
+		name = demangle(symbol);
+	if (!name && die && text_of(die, DW_AT_name))
+		name = xstrdup(text_of(die, DW_AT_name));
+	return name ?: xprintf("%.*s", symbol ? (int)strcspn(symbol, "@") : 0, symbol ?: "");
+}
+
+static char *file_name(Dwarf_Die *unit, const char *file)
+{
+	const char *directory = file && *file != '/' ? text_of(unit, DW_AT_comp_dir) : NULL;
+
+	return directory && *directory == '/' ? xprintf("%s/%s", directory, file)
+					      : xstrdup(file ?: "");
+}
+
+static const char *calling_file(Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(unit, &files, NULL) != 0)
+		return NULL;
+	return dwarf_filesrc(files, number_of(inlined, DW_AT_call_file, SIZE_MAX), NULL, NULL);
+}
+
+void symbols_name(struct symbols *symbols, struct location *location)
+{
+	uint64_t address = location->offset;
+	const struct symbol *symbol = find_covering(&symbols->table, address);
+	struct unit_range *range = find_covering(&symbols->ranges, address);
+	Dwarf_Die *unit = range ? &range->unit : NULL;
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+	AUTO_VEC die_vec functions = { 0 };
+	int line = 0;
+
+	if (unit)
+		find_functions(unit, address, 0, &functions);
+	if (!symbol && !row && !functions.len)
+		return;
+	if (row)
+		dwarf_lineno(row, &line);
+	for (size_t i = functions.len; i-- > 1;) {
+		Dwarf_Die *inlined = &functions.at[i];
+
+		vec_push(&location->frames, (struct frame){ function_name(inlined, NULL),
+							    file_name(unit, file), line });
+		file = calling_file(unit, inlined);
+		line = number_of(inlined, DW_AT_call_line, 0);
+	}
+	vec_push(&location->frames,
+		 (struct frame){ function_name(functions.at, symbol ? symbol->name : NULL),
+				 file_name(unit, file), line });
+}
