@@ -1,1 +1,5 @@
-target_sources(tracer PRIVATE memory.c)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
+
+target_sources(tracer PRIVATE allocator.c blocks.c command.c heap.c memory.c processes.c procfs.c
+               slabs.c tracefs.c uprobes.c)
+target_link_libraries(tracer PRIVATE PkgConfig::LIBELF)

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* As kernel.h, for what only --memory needs. */
+#pragma once
+
+#include "bpf/kernel.h"
+
+enum {
+	MAX_ERRNO = 4095,
+	ZERO_SIZE_PTR = 16,
+	PROT_EXEC = 0x4,
+	MAP_ANONYMOUS = 0x20,
+	MAP_DENYWRITE = 0x800,
+	MREMAP_DONTUNMAP = 0x4,
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct uprobe_task___memory {
+	unsigned int depth;
+};
+
+struct signal_struct___memory {
+	struct {
+		int counter;
+	} live;
+};
+
+struct task_struct___memory {
+	struct uprobe_task___memory *utask; /* with CONFIG_UPROBES */
+	struct signal_struct___memory *signal;
+};
+
+struct kmem_cache___memory {
+	unsigned int size;
+	const char *name;
+};
+
+/* From 6.1, where the tracepoints of the slab allocator stopped sharing their arguments. */
+struct trace_event_raw_kmalloc___memory {
+	unsigned long call_site;
+};
+
+/* Before that. */
+struct trace_event_raw_kmem_alloc___memory {
+	bool accounted; /* in 6.0 */
+};
+
+#if defined(__TARGET_ARCH_x86)
+struct pt_regs___memory {
+	unsigned long ax;
+};
+#endif
+
+#pragma clang attribute pop
+
+#if defined(__TARGET_ARCH_x86)
+#define NR_MMAP 9
+#define NR_MUNMAP 11
+#define NR_MREMAP 25
+#define RETURN_ADDRESS_SIZE 8 /* on the stack, at a function's entry */
+#define FUNCTION_RESULT(context) (((struct pt_regs___memory *)(context))->ax)
+#else
+#define NR_MMAP 222
+#define NR_MUNMAP 215
+#define NR_MREMAP 216
+#define RETURN_ADDRESS_SIZE 0
+#define FUNCTION_RESULT(context) ((context)->regs[0])
+#endif
+
+/* How many probed functions, of any tracer, the thread has yet to return from. */
+static __always_inline __u32 pending_return_probes(struct task_struct *task)
+{
+	struct task_struct___memory *probed = (void *)task;
+
+	return bpf_core_field_exists(probed->utask) ? BPF_CORE_READ(probed, utask, depth) : 0;
+}
+
+static __always_inline bool is_last_of_process(struct task_struct *task)
+{
+	return !BPF_CORE_READ((struct task_struct___memory *)task, signal, live.counter);
+}
+
+/*
+ * The arguments of the tracepoints, after the call site and the object:
+ *
+ *		kmalloc				kmem_cache_alloc
+ *	5.15	asked, size			asked, size
+ *	6.0	cache, asked, size		cache, asked, size
+ *	6.1	asked, size			cache
+ */
+static __always_inline bool all_slab_events_name_the_cache(void)
+{
+	struct trace_event_raw_kmem_alloc___memory *event = NULL;
+
+	return bpf_core_field_exists(event->accounted);
+}
+
+static __always_inline __u32 kmalloc_size(struct bpf_raw_tracepoint_args *context)
+{
+	__u64 sizes[] = { context->args[3], context->args[4] };
+
+	/* The verifier refuses an address in the context that a branch has chosen. */
+	asm volatile("" : "+r"(sizes[0]), "+r"(sizes[1]));
+	return all_slab_events_name_the_cache() ? sizes[1] : sizes[0];
+}
+
+/* NULL where the tracepoint does not tell; then kmalloc_size() gives the object's size. */
+static __always_inline struct kmem_cache___memory *
+allocating_cache(struct bpf_raw_tracepoint_args *context)
+{
+	if (bpf_core_type_exists(struct trace_event_raw_kmalloc___memory) ||
+	    all_slab_events_name_the_cache())
+		return (void *)context->args[2];
+	return NULL;
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Keeps probes on the allocators of every traced process, as processes come, exec and go. */
+#pragma once
+
+#include "tracer/capture.h"
+
+struct processes;
+
+struct error *processes_new(const struct capture_context *context, struct processes **processes);
+void processes_free(struct processes *processes);
+
+/* Probes whatever allocator of the process is not probed yet. It fails only before the start. */
+struct error *processes_follow(struct processes *processes, uint32_t tgid);
+
+/* The same at the next processes_tend(), for a process that has mapped more code. */
+void processes_revisit(struct processes *processes, uint32_t tgid);
+void processes_note_exit(struct processes *processes, uint32_t tgid);
+
+/* Call it regularly. The first call marks the start. */
+void processes_tend(struct processes *processes);
+
+/* How often an allocator was probed late or not at all, so that calls went unseen. */
+uint64_t processes_lost(const struct processes *processes);
