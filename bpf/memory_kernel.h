@@ -7,9 +7,6 @@
 enum {
 	MAX_ERRNO = 4095,
 	ZERO_SIZE_PTR = 16,
-	PROT_EXEC = 0x4,
-	MAP_ANONYMOUS = 0x20,
-	MAP_DENYWRITE = 0x800,
 	MREMAP_DONTUNMAP = 0x4,
 };
 
@@ -26,7 +23,6 @@ struct signal_struct___memory {
 };
 
 struct task_struct___memory {
-	struct uprobe_task___memory *utask; /* with CONFIG_UPROBES */
 	struct signal_struct___memory *signal;
 };
 
@@ -54,13 +50,11 @@ struct pt_regs___memory {
 #pragma clang attribute pop
 
 #if defined(__TARGET_ARCH_x86)
-#define NR_MMAP 9
 #define NR_MUNMAP 11
 #define NR_MREMAP 25
 #define RETURN_ADDRESS_SIZE 8 /* on the stack, at a function's entry */
 #define FUNCTION_RESULT(context) (((struct pt_regs___memory *)(context))->ax)
 #else
-#define NR_MMAP 222
 #define NR_MUNMAP 215
 #define NR_MREMAP 216
 #define RETURN_ADDRESS_SIZE 0
@@ -70,9 +64,11 @@ struct pt_regs___memory {
 /* How many probed functions, of any tracer, the thread has yet to return from. */
 static __always_inline __u32 pending_return_probes(struct task_struct *task)
 {
-	struct task_struct___memory *probed = (void *)task;
+	struct uprobe_task___memory *probed;
 
-	return bpf_core_field_exists(probed->utask) ? BPF_CORE_READ(probed, utask, depth) : 0;
+	/* A read through NULL would do, but it takes a page fault. */
+	probed = bpf_core_field_exists(task->utask) ? (void *)BPF_CORE_READ(task, utask) : NULL;
+	return probed ? BPF_CORE_READ(probed, depth) : 0;
 }
 
 static __always_inline bool is_last_of_process(struct task_struct *task)

@@ -104,16 +104,21 @@ pass "a program without a visible allocator gets a warning"
 
 jemalloc=$(ldconfig -p | awk '/libjemalloc\.so\.2/ { print $NF; exit }')
 if [[ $jemalloc ]]; then
+	LD_PRELOAD=$jemalloc trace --memory -- "$allocs" known
+	expect_known "a command that uses jemalloc"
+
 	start_waiting env LD_PRELOAD="$jemalloc" "$allocs" wait known
 	start_trace --memory -p "$waiting_pid"
 	proceed
 	finish_trace
 	expect_known "a running process that uses jemalloc"
 
-	trace --memory -- env LD_PRELOAD="$jemalloc" "$allocs" burst burst
-	grep -q 'before its allocator was probed' trace.err || fail "no warning: $(cat trace.err)"
+	start_waiting "$wlsynth" trace --memory -- env LD_PRELOAD="$jemalloc" "$allocs" wait known 2>trace.err
+	await "a warning" grep -q 'before its allocator was probed' trace.err
+	proceed
+	report
 	expect_sites "an allocator that comes unforeseen is probed, and the gap counted" \
-		'.lost == 1 and sites.site_burst[0] > 0'
+		'.lost == 1 and known(1)'
 else
 	omit "another allocator needs libjemalloc2"
 fi

@@ -118,24 +118,27 @@ static bool has_inherited(const struct processes *processes, uint32_t tgid, uint
 static int probe(struct processes *processes, struct process *process, const index_vec *tids,
 		 uint32_t allocator)
 {
+	bool inherited;
+	int errnum = 0;
+
 	if (contains(&process->allocators, allocator))
 		return 0;
-	if (!processes->started) {
-		if (!contains(&processes->first_allocators, allocator))
-			vec_push(&processes->first_allocators, allocator);
-	} else if (!has_inherited(processes, process->tgid, allocator)) {
+	inherited = has_inherited(processes, process->tgid, allocator);
+	vec_push(&process->allocators, allocator);
+	for (size_t i = 0; i < tids->len && !errnum; i++) {
+		if (!uprobes_insert(processes->uprobes, allocator, tids->at[i], &process->fds) &&
+		    errno != ESRCH)
+			errnum = errno;
+	}
+	if (!processes->started && !contains(&processes->first_allocators, allocator))
+		vec_push(&processes->first_allocators, allocator);
+	if (processes->started && !inherited) {
 		processes->lost++;
 		warn(processes, WARNING_LATE,
 		     "the first allocations of process %u came before its allocator was probed; %s",
 		     process->tgid, "to see them, make it the traced command itself");
 	}
-	vec_push(&process->allocators, allocator);
-	vec_each(tid, tids) {
-		if (!uprobes_insert(processes->uprobes, allocator, *tid, &process->fds) &&
-		    errno != ESRCH)
-			return errno;
-	}
-	return 0;
+	return errnum;
 }
 
 static int probe_mapped(struct processes *processes, struct process *process, const index_vec *tids)
