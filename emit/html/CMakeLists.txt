@@ -1,1 +1,16 @@
-target_sources(emit PRIVATE html.c)
+file(GLOB page_sources CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
+add_custom_command(
+  OUTPUT page.c
+  COMMAND ${CMAKE_COMMAND} -DPAGE_DIR=${CMAKE_CURRENT_SOURCE_DIR}/page -DOUTPUT=page.c
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS embed.cmake ${page_sources}
+  COMMENT "Embedding the report page"
+  VERBATIM)
+add_library(html_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/page.c)
+
+target_sources(emit PRIVATE distributions.c html.c lanes.c selection.c states.c tables.c)
+target_link_libraries(emit PRIVATE html_page)
+
+if(WLSYNTH_TESTS)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/html ${PROJECT_BINARY_DIR}/tests/html)
+endif()

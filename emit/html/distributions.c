@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/html/distributions.h"
+
+#include <math.h>
+
+#include "emit/json.h"
+#include "model/observation.h"
+
+enum {
+	BARS_IN_DECADE = 8
+};
+
+static void add_histogram(json_object *object, const struct histogram *histogram)
+{
+	AUTO_VEC VEC(uint64_t) bars = { 0 };
+	json_object *list;
+
+	json_add_int(object, "count", histogram->count);
+	json_add_int(object, "p50", histogram_quantile(histogram, 0.5));
+	json_add_int(object, "p99", histogram_quantile(histogram, 0.99));
+	json_add_int(object, "max", histogram->max);
+	vec_each(bucket, &histogram->buckets) {
+		size_t bar = log10(fmax(ratio(bucket->sum, bucket->count), 1)) * BARS_IN_DECADE;
+
+		vec_extend(&bars, bar + 1);
+		bars.at[bar] += bucket->count;
+	}
+	json_add_int(object, "bars_in_decade", BARS_IN_DECADE);
+	list = json_add_array(object, "bars");
+	vec_each(count, &bars)
+		json_add_int(list, NULL, *count);
+}
+
+void add_distributions(json_object *groups, struct workload *workload,
+		       const struct selection *selection)
+{
+	CLEANUP(observation_deinit) struct observation observation = { 0 };
+
+	observe_workload(&observation, workload, workload->summary.span);
+	for (size_t i = 0; i < selection->groups.len; i++) {
+		const struct group_outcome *outcome =
+			&observation.groups.at[selection->groups.at[i]];
+		json_object *group = json_object_array_get_idx(groups, i);
+
+		add_histogram(json_add_object(group, "bursts"), &outcome->bursts);
+		add_histogram(json_add_object(group, "latencies"), &outcome->latencies);
+	}
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What html.c puts in the page: `report --json`, trimmed and added to. Times are nanoseconds.
+
+/**
+ * @typedef {"run_ns" | "runqueue_ns" | "preempt_ns" | "io_ns" | "sleep_ns"} StateKey
+ * @typedef {Record<StateKey | "activations", number>} Totals
+ * @typedef {Totals & {id: number, tid: number, name: string, start_ns: number, end_ns: number,
+ *     policy: string, priority: number, user_ns?: number, kernel_ns?: number}} Thread
+ * @typedef {{count: number, p50: number, p99: number, max: number, bars: number[],
+ *     bars_in_decade: number}} Histogram
+ * @typedef {Totals & {name: string, role: string, threads: number[], thread_count: number,
+ *     bursts: Histogram, latencies: Histogram}} Group
+ * @typedef {{waker: string, wakee: string, kind: string, via: string, count: number,
+ *     waker_function?: string, wakee_function?: string}} GroupEdge
+ *
+ * @typedef {{function: string, file: string, line: number, module: string, offset: number}} Frame
+ * @typedef {{function: string, frames: Frame[]}} Site
+ * @typedef {{thread: number, name: string, count: number, total_ns: number,
+ *     stacks?: (Site & {count: number})[], stacks_omitted?: number}} Syscall
+ * @typedef {Site & {thread: number, count: number, total_ns: number}} Block
+ * @typedef {{waker: number, wakee: number, via: string, count: number, waker_function: string,
+ *     wakee_function: string, waker_frames: Frame[], wakee_frames: Frame[]}} Wakeup
+ * @typedef {{allocs: number, frees: number, alloc_bytes: number, free_bytes: number}} Turnover
+ * @typedef {{stacks: (Site & Turnover & {outstanding_bytes: number})[], stacks_omitted?: number,
+ *     largest: (Site & {bytes: number, thread: number})[], largest_omitted?: number,
+ *     kernel_caches: (Turnover & {name: string})[], kernel_caches_omitted?: number}} Memory
+ *
+ * @typedef {{width_ns: number, unit_ns: number, lanes: string[]}} Bins
+ * @typedef {{stretches?: string[], thread_bins?: Bins, group_bins?: Bins}} Lanes
+ *
+ * @typedef {{version: string, trace: string, trace_duration_ns: number,
+ *     from_ns: number, duration_ns: number, complete: boolean, lost: number,
+ *     activations: number, run_ns: number, stacks_partial: boolean,
+ *     machine: {source: string, kernel: string, arch: string, cpu_model: string, cpus: number},
+ *     threads: Thread[], threads_omitted?: number,
+ *     groups: Group[], groups_omitted?: number,
+ *     group_edges: GroupEdge[], group_edges_omitted?: number,
+ *     syscalls?: Syscall[], syscalls_omitted?: number,
+ *     blocks?: Block[], blocks_omitted?: number,
+ *     wakeups?: Wakeup[], wakeups_omitted?: number,
+ *     memory?: Memory, timeline: Lanes}} Report
+ */
+
+/** @returns {Report} */
+export function readReport() {
+	return JSON.parse(document.getElementById("data")?.textContent ?? "");
+}
+
+/**
+ * @param {Report} report
+ * @returns {(id: number) => string} gives a thread's name and tid
+ */
+export function threadNamer(report) {
+	const names = new Map(report.threads.map(({ id, name, tid }) => [id, `${name} ${tid}`]));
+
+	return id => names.get(id) ?? `unlisted thread, id ${id}`;
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Paints the rows of the timeline that are scrolled into view, and no others.
+import { contextOf, html } from "./dom.js";
+import { percent, seconds } from "./format.js";
+import { ExactLane, sample } from "./lanes.js";
+import { AWAKE_STATES, STATES } from "./states.js";
+
+/** @typedef {import("./timeline_view.js").Row} Row */
+
+export const ROW_HEIGHT = 24, RULER_HEIGHT = 24;
+const ROW_PADDING = 3, NAMES_WIDTH = 180, PEAKS_WIDTH = 56, TICK_SPACING = 110;
+const MOST_STRETCHES_WITH_ARROWS = 300, THINNEST_MARK = 1.5;
+
+export class TimelineCanvas {
+	/** @param {import("./timeline_view.js").TimelineView} view */
+	constructor(view) {
+		this.view = view;
+		this.element = html("canvas");
+		this.context = contextOf(this.element);
+		this.theme = getComputedStyle(document.documentElement);
+		this.left = NAMES_WIDTH;
+		this.columns = 1;
+		this.scrollTop = 0;
+	}
+
+	/** @param {number} time */
+	xOf(time) {
+		return this.left + (time - this.view.from) / this.view.length * this.columns;
+	}
+
+	/** @param {number} x */
+	timeAt(x) {
+		return this.view.from + (x - this.left) / this.columns * this.view.length;
+	}
+
+	/** @param {number} index of a row */
+	topOf(index) {
+		return RULER_HEIGHT + index * ROW_HEIGHT - this.scrollTop;
+	}
+
+	/** @param {number} y */
+	rowAt(y) {
+		return y < RULER_HEIGHT ? -1 : Math.floor((y - RULER_HEIGHT + this.scrollTop) / ROW_HEIGHT);
+	}
+
+	/** @param {string} name of a colour in style.css */
+	use(name) {
+		this.context.fillStyle = this.theme.getPropertyValue(`--${name}`);
+	}
+
+	/**
+	 * @param {HTMLElement} frame what scrolls
+	 * @param {number | undefined} cursor the keyboard's time, if it is in use
+	 */
+	paint({ clientWidth: width, clientHeight: height, scrollTop }, cursor) {
+		const { element, context, view } = this;
+
+		element.width = Math.round(width * devicePixelRatio);
+		element.height = Math.round(height * devicePixelRatio);
+		element.style.height = `${height}px`;
+		context.scale(devicePixelRatio, devicePixelRatio);
+		context.textBaseline = "middle";
+		this.columns = Math.max(width - NAMES_WIDTH - PEAKS_WIDTH, 1);
+		this.scrollTop = Math.round(scrollTop);
+
+		const first = this.rowAt(RULER_HEIGHT);
+		const rows = view.rows.slice(first, this.rowAt(height) + 1);
+
+		if (cursor !== undefined) {
+			this.use("highlight");
+			context.fillRect(0, this.topOf(view.current), width, ROW_HEIGHT);
+		}
+		rows.forEach((row, i) => {
+			this.paintName(row, this.topOf(first + i));
+			this.paintLane(row, this.topOf(first + i));
+		});
+		this.paintArrows(rows, first);
+		this.paintRuler(width);
+		if (cursor !== undefined) {
+			this.use("text");
+			context.fillRect(Math.floor(this.xOf(cursor)), this.topOf(view.current), 1, ROW_HEIGHT);
+		}
+	}
+
+	/** @param {number} width */
+	paintRuler(width) {
+		const { context, view } = this, start = view.origin + view.from;
+		const least = view.length / this.columns * TICK_SPACING;
+		const power = 10 ** Math.floor(Math.log10(least));
+		const step = power * ([1, 2, 5].find(digit => digit * power >= least) ?? 10);
+
+		this.use("card");
+		context.fillRect(0, 0, width, RULER_HEIGHT);
+		this.use("line");
+		context.fillRect(0, RULER_HEIGHT - 1, width, 1);
+		this.use("faint");
+		context.font = `11px ${this.theme.fontFamily}`;
+		context.textAlign = "center";
+		for (let tick = Math.ceil(start / step); tick * step <= start + view.length; tick++) {
+			const x = Math.round(this.xOf(tick * step - view.origin));
+
+			context.fillRect(x, RULER_HEIGHT - 5, 1, 4);
+			context.fillText(`${seconds(tick * step, step)} s`, x, 10);
+		}
+		context.textAlign = "right";
+		context.fillText("peak", width - 4, 10);
+	}
+
+	/**
+	 * @param {Row} row
+	 * @param {number} top
+	 */
+	paintName(row, top) {
+		const { context } = this, y = top + ROW_HEIGHT / 2, isTop = this.view.top.includes(row);
+		const x = isTop ? 18 : 26;
+
+		this.use("faint");
+		context.font = `11px ${this.theme.fontFamily}`;
+		context.textAlign = "right";
+		context.fillText(row.remark, NAMES_WIDTH - 8, y);
+		const room = NAMES_WIDTH - 14 - context.measureText(row.remark).width - x;
+
+		context.textAlign = "left";
+		if (row.members.length)
+			context.fillText(row.open ? "▾" : "▸", 5, y);
+		this.use("text");
+		context.font = `${isTop ? 600 : 400} 12px ${this.theme.fontFamily}`;
+		context.fillText(row.name, x, y, room);
+	}
+
+	/**
+	 * Each column of pixels stacks the shares of the awake states, scaled to the row's peak.
+	 * @param {Row} row
+	 * @param {number} top
+	 */
+	paintLane({ lane, life }, top) {
+		const { context, view, columns, left } = this, height = ROW_HEIGHT - 2 * ROW_PADDING;
+		const shares = sample(lane, view.from, view.length / columns, columns);
+		const stacked = new Float64Array(columns), floor = top + ROW_PADDING + height;
+		const born = Math.max(this.xOf(life.from), left);
+
+		shares.forEach((share, i) => stacked[Math.floor(i / AWAKE_STATES)] += share);
+		const peak = Math.max(...stacked);
+
+		this.use("lane");
+		context.fillRect(born, floor - height,
+			Math.max(Math.min(this.xOf(life.to), left + columns) - born, 0), height);
+		for (let state = AWAKE_STATES - 1; state >= 0; state--) {
+			this.use(STATES[state].name);
+			for (let x = 0; x < columns; x++) {
+				const share = shares[x * AWAKE_STATES + state];
+				const reach = Math.max(height * stacked[x] / peak, THINNEST_MARK);
+
+				if (share > 0)
+					context.fillRect(left + x, floor - reach, 1, reach);
+				stacked[x] -= share;
+			}
+		}
+		this.use("faint");
+		context.font = `11px ${this.theme.fontFamily}`;
+		context.textAlign = "right";
+		context.fillText(percent(peak, 1), left + columns + PEAKS_WIDTH - 4, top + ROW_HEIGHT / 2);
+	}
+
+	/**
+	 * From waker to wakee, once there are few enough to tell apart.
+	 * @param {Row[]} rows
+	 * @param {number} first the index of the first of them
+	 */
+	paintArrows(rows, first) {
+		const { from, length, rows: all } = this.view, to = from + length;
+		const ranges = rows.flatMap(({ lane }, i) => lane instanceof ExactLane
+			? { lane, index: first + i, start: lane.endedBy(from), end: lane.endedBy(to) }
+			: []);
+		const stretches = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+
+		if (stretches > MOST_STRETCHES_WITH_ARROWS)
+			return;
+		// A thread in a folded group is stood for by the group's row.
+		const rowOf = new Map(all.flatMap((row, index) =>
+			[row, ...row.members].map(({ id }) => [id, index])));
+
+		this.use("text");
+		for (const { lane, index, start, end } of ranges) {
+			for (let i = start; i <= end && i < lane.ends.length; i++) {
+				const { from: time, waker } = lane.stretch(i), source = rowOf.get(waker);
+
+				if (waker >= 0 && source !== undefined && time > from && time < to)
+					this.paintArrow(Math.floor(this.xOf(time)) + 0.5, source, index);
+			}
+		}
+	}
+
+	/**
+	 * @param {number} x
+	 * @param {number} source the index of a row
+	 * @param {number} target
+	 */
+	paintArrow(x, source, target) {
+		const { context } = this, down = Math.sign(target - source);
+		const tail = this.topOf(source) + ROW_HEIGHT / 2;
+		const tip = this.topOf(target) + ROW_HEIGHT / 2 - down * 6;
+
+		context.fillRect(x - 0.5, tail, 1, tip - tail);
+		context.beginPath();
+		context.arc(x, tail, 2, 0, 2 * Math.PI);
+		context.moveTo(x, tip);
+		context.lineTo(x - 3, tip - down * 6);
+		context.lineTo(x + 3, tip - down * 6);
+		context.fill();
+	}
+}

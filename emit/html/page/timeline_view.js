@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What the timeline has in view: its rows, and the part of the span. It knows no pixels.
+import { BinnedLane, ExactLane, sumOfLanes } from "./lanes.js";
+
+/**
+ * @typedef {object} Row a group or a thread
+ * @property {string} name
+ * @property {string} remark a thread's tid, or a group's size
+ * @property {import("./lanes.js").Lane} lane
+ * @property {{from: number, to: number}} life
+ * @property {Row[]} members none for a thread
+ * @property {boolean} open
+ * @property {number} id a thread's, or -1
+ */
+
+const SHORTEST_VIEW_NS = 1000, FEW_THREADS = 24, SMALL_GROUP = 4;
+
+/**
+ * @param {import("./data.js").Report} report
+ * @returns {Map<number, Row>} by id
+ */
+function threadRows({ threads, timeline, from_ns: origin }) {
+	const { stretches, thread_bins: bins } = timeline;
+
+	return new Map(threads.map(({ id, name, tid, start_ns: start, end_ns: end }, i) => [id, {
+		name, remark: String(tid), life: { from: start - origin, to: end - origin }, id,
+		lane: bins ? new BinnedLane(bins, i) : new ExactLane(stretches?.[i] ?? ""),
+		members: [], open: false,
+	}]));
+}
+
+/**
+ * @param {import("./data.js").Report} report
+ * @returns {Row[]} a group of one thread is that thread's row
+ */
+function topRows(report) {
+	const byId = threadRows(report), bins = report.timeline.group_bins;
+
+	return report.groups.map((group, i) => {
+		const members = group.threads.flatMap(id => byId.get(id) ?? []);
+
+		return group.thread_count === 1 ? members[0] : {
+			name: group.name, remark: `×${group.thread_count}`, id: -1, members,
+			life: { from: 0, to: report.duration_ns },
+			lane: bins ? new BinnedLane(bins, i) : sumOfLanes(members.map(({ lane }) => lane)),
+			open: report.threads.length <= FEW_THREADS || members.length <= SMALL_GROUP,
+		};
+	});
+}
+
+export class TimelineView {
+	/** @param {import("./data.js").Report} report */
+	constructor(report) {
+		this.origin = report.from_ns;
+		this.span = Math.max(report.duration_ns, 1);
+		this.from = 0;
+		this.length = this.span;
+		this.top = topRows(report);
+		this.rows = this.openRows();
+		/** The keyboard's row. */
+		this.current = 0;
+	}
+
+	openRows() {
+		return this.top.flatMap(row => row.open ? [row, ...row.members] : [row]);
+	}
+
+	/** @param {number} index of a row */
+	toggle(index) {
+		this.rows[index].open = !this.rows[index].open;
+		this.rows = this.openRows();
+		this.current = index;
+	}
+
+	/** @param {number} share of the view's length */
+	pan(share) {
+		this.from = Math.max(Math.min(this.from + share * this.length, this.span - this.length), 0);
+	}
+
+	/**
+	 * @param {number} factor above 1 to zoom in
+	 * @param {number} anchor the place that stays, from 0 at the left to 1 at the right
+	 */
+	zoom(factor, anchor = 0.5) {
+		const length = Math.min(Math.max(this.length / factor, SHORTEST_VIEW_NS), this.span);
+
+		this.from += anchor * (this.length - length);
+		this.length = length;
+		this.pan(0);
+	}
+
+	/** @param {number} time */
+	centre(time) {
+		this.from = time - this.length / 2;
+		this.pan(0);
+	}
+}

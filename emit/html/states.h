@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A trace's slices as the stretches of time in which threads were not asleep. */
+#pragma once
+
+#include "model/workload.h"
+
+/* In the order of STATES in page/states.js, where sleep follows. */
+enum awake_state {
+	AWAKE_RUN,
+	AWAKE_RUNQUEUE,
+	AWAKE_PREEMPT,
+	AWAKE_IO,
+	AWAKE_STATE_COUNT,
+};
+
+struct stretch {
+	uint32_t thread;
+	enum awake_state state;
+	struct span span;	   /* counts from the start of the workload's span */
+	const struct slice *slice; /* of AWAKE_RUN and AWAKE_RUNQUEUE */
+};
+
+typedef void stretch_visitor(void *context, const struct stretch *stretch);
+
+/* Each thread's come in order. Only a wait after a wake-up can be of no length. */
+void scan_stretches(struct workload *workload, stretch_visitor *visit, void *context);
