@@ -5,6 +5,9 @@ target_link_libraries(sketch PUBLIC emit PkgConfig::CMOCKA)
 # cmocka passes each test a state that these do not need.
 target_compile_options(sketch PUBLIC -Wno-unused-parameter -Wno-missing-field-initializers)
 
+add_executable(odd_names odd_names.c)
+target_link_libraries(odd_names PRIVATE sketch)
+
 add_custom_target(unit-tests)
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${sources})

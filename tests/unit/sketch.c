@@ -116,7 +116,7 @@ static void write_details(struct sketch *sketch, struct trace_writer *writer)
 int sketch_write(struct sketch *sketch, double duration)
 {
 	struct machine machine = { .source = "sketch",
-				   .kernel = "6.1",
+				   .kernel = sketch->kernel ?: "6.1",
 				   .arch = "none",
 				   .cpu_model = "none",
 				   .online_cpus = 64,

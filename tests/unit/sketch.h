@@ -28,6 +28,7 @@ struct sketch {
 	VEC(struct thread) threads;
 	slice_vec slices;
 	struct loss loss;
+	char *kernel;	   /* or NULL */
 	uint32_t captured; /* enum capture */
 	VEC(struct location) locations;
 	VEC(struct stack) stacks;

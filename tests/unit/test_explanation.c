@@ -280,6 +280,59 @@ static void a_damaged_chunk_is_skipped(void **state)
 	}
 }
 
+static void assert_contains(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("'%s' is not in:\n%s", part, text);
+}
+
+static void tables_sum_by_group(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload = { 0 };
+	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *dot = NULL;
+	struct sketch sketch = { 0 };
+
+	sketch_server(&sketch);
+	sketch_load(&sketch, SECONDS(2), &workload);
+	text = printed(report_text, &workload);
+	assert_contains(text, "75.0 ms  25.0 ms\n");
+	assert_contains(text, "put_job -> take_job\n");
+	assert_contains(text,
+			"worker  futex    100  10.0 us  100 ns   100%  take_job (queue.c:42)\n");
+	assert_contains(text, "worker    199  1.70 s  pthread_cond_wait  take_job (queue.c:42)\n"
+			      "                                            < work (main.c:42)\n\n");
+	assert_contains(text, "10      7     1000 B  700 B        300 B  put_job (queue.c:42)\n");
+	assert_null(strstr(text, "more"));
+	dot = printed(report_dot, &workload);
+	assert_contains(dot, "\"200 futex\\nput_job &rarr; take_job\"");
+}
+
+static void long_tables_are_cut_and_say_so(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload = { 0 };
+	AUTO_FREE char *text = NULL;
+	struct sketch sketch = { 0 };
+
+	sketch_threads(&sketch, EVERYTHING);
+	for (uint64_t i = 1; i <= 50; i++) {
+		AUTO_FREE char *frame = xprintf("app|site_%d.", (int)i);
+		uint32_t stack = sketch_stack(&sketch, frame);
+		struct tally *heap = sketch_tally(&sketch, KEY(HEAP, .stack = stack), 1, 0);
+
+		heap->alloc_bytes = i;
+		heap->free_bytes = i == 2 ? 0 : i;
+		sketch_tally(&sketch, KEY(BLOCK, .thread = i > 1 ? WORKER : FEEDER, .stack = stack),
+			     1, i);
+	}
+	sketch_load(&sketch, SECONDS(2), &workload);
+	text = printed(report_text, &workload);
+	assert_contains(text, "site_48.\nfeeder      1   1 ns      site_1.\n... and 46 more");
+	assert_contains(text, "site_41.\n... and 40 more");
+	assert_contains(strstr(text, "outstanding") ?: "", "2 B  site_2.\n\n");
+	assert_contains(text, "System calls: none\n\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -290,6 +343,8 @@ int main(void)
 		cmocka_unit_test(the_later_location_wins),
 		cmocka_unit_test(wrong_ids_and_amounts_do_no_harm),
 		cmocka_unit_test(a_damaged_chunk_is_skipped),
+		cmocka_unit_test(tables_sum_by_group),
+		cmocka_unit_test(long_tables_are_cut_and_say_so),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,12 +66,39 @@ static void condensing_a_distribution_keeps_its_mean_and_tail(void **state)
 	assert_near(histogram_quantile_by_sum(&histogram, 0.5), 101000, 1e-6);
 }
 
+static void functions_are_shortened(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "take_job", "take_job" },
+		{ "Queue<std::pair<int, int> >::pop(int&) const", "Queue<>::pop" },
+		{ "unsigned long ns::sum<long>(std::vector<long>)", "ns::sum<>" },
+		{ "(anonymous namespace)::drain() [clone .cold]", "(anonymous namespace)::drain" },
+		{ "Pool::run() const::{lambda(int)#1}::operator()(int) const",
+		  "Pool::run::{lambda#1}::operator()" },
+		{ "Log::operator<<(char const*)", "Log::operator<<" },
+		{ "Log& operator<< <int>(Log&, int)", "operator<< <>" },
+		{ "operator new(unsigned long)", "operator new" },
+		{ "my lib.so+0x10", "my lib.so+0x10" },
+		{ "(", "(" },
+	};
+	char name[200] = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_string_equal(text_function(cases[i][0]).text, cases[i][1]);
+	memset(name, 'a', sizeof(name) - 1);
+	memcpy(name + 59, "\xc3\xa9", 3);
+	name[61] = 'b';
+	assert_string_equal(text_name(name).text + 57, "aa...");
+}
+
 static void names_become_printable(void **state)
 {
 	char out[16];
 
 	text_printable(out, sizeof(out), "a\033[1m\t\xff\xc3\xa9\xc0\x80\xc3");
 	assert_string_equal(out, "a?[1m??\xc3\xa9???");
+	text_printable(out, sizeof(out), "\xc2\x9b\xe2\x80\x8f\xd8\x9c\xef\xbf\xbf");
+	assert_string_equal(out, "??????????");
 	text_printable(out, 3, "a\xc3\xa9");
 	assert_string_equal(out, "a");
 }
@@ -82,6 +109,7 @@ int main(void)
 		cmocka_unit_test(the_five_times_add_up_and_run_follows_the_cpu_clock),
 		cmocka_unit_test(a_span_cuts_through_slices),
 		cmocka_unit_test(condensing_a_distribution_keeps_its_mean_and_tail),
+		cmocka_unit_test(functions_are_shortened),
 		cmocka_unit_test(names_become_printable),
 	};
 
