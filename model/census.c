@@ -26,7 +26,7 @@ static void list_wakeups(struct census *census)
 	AUTO_VEC VEC(struct change) changes = { 0 };
 	uint32_t runnable = 0, hash = 0;
 
-	vec_each(id, &census->ensemble->threads) {
+	vec_each(id, &census->ensemble.threads) {
 		uint32_t own_hash = (*id + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
 
 		vec_each(activation, &census->timeline->tracks.at[*id].activations) {
@@ -51,8 +51,9 @@ void census_init(struct census *census, const struct timeline *timeline,
 	AUTO_FREE uint32_t *shared_voice = NEW(uint32_t, grouping->groups.len); /* from 1 */
 
 	*census = (struct census){ .timeline = timeline,
-				   .ensemble = ensemble,
+				   .ensemble = *ensemble,
 				   .length_ns = first_track(timeline, ensemble)->length_ns };
+	vec_unshare(&census->ensemble.threads);
 	vec_each(id, &ensemble->threads) {
 		uint32_t index = grouping->group_of[*id];
 		const struct group *group = &grouping->groups.at[index];
@@ -69,15 +70,22 @@ void census_deinit(struct census *census)
 {
 	vec_free(&census->wakeups);
 	vec_free(&census->voice_of);
+	vec_free(&census->ensemble.threads);
+}
+
+void censuses_deinit(census_vec *censuses)
+{
+	vec_each(census, censuses)
+		census_deinit(census);
+	vec_free(censuses);
 }
 
 void census_profile(const struct census *census, struct profile *profile)
 {
 	profile_init(profile, (struct span){ 0, census->length_ns });
-	for (size_t i = 0; i < census->ensemble->threads.len; i++) {
-		vec_each(
-			activation,
-			&census->timeline->tracks.at[census->ensemble->threads.at[i]].activations) {
+	for (size_t i = 0; i < census->ensemble.threads.len; i++) {
+		vec_each(activation,
+			 &census->timeline->tracks.at[census->ensemble.threads.at[i]].activations) {
 			profile_add_runnable(profile, activation->ready_ns, activation->end_ns);
 			profile_add_work(profile, i, activation->ready_ns, activation->end_ns,
 					 activation->work_ns);
@@ -112,9 +120,9 @@ void usage_init(struct usage *usage, const struct census *census)
 
 void usage_add(struct usage *usage, const struct census *census, struct span span)
 {
-	for (size_t i = 0; i < census->ensemble->threads.len; i++) {
+	for (size_t i = 0; i < census->ensemble.threads.len; i++) {
 		const struct track *track =
-			&census->timeline->tracks.at[census->ensemble->threads.at[i]];
+			&census->timeline->tracks.at[census->ensemble.threads.at[i]];
 		struct voice_total *voice = &usage->by_voice[census->voice_of.at[i]];
 		double work_ns, activations;
 

@@ -19,12 +19,14 @@ struct onset {
  */
 struct census {
 	const struct timeline *timeline;
-	const struct ensemble *ensemble;
+	struct ensemble ensemble; /* a copy */
 	int64_t length_ns;
 	VEC(struct onset) wakeups;
 	index_vec voice_of; /* by position in the ensemble */
 	uint32_t voices;
 };
+
+typedef VEC(struct census) census_vec;
 
 struct voice_total {
 	double work_ns, activations;
@@ -39,6 +41,7 @@ struct usage {
 void census_init(struct census *census, const struct timeline *timeline,
 		 const struct ensemble *ensemble);
 void census_deinit(struct census *census);
+void censuses_deinit(census_vec *censuses);
 
 /* Initialises `profile` as that of the ensemble. */
 void census_profile(const struct census *census, struct profile *profile);

@@ -60,7 +60,7 @@ static uint64_t repeats_of(const struct composer *composer, size_t scene)
 static void cast_pools(struct composer *composer)
 {
 	const struct grouping *grouping = &composer->census->timeline->workload->grouping;
-	const struct ensemble *ensemble = composer->census->ensemble;
+	const struct ensemble *ensemble = &composer->census->ensemble;
 
 	vec_each(id, &ensemble->threads) {
 		const struct group *group = &grouping->groups.at[grouping->group_of[*id]];
@@ -94,7 +94,7 @@ static void cast_tasks(struct composer *composer)
 	memset(composer->task_of, 0xff, threads * sizeof(*composer->task_of));
 	vec_each(scene, composer->scenes)
 		excerpt_init(vec_push(&composer->excerpts, { 0 }), census->timeline,
-			     census->ensemble, scene->window);
+			     &census->ensemble, scene->window);
 	cast_pools(composer);
 	for (size_t scene = 0; scene < composer->excerpts.len; scene++) {
 		struct excerpt *excerpt = &composer->excerpts.at[scene];

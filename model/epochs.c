@@ -55,7 +55,7 @@ static void measure_bins(const struct census *census, struct series *series)
 	double totals[2] = { 0 };
 	uint32_t slots = 0;
 
-	vec_each(id, &census->ensemble->threads) {
+	vec_each(id, &census->ensemble.threads) {
 		const struct track *track = &census->timeline->tracks.at[*id];
 		uint32_t *slot = &slot_of[grouping->group_of[*id]];
 		size_t feature;

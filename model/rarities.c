@@ -9,7 +9,7 @@ static const double FEWEST_WAKEUPS = 3;
 /* Counts a wake-up for the waker too: a thread that seldom blocks may wake others all the time. */
 static void count_involvement(const struct census *census, struct span window, double *by_voice)
 {
-	const struct ensemble *ensemble = census->ensemble;
+	const struct ensemble *ensemble = &census->ensemble;
 
 	for (size_t i = 0; i < ensemble->threads.len; i++) {
 		const struct track *track = &census->timeline->tracks.at[ensemble->threads.at[i]];
@@ -25,40 +25,50 @@ static void count_involvement(const struct census *census, struct span window, d
 	}
 }
 
-void split_off_rarities(const struct timeline *timeline, struct ensemble *ensemble,
-			size_t activations, const uint32_t *keep_whole, struct ensemble *rare)
+static void sort_by_rarity(const struct census *census, size_t activations,
+			   const uint32_t *keep_whole, struct ensemble *common,
+			   struct ensemble *rare)
 {
-	CLEANUP(census_deinit) struct census census = { 0 };
+	const struct workload *workload = census->timeline->workload;
 	CLEANUP(scenes_deinit) scene_vec scenes = { 0 };
 	AUTO_VEC span_vec epochs = { 0 };
-	AUTO_FREE double *overall = NULL;
-	AUTO_FREE double *in_scenes = NULL;
-	struct ensemble common = { 0 };
+	AUTO_FREE double *overall = NEW(double, census->voices);
+	AUTO_FREE double *in_scenes = NEW(double, census->voices);
 
-	if (ensemble->threads.len < 2 || ensemble->activations <= activations)
-		return;
-	census_init(&census, timeline, ensemble);
-	find_epochs(&census, activations, &epochs);
-	choose_scenes(&census, &epochs, activations, &scenes);
-	overall = NEW(double, census.voices);
-	in_scenes = NEW(double, census.voices);
-	count_involvement(&census, (struct span){ 0, census.length_ns }, overall);
+	find_epochs(census, activations, &epochs);
+	choose_scenes(census, &epochs, activations, &scenes);
+	count_involvement(census, (struct span){ 0, census->length_ns }, overall);
 	/* A scene of its own, such as a pause to collect garbage, shows a rare thread at its true
 	 * rate. */
 	for (size_t i = 0; scenes.len > 1 && i < scenes.len; i++)
-		count_involvement(&census, scenes.at[i].window, in_scenes);
-	for (size_t i = 0; i < ensemble->threads.len; i++) {
-		uint32_t id = ensemble->threads.at[i], voice = census.voice_of.at[i];
+		count_involvement(census, scenes.at[i].window, in_scenes);
+	for (size_t i = 0; i < census->ensemble.threads.len; i++) {
+		uint32_t id = census->ensemble.threads.at[i], voice = census->voice_of.at[i];
 		bool is_rare =
-			overall[voice] * ratio(activations, census.wakeups.len) < FEWEST_WAKEUPS &&
-			in_scenes[voice] < 2 &&
-			!keep_whole[timeline->workload->grouping.group_of[id]];
+			overall[voice] * ratio(activations, census->wakeups.len) < FEWEST_WAKEUPS &&
+			in_scenes[voice] < 2 && !keep_whole[workload->grouping.group_of[id]];
 
-		ensemble_add(is_rare ? rare : &common, timeline->workload, id);
+		ensemble_add(is_rare ? rare : common, workload, id);
 	}
-	if (common.threads.len)
-		SWAP(*ensemble, common);
-	else
-		vec_free(&rare->threads);
+}
+
+bool split_off_rarities(struct census *census, size_t activations, const uint32_t *keep_whole,
+			struct census *rare)
+{
+	const struct timeline *timeline = census->timeline;
+	struct ensemble common = { 0 }, seldom = { 0 };
+	bool split;
+
+	if (census->ensemble.threads.len < 2 || census->ensemble.activations <= activations)
+		return false;
+	sort_by_rarity(census, activations, keep_whole, &common, &seldom);
+	split = common.threads.len && seldom.threads.len;
+	if (split) {
+		census_deinit(census);
+		census_init(census, timeline, &common);
+		census_init(rare, timeline, &seldom);
+	}
 	vec_free(&common.threads);
+	vec_free(&seldom.threads);
+	return split;
 }

@@ -2,11 +2,11 @@
 /* Threads that do something too seldom to be caught by a window of a busy ensemble. */
 #pragma once
 
-#include "model/timeline.h"
+#include "model/census.h"
 
 /*
- * Moves them from `ensemble`, whose windows will hold about `activations`, to `rare`, which can
- * then have longer windows. Groups marked in `keep_whole` are left where they are.
+ * Takes them out of `census`, whose windows will hold about `activations`, and returns true with a
+ * census of them in `rare`, which can then have longer windows. Groups marked in `keep_whole` stay.
  */
-void split_off_rarities(const struct timeline *timeline, struct ensemble *ensemble,
-			size_t activations, const uint32_t *keep_whole, struct ensemble *rare);
+bool split_off_rarities(struct census *census, size_t activations, const uint32_t *keep_whole,
+			struct census *rare);

@@ -83,10 +83,10 @@ static void assign_voices(const struct excerpt *excerpt, const struct census *ce
 		if (part->pooled)
 			pool_voice[grouping->group_of[part->thread]] =
 				1 +
-				census->voice_of.at[ensemble_find(census->ensemble, part->thread)];
+				census->voice_of.at[ensemble_find(&census->ensemble, part->thread)];
 	}
-	for (size_t i = 0; i < census->ensemble->threads.len; i++) {
-		uint32_t pooled = pool_voice[grouping->group_of[census->ensemble->threads.at[i]]];
+	for (size_t i = 0; i < census->ensemble.threads.len; i++) {
+		uint32_t pooled = pool_voice[grouping->group_of[census->ensemble.threads.at[i]]];
 
 		voice_of[i] = pooled ? pooled - 1 : census->voice_of.at[i];
 	}
@@ -95,7 +95,7 @@ static void assign_voices(const struct excerpt *excerpt, const struct census *ce
 void reshape_excerpt(struct excerpt *excerpt, const struct census *census,
 		     const struct scene *scene)
 {
-	const index_vec *threads = &census->ensemble->threads;
+	const index_vec *threads = &census->ensemble.threads;
 	AUTO_FREE struct voice *voices = NEW(struct voice, census->voices);
 	AUTO_FREE uint32_t *voice_of = NEW(uint32_t, threads->len);
 
@@ -114,7 +114,7 @@ void reshape_excerpt(struct excerpt *excerpt, const struct census *census,
 		add_target(&voices[voice_of[i]], &census->timeline->tracks.at[threads->at[i]],
 			   &scene->stands_for);
 	vec_each(part, &excerpt->parts) {
-		uint32_t index = voice_of[ensemble_find(census->ensemble, part->thread)];
+		uint32_t index = voice_of[ensemble_find(&census->ensemble, part->thread)];
 
 		voices[index].players = part->players / part->coverage;
 		vec_each(burst, &part->bursts)

@@ -93,12 +93,17 @@ static void dismiss_if_ordinary(block_vec *blocks, enum mood mood)
 	}
 }
 
-static void sort_by_mood(const struct census *census, struct span epoch, size_t activations,
+static void sort_by_mood(const struct census *census, struct span epoch, double activations,
 			 span_vec spans[MOOD_COUNT])
 {
 	AUTO_VEC block_vec blocks = { 0 };
 
-	cut_blocks(census, epoch, MAX(activations / BLOCKS_IN_A_WINDOW, SMALLEST_BLOCK), &blocks);
+	if (census_count_within(census, epoch) <= activations) {
+		vec_push(&spans[MOOD_USUAL], epoch);
+		return;
+	}
+	cut_blocks(census, epoch, MAX((size_t)activations / BLOCKS_IN_A_WINDOW, SMALLEST_BLOCK),
+		   &blocks);
 	dismiss_if_ordinary(&blocks, MOOD_LULL);
 	dismiss_if_ordinary(&blocks, MOOD_SURGE);
 	vec_each(block, &blocks) {
@@ -157,8 +162,7 @@ static double try_window(const struct census *census, const struct usage *target
 static void choose_window(const struct census *census, const struct usage *target, size_t size,
 			  struct scene *scene)
 {
-	size_t candidates =
-		CLAMP(SEARCH_EFFORT / census->ensemble->threads.len, 2, MOST_CANDIDATES);
+	size_t candidates = CLAMP(SEARCH_EFFORT / census->ensemble.threads.len, 2, MOST_CANDIDATES);
 	size_t stride = MAX((size_t)target->all.activations / candidates, 1), skip = 0;
 	double best = INFINITY;
 
@@ -212,11 +216,7 @@ static void add_epoch(const struct census *census, struct span epoch, double act
 	span_vec spans[MOOD_COUNT] = { 0 };
 	double visits, spent = 0, share[MOOD_COUNT] = { 0 };
 
-	if (census_count_within(census, epoch) <= activations) {
-		vec_push(&spans[MOOD_USUAL], epoch);
-	} else {
-		sort_by_mood(census, epoch, activations, spans);
-	}
+	sort_by_mood(census, epoch, activations, spans);
 	/* Only the whole pass can loop, so only a lone epoch can let its moods take turns. */
 	visits = alone ? MAX(MAX(spans[MOOD_LULL].len, spans[MOOD_SURGE].len), 1) : 1;
 	if (spans[MOOD_LULL].len && spans[MOOD_SURGE].len)
@@ -233,6 +233,17 @@ static void add_epoch(const struct census *census, struct span epoch, double act
 			add_scene(census, spans[mood], share[mood], visits, alone && !spent,
 				  scenes);
 	}
+}
+
+static double weight_of(const struct census *census, struct span epoch)
+{
+	return sqrt(census_count_within(census, epoch) + 1);
+}
+
+static double share_of(const struct census *census, struct span epoch, double activations,
+		       double weights)
+{
+	return activations * weight_of(census, epoch) / weights;
 }
 
 void choose_scenes(const struct census *census, const span_vec *epochs, size_t activations,
@@ -252,15 +263,33 @@ void choose_scenes(const struct census *census, const span_vec *epochs, size_t a
 		return;
 	}
 	vec_each(epoch, epochs)
-		weights += sqrt(census_count_within(census, *epoch) + 1);
+		weights += weight_of(census, *epoch);
 	vec_each(epoch, epochs) {
-		double count = census_count_within(census, *epoch),
-		       share = left * sqrt(count + 1) / weights;
+		double share = share_of(census, *epoch, left, weights);
 
 		add_epoch(census, *epoch, share, epochs->len == 1, scenes);
-		left -= fmin(share, count);
-		weights -= sqrt(count + 1);
+		left -= fmin(share, census_count_within(census, *epoch));
+		weights -= weight_of(census, *epoch);
 	}
+}
+
+bool needs_several_scenes(const struct census *census, const span_vec *epochs, size_t activations)
+{
+	span_vec spans[MOOD_COUNT] = { 0 };
+	struct span epoch = epochs->at[0];
+	size_t moods = 0;
+
+	if (census->wakeups.len <= activations)
+		return false;
+	if (epochs->len > 1)
+		return true;
+	sort_by_mood(census, epoch, share_of(census, epoch, activations, weight_of(census, epoch)),
+		     spans);
+	for (enum mood mood = 0; mood < MOOD_COUNT; mood++) {
+		moods += spans[mood].len > 0;
+		vec_free(&spans[mood]);
+	}
+	return moods > 1;
 }
 
 void scenes_deinit(scene_vec *scenes)

@@ -19,3 +19,6 @@ typedef VEC(struct scene) scene_vec;
 void choose_scenes(const struct census *census, const span_vec *epochs, size_t activations,
 		   scene_vec *scenes);
 void scenes_deinit(scene_vec *scenes);
+
+/* Whether choose_scenes() would give more than one. It is far quicker. */
+bool needs_several_scenes(const struct census *census, const span_vec *epochs, size_t activations);

@@ -24,10 +24,15 @@ struct outcome {
 	double cpu_ns;
 };
 
+char *descriptor_path(int fd)
+{
+	return xprintf("/proc/self/fd/%d", fd);
+}
+
 char *inherited_path(int fd)
 {
 	fcntl(fd, F_SETFD, 0);
-	return xprintf("/proc/self/fd/%d", fd);
+	return descriptor_path(fd);
 }
 
 static struct error *run_quietly(const char *program, char *path, struct outcome *outcome)

@@ -15,6 +15,8 @@ struct error *rtapp_calibrate(const char *program, double busy_cpus,
 /* Times a wake-up, for `scale` in struct costs. */
 struct error *rtapp_time_costs(const char *program, double *scale);
 
-/* A path by which a child process can open the same file; the descriptor must not be close-on-exec.
- */
+/* A path by which this process can open the same file again. The caller frees it. */
+char *descriptor_path(int fd);
+
+/* The same for a child process: the descriptor stops being close-on-exec. */
 char *inherited_path(int fd);

@@ -52,7 +52,7 @@ static struct error *read_timing(const char *path, int64_t fallback_ns, struct t
 /* Quotes the last line of rt-app's output that is not one of its notices. */
 static struct error *explain_failure(const struct tester *tester, const struct recording *recording)
 {
-	AUTO_FREE char *path = inherited_path(recording->log_fd);
+	AUTO_FREE char *path = descriptor_path(recording->log_fd);
 	AUTO_FREE char *log = file_read_text(path);
 	const char *reason = "it gave no reason";
 

@@ -45,7 +45,7 @@ static bool choose_pools(const struct drafter *drafter, bool pools, bool *pooled
 {
 	const struct production *production = drafter->production;
 	const struct grouping *grouping = &production->workload->grouping;
-	const struct ensemble *ensemble = drafter->census.ensemble;
+	const struct ensemble *ensemble = &drafter->census->ensemble;
 	size_t lasting = 0;
 	bool any = false;
 
@@ -167,12 +167,15 @@ static struct error *try_candidate(struct act *act, const struct drafter *drafte
 	return try_liberties(act, drafter, encoding, handicap);
 }
 
-struct error *act_draft(struct act *act, const struct production *production, size_t bytes)
+struct error *act_draft(struct act *act, const struct production *production,
+			const struct census *census, size_t bytes)
 {
 	const struct grouping *grouping = &production->workload->grouping;
 	CLEANUP(drafter_deinit) struct drafter drafter;
 
-	drafter_init(&drafter, production, &act->ensemble, bytes);
+	*act = (struct act){ .ensemble = census->ensemble };
+	vec_unshare(&act->ensemble.threads);
+	drafter_init(&drafter, production, census, bytes);
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++)
 		TRY(try_candidate(act, &drafter, &candidates[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(last_resorts) && !act->drafts.len; i++)

@@ -9,6 +9,10 @@ struct act {
 	VEC(struct draft) drafts; /* those that replay, the best first; errors include handicaps */
 };
 
-/* Drafts act->ensemble within `bytes`, or in as few as it can. Fails if no encoding replays. */
-struct error *act_draft(struct act *act, const struct production *production, size_t bytes);
+/*
+ * Drafts the census's ensemble within `bytes`, or in as few as it can. Fails if no encoding
+ * replays. act_deinit() is due even then.
+ */
+struct error *act_draft(struct act *act, const struct production *production,
+			const struct census *census, size_t bytes);
 void act_deinit(struct act *act);

@@ -33,11 +33,11 @@ static struct error *compose(const struct drafter *drafter, const scene_vec *sce
 	struct task *clocked = NULL;
 	size_t clocks = 0;
 
-	TRY(compose_script(script, &drafter->census, scenes, encoding));
+	TRY(compose_script(script, drafter->census, scenes, encoding));
 	gains = NEW(double, script->tasks.len);
 	vec_each(task, &script->tasks) {
 		gains[task - script->tasks.at] =
-			gain_of[ensemble_find(drafter->census.ensemble, task->thread)];
+			gain_of[ensemble_find(&drafter->census->ensemble, task->thread)];
 		if (task_has(task, OP_CLOCK)) {
 			clocked = task;
 			clocks++;
@@ -69,7 +69,7 @@ static bool update_gains(const struct drafter *drafter, const struct script *scr
 	pace = pacers ? fmin(pace / pacers, 1) : 1;
 	for (size_t i = 0; i < script->tasks.len; i++) {
 		const struct task *task = &script->tasks.at[i];
-		double *gain = &gain_of[ensemble_find(drafter->census.ensemble, task->thread)];
+		double *gain = &gain_of[ensemble_find(&drafter->census->ensemble, task->thread)];
 		double lag = pace / fmax(run->tasks.at[i].progress, 0.1),
 		       wanted = CLAMP(*gain * pow(CLAMP(lag, 0.7, 1.5), *gain > 1.3 ? 2.5 : 1), 1,
 				      MOST_GAIN);
@@ -178,12 +178,12 @@ static struct error *fill(const struct drafter *drafter, const struct encoding *
 			  const double *gain_of, size_t *activations, scene_vec *scenes,
 			  struct draft *draft)
 {
-	size_t most = MIN(drafter->census.wakeups.len, drafter->most_activations);
+	size_t most = MIN(drafter->census->wakeups.len, drafter->most_activations);
 
 	for (int attempt = 0;; attempt++) {
 		double room;
 
-		choose_scenes(&drafter->census,
+		choose_scenes(drafter->census,
 			      encoding->liberties & ONE_SCENE ? NULL : &drafter->epochs,
 			      *activations, scenes);
 		TRY(compose(drafter, scenes, encoding, gain_of, &draft->script));
@@ -206,7 +206,7 @@ static struct error *fill(const struct drafter *drafter, const struct encoding *
 struct error *drafter_fit(const struct drafter *drafter, const struct encoding *encoding,
 			  struct draft *best)
 {
-	size_t members = drafter->census.ensemble->threads.len;
+	size_t members = drafter->census->ensemble.threads.len;
 	size_t activations = MIN(activations_in(drafter->bytes), drafter->most_activations);
 	AUTO_FREE double *gain_of = NEW(double, members);
 	bool settled = false;
@@ -236,7 +236,7 @@ static size_t activations_needed(const struct drafter *drafter)
 	double spread =
 		ratio(histogram_quantile_by_sum(bursts, 0.95), histogram_quantile(bursts, 0.05));
 
-	if (!drafter->census.ensemble->solo || drafter->production->exact)
+	if (!drafter->census->ensemble.solo || drafter->production->exact)
 		return SIZE_MAX;
 	return (size_t)CLAMP(20 * spread * spread, 20, 1e6);
 }
@@ -249,11 +249,11 @@ int64_t shortest_block_ns(void)
 /* A liberty is worth trying if it bears on some percent of the activations. */
 static void survey(struct drafter *drafter)
 {
-	const struct census *census = &drafter->census;
-	CLEANUP(scenes_deinit) scene_vec scenes = { 0 };
+	const struct census *census = drafter->census;
+	size_t activations = MIN(activations_in(drafter->bytes), drafter->most_activations);
 	size_t locks = 0, births = 0, short_gaps = 0, few = census->wakeups.len / 50;
 
-	vec_each(id, &census->ensemble->threads) {
+	vec_each(id, &census->ensemble.threads) {
 		int64_t end_ns = -NS_PER_S;
 
 		vec_each(activation, &census->timeline->tracks.at[*id].activations) {
@@ -268,27 +268,24 @@ static void survey(struct drafter *drafter)
 			end_ns = activation->end_ns;
 		}
 	}
-	choose_scenes(census, &drafter->epochs,
-		      MIN(activations_in(drafter->bytes), drafter->most_activations), &scenes);
 	drafter->relevant_liberties =
 		(locks > few ? ORDERED_LOCKS : 0) | (births > few ? TIMED_BIRTHS : 0) |
-		(short_gaps > few ? FORCED_GAPS : 0) | (scenes.len > 1 ? ONE_SCENE : 0);
+		(short_gaps > few ? FORCED_GAPS : 0) |
+		(needs_several_scenes(census, &drafter->epochs, activations) ? ONE_SCENE : 0);
 }
 
 void drafter_init(struct drafter *drafter, const struct production *production,
-		  const struct ensemble *ensemble, size_t bytes)
+		  const struct census *census, size_t bytes)
 {
-	*drafter = (struct drafter){ .production = production, .bytes = bytes };
-	census_init(&drafter->census, production->timeline, ensemble);
-	census_profile(&drafter->census, &drafter->original);
+	*drafter = (struct drafter){ .production = production, .census = census, .bytes = bytes };
+	census_profile(census, &drafter->original);
 	drafter->most_activations = activations_needed(drafter);
-	find_epochs(&drafter->census, activations_in(bytes), &drafter->epochs);
+	find_epochs(census, activations_in(bytes), &drafter->epochs);
 	survey(drafter);
 }
 
 void drafter_deinit(struct drafter *drafter)
 {
-	census_deinit(&drafter->census);
 	profile_deinit(&drafter->original);
 	vec_free(&drafter->epochs);
 }

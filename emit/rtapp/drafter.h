@@ -14,7 +14,7 @@ struct draft {
 
 struct drafter {
 	const struct production *production;
-	struct census census;
+	const struct census *census;
 	span_vec epochs;
 	struct profile original;
 	size_t bytes;
@@ -24,7 +24,7 @@ struct drafter {
 };
 
 void drafter_init(struct drafter *drafter, const struct production *production,
-		  const struct ensemble *ensemble, size_t bytes);
+		  const struct census *census, size_t bytes);
 void drafter_deinit(struct drafter *drafter);
 
 /* Adds spare posts until the dry run is content, and keeps the best draft on the way. */

@@ -132,32 +132,30 @@ static double weight_of(const struct ensemble *ensemble, const struct workload *
 	       0.01;
 }
 
-static double total_weight(const ensemble_vec *ensembles, const struct workload *workload)
+static double total_weight(const census_vec *censuses, const struct workload *workload)
 {
 	double weight = 0;
 
-	vec_each(ensemble, ensembles)
-		weight += weight_of(ensemble, workload);
+	vec_each(census, censuses)
+		weight += weight_of(&census->ensemble, workload);
 	return weight;
 }
 
-static void set_rarities_apart(const struct plan *plan, ensemble_vec *ensembles, size_t bytes)
+static void set_rarities_apart(const struct plan *plan, census_vec *censuses, size_t bytes)
 {
 	const struct workload *workload = plan->production.workload;
-	double weight = total_weight(ensembles, workload);
+	double weight = total_weight(censuses, workload);
 
 	for (size_t split = 0, first = 0; split < MOST_SPLITS; split++) {
-		size_t end = ensembles->len;
+		size_t end = censuses->len;
 
 		for (; first < end; first++) {
-			struct ensemble *ensemble = &ensembles->at[first], rare = { 0 };
+			struct census *census = &censuses->at[first], rare;
+			size_t activations = activations_in(
+				bytes * weight_of(&census->ensemble, workload) / weight);
 
-			split_off_rarities(
-				&plan->timeline, ensemble,
-				activations_in(bytes * weight_of(ensemble, workload) / weight),
-				plan->wanted_threads, &rare);
-			if (rare.threads.len)
-				vec_push(ensembles, rare);
+			if (split_off_rarities(census, activations, plan->wanted_threads, &rare))
+				vec_push(censuses, rare);
 		}
 	}
 }
@@ -165,7 +163,8 @@ static void set_rarities_apart(const struct plan *plan, ensemble_vec *ensembles,
 /* Those that may need less than their share come first, and leave the rest to the others. */
 static int compare_needs(const void *left, const void *right)
 {
-	const struct ensemble *a = left, *b = right;
+	const struct ensemble *a = &((const struct census *)left)->ensemble;
+	const struct ensemble *b = &((const struct census *)right)->ensemble;
 
 	return COMPARE(b->solo, a->solo) ?: COMPARE(a->activations, b->activations) ?: COMPARE(a->threads.at[0], b->threads.at[0]);
 }
@@ -176,16 +175,15 @@ static int compare_first_threads(const void *left, const void *right)
 		       ((const struct act *)right)->ensemble.threads.at[0]);
 }
 
-static struct error *draft_acts(struct plan *plan, const ensemble_vec *ensembles, size_t bytes)
+static struct error *draft_acts(struct plan *plan, const census_vec *censuses, size_t bytes)
 {
-	double weight = total_weight(ensembles, plan->production.workload);
+	double weight = total_weight(censuses, plan->production.workload);
 
-	vec_each(ensemble, ensembles) {
-		struct act *act = vec_push(&plan->acts, { .ensemble = *ensemble });
-		double own_weight = weight_of(ensemble, plan->production.workload);
+	vec_each(census, censuses) {
+		struct act *act = vec_push(&plan->acts, (struct act){ 0 });
+		double own_weight = weight_of(&census->ensemble, plan->production.workload);
 
-		vec_unshare(&act->ensemble.threads);
-		TRY(act_draft(act, &plan->production,
+		TRY(act_draft(act, &plan->production, census,
 			      plan->options->exact
 				      ? SIZE_MAX
 				      : (size_t)(bytes * fmin(own_weight / weight, 1))));
@@ -205,18 +203,18 @@ static void clear_acts(struct plan *plan)
 
 /* An act's size is known only roughly until it stands among the others, so this may take two tries.
  */
-static struct error *fill_file(struct plan *plan, ensemble_vec *ensembles)
+static struct error *fill_file(struct plan *plan, census_vec *censuses)
 {
 	size_t limit = plan->options->max_size,
 	       fixed = plan_size(plan) + limit / (plan->options->leave_room ? 12 : 64);
 
 	if (!plan->options->exact)
-		set_rarities_apart(plan, ensembles, limit - MIN(fixed, limit));
-	vec_sort(ensembles, compare_needs);
+		set_rarities_apart(plan, censuses, limit - MIN(fixed, limit));
+	vec_sort(censuses, compare_needs);
 	for (int attempt = 0;; attempt++) {
 		size_t size;
 
-		TRY(draft_acts(plan, ensembles, limit - MIN(fixed, limit)));
+		TRY(draft_acts(plan, censuses, limit - MIN(fixed, limit)));
 		if (plan->options->exact || attempt == 2 || fixed >= limit ||
 		    (size = plan_size(plan)) <= limit)
 			return NULL;
@@ -238,6 +236,7 @@ struct error *plan_init(struct plan *plan, struct workload *workload,
 			const struct plan_options *options)
 {
 	CLEANUP(ensembles_deinit) ensemble_vec ensembles = { 0 };
+	CLEANUP(censuses_deinit) census_vec censuses = { 0 };
 
 	*plan = (struct plan){ .options = options,
 			       .corrections =
@@ -260,7 +259,9 @@ struct error *plan_init(struct plan *plan, struct workload *workload,
 		.exact = options->exact,
 		.what_ifs = { options->scale_work, options->scale_rate, plan->wanted_threads },
 	};
-	return fill_file(plan, &ensembles);
+	vec_each(ensemble, &ensembles)
+		census_init(vec_push(&censuses, (struct census){ 0 }), &plan->timeline, ensemble);
+	return fill_file(plan, &censuses);
 }
 
 void plan_deinit(struct plan *plan)
