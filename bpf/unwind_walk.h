@@ -39,7 +39,7 @@ struct walk {
 
 struct scan {
 	__u64 hash;
-	__u64 next, sp;
+	__u64 next, sp, end;
 	__u64 code_start, code_size, libraries_start;
 };
 
@@ -92,7 +92,7 @@ __noinline int scan_word(struct scan *scan, __u64 address, __u64 word)
 	if (!scan || address < scan->sp)
 		return 0;
 	word &= USER_ADDRESS_MASK;
-	if (word - scan->sp < COPY_MOST)
+	if (word >= scan->sp && word < scan->end)
 		return 0;
 	if (word - scan->code_start < scan->code_size ||
 	    word - scan->libraries_start < 2 * LIBRARY_REACH)
@@ -133,6 +133,7 @@ __noinline int walk_guess_rest(struct walk *walk, __u64 end)
 	scan.hash = mix(scan.hash, LINK_IS_RETURN_ADDRESS ? walk->frame.link : 0);
 	scan.hash = mix(scan.hash, walk->frame.displaced);
 	scan.sp = walk->frame.sp;
+	scan.end = end;
 	scan.next = scan.sp & -(__u64)SCAN_BYTES;
 	scan.code_start = BPF_CORE_READ(mm, start_code);
 	scan.code_size = BPF_CORE_READ(mm, end_code) - scan.code_start;

@@ -21,7 +21,8 @@ int open_regular(const char *format, ...)
 	vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);
 	handle = open(path, O_PATH | O_CLOEXEC);
-	if (handle < 0 || fstat(handle, &status) < 0 || !S_ISREG(status.st_mode))
+	/* Those in /proc, where a read may have effects, claim to be empty. */
+	if (handle < 0 || fstat(handle, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size)
 		return -1;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -15,19 +15,22 @@ struct symbol {
 	const char *name;
 };
 
-/* Some compilers leave out .debug_aranges, without which libdw finds no unit. */
-struct unit_range {
+/* Code that a unit or a function holds. */
+struct range {
 	uint64_t start, end;
-	Dwarf_Die unit;
+	Dwarf_Die die;
+	size_t unit;
 };
 
+typedef VEC(struct range) range_vec;
 typedef VEC(Dwarf_Die) die_vec;
 
 struct symbols {
 	Elf *elf, *debug_elf, *shared_elf;
 	Dwarf *dwarf, *shared_dwarf;
 	VEC(struct symbol) table;
-	VEC(struct unit_range) ranges;
+	range_vec units; /* libdw's own search needs .debug_aranges, which clang leaves out */
+	VEC(range_vec) functions; /* of each unit; `at` is NULL until they are needed */
 };
 
 /* Of several names for one address, the one with the fewest underscores comes last, and is used. */
@@ -42,7 +45,7 @@ static int compare_symbols(const void *left, const void *right)
 
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct unit_range *a = left, *b = right;
+	const struct range *a = left, *b = right;
 
 	return COMPARE(a->start, b->start);
 }
@@ -68,22 +71,44 @@ static bool read_table(struct symbols *symbols, Elf *elf, const char *name)
 	return true;
 }
 
-static void read_ranges(struct symbols *symbols)
+static void add_ranges(range_vec *ranges, struct range range)
 {
-	struct unit_range range;
-	Dwarf_CU *unit = NULL;
+	ptrdiff_t next = 0;
 	Dwarf_Addr base;
 
-	while (dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0) {
-		ptrdiff_t next = 0;
-
+	while ((next = dwarf_ranges(&range.die, next, &base, &range.start, &range.end)) > 0) {
 		/* Code that the linker dropped is left at address 0. */
-		while ((next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) >
-		       0)
-			if (range.start && range.start < range.end)
-				vec_push(&symbols->ranges, range);
+		if (range.start && range.start < range.end)
+			vec_push(ranges, range);
 	}
-	vec_sort(&symbols->ranges, compare_ranges);
+}
+
+static void read_units(struct symbols *symbols)
+{
+	struct range range = { 0 };
+	Dwarf_CU *unit = NULL;
+
+	while (dwarf_get_units(symbols->dwarf, unit, &unit, NULL, NULL, &range.die, NULL) == 0) {
+		add_ranges(&symbols->units, range);
+		range.unit++;
+	}
+	vec_extend(&symbols->functions, range.unit);
+	vec_sort(&symbols->units, compare_ranges);
+}
+
+/* They may be at any depth: a lambda is described within the function that it is written in. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void read_functions(Dwarf_Die *parent, int depth, range_vec *functions)
+{
+	Dwarf_Die die;
+
+	if (depth == DEEPEST_SCOPE || dwarf_child(parent, &die) != 0)
+		return;
+	do {
+		if (dwarf_tag(&die) == DW_TAG_subprogram)
+			add_ranges(functions, (struct range){ .die = die });
+		read_functions(&die, depth + 1, functions);
+	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
 struct symbols *symbols_new(const struct binary *binary)
@@ -105,7 +130,7 @@ struct symbols *symbols_new(const struct binary *binary)
 		symbols->shared_dwarf = dwarf_begin_elf(symbols->shared_elf, DWARF_C_READ, NULL);
 	if (symbols->shared_dwarf)
 		dwarf_setalt(symbols->dwarf, symbols->shared_dwarf);
-	read_ranges(symbols);
+	read_units(symbols);
 	return symbols;
 }
 
@@ -117,7 +142,10 @@ void symbols_free(struct symbols *symbols)
 	elf_end(symbols->debug_elf);
 	elf_end(symbols->shared_elf);
 	vec_free(&symbols->table);
-	vec_free(&symbols->ranges);
+	vec_free(&symbols->units);
+	vec_each(functions, &symbols->functions)
+		vec_free(functions);
+	vec_free(&symbols->functions);
 	free(symbols);
 }
 
@@ -128,29 +156,37 @@ void symbols_free(struct symbols *symbols)
 		count_ && (address) < (vec)->at[count_ - 1].end ? &(vec)->at[count_ - 1] : NULL;   \
 	})
 
-/* Gathers the function that holds the address, then the calls inlined there, outermost first. */
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
-static bool find_functions(Dwarf_Die *parent, uint64_t address, int depth, die_vec *functions)
+/* Replaces a scope with the one within it that holds the address. */
+static bool descend(Dwarf_Die *scope, uint64_t address)
 {
-	Dwarf_Die die;
-
-	if (depth == DEEPEST_SCOPE || dwarf_child(parent, &die) != 0)
-		return false;
-	do {
-		int tag = dwarf_tag(&die);
-
-		if (dwarf_haspc(&die, address) > 0) {
-			if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
-				vec_push(functions, die);
-			find_functions(&die, address, depth + 1, functions);
+	for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope)) {
+		if (dwarf_haspc(scope, address) > 0)
 			return true;
-		}
-		/* A lambda's code, for one, is described within the function that it is written in.
-		 */
-		if (!functions->len && find_functions(&die, address, depth + 1, functions))
-			return true;
-	} while (dwarf_siblingof(&die, &die) == 0);
+	}
 	return false;
+}
+
+/* Gathers the function that holds the address, then the calls inlined there, outermost first. */
+static void find_calls(struct symbols *symbols, struct range *unit, uint64_t address,
+		       die_vec *calls)
+{
+	range_vec *functions = &symbols->functions.at[unit->unit];
+	const struct range *function;
+	Dwarf_Die scope;
+
+	if (!functions->at) {
+		vec_reserve(functions, 1);
+		read_functions(&unit->die, 0, functions);
+		vec_sort(functions, compare_ranges);
+	}
+	function = find_covering(functions, address);
+	if (!function)
+		return;
+	scope = *vec_push(calls, function->die);
+	while (calls->len < LOCATION_MAX_FRAMES && descend(&scope, address)) {
+		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+			vec_push(calls, scope);
+	}
 }
 
 static const char *text_of(Dwarf_Die *die, unsigned int name)
@@ -215,15 +251,15 @@ void symbols_name(struct symbols *symbols, struct location *location)
 {
 	uint64_t address = location->offset;
 	const struct symbol *symbol = find_covering(&symbols->table, address);
-	struct unit_range *range = find_covering(&symbols->ranges, address);
-	Dwarf_Die *unit = range ? &range->unit : NULL;
+	struct range *range = find_covering(&symbols->units, address);
+	Dwarf_Die *unit = range ? &range->die : NULL;
 	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
 	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 	AUTO_VEC die_vec functions = { 0 };
 	int line = 0;
 
 	if (unit)
-		find_functions(unit, address, 0, &functions);
+		find_calls(symbols, range, address, &functions);
 	if (!symbol && !row && !functions.len)
 		return;
 	if (row)
