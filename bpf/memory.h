@@ -67,13 +67,22 @@ static __always_inline void note_arguments(struct heap_state *heap, enum signatu
 	}
 }
 
+/* The senders are functions of their own, because capture_stack() needs nearly all of the stack. */
+static __noinline void send_free(struct task_struct *task, const struct thread_state *state,
+				 __u64 address)
+{
+	struct heap_event event = { .kind = HEAP_BLOCK, .old_address = address };
+
+	send_heap_event(&event, task, state);
+}
+
 SEC("uprobe")
 int heap_enter(struct pt_regs *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *state = traced(task);
 	enum signature signature = bpf_get_attach_cookie(context);
-	struct heap_event event = { .kind = HEAP_BLOCK, .old_address = context->FUNCTION_ARG1 };
+	__u64 first = context->FUNCTION_ARG1;
 
 	if (state) {
 		struct heap_state *heap = &state->heap;
@@ -85,7 +94,7 @@ int heap_enter(struct pt_regs *context)
 		heap->return_probes = pending_return_probes(task);
 		heap->is_free = signature == LIKE_FREE;
 		if (!heap->is_free) {
-			note_arguments(heap, signature, event.old_address, context->FUNCTION_ARG2,
+			note_arguments(heap, signature, first, context->FUNCTION_ARG2,
 				       context->FUNCTION_ARG3);
 			heap->began_ns = bpf_ktime_get_ns();
 			heap->stack = capture_stack(state, context);
@@ -93,9 +102,9 @@ int heap_enter(struct pt_regs *context)
 		}
 	}
 	/* With --tid, the thread that gives a block back need not be a traced one. */
-	if (event.old_address &&
+	if (first &&
 	    (signature == LIKE_FREE || signature == LIKE_REALLOC || signature == LIKE_REALLOCARRAY))
-		send_heap_event(&event, task, state);
+		send_free(task, state, first);
 	return 0;
 }
 
@@ -148,17 +157,37 @@ int mapping_enter(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
-/* Returns false if there is nothing to report. */
-static __always_inline bool describe_mmap(struct heap_event *event, struct pt_regs *regs)
+/* Only the dynamic loader asks for MAP_DENYWRITE, and a library is not an allocation. */
+static __always_inline bool maps_library(struct pt_regs *regs)
 {
-	__u64 flags = READ(regs, SYSCALL_ARG4);
-	bool is_code = READ(regs, SYSCALL_ARG3) & PROT_EXEC && !(flags & MAP_ANONYMOUS);
+	return (__s32)READ(regs, SYSCALL_NUMBER) == NR_MMAP &&
+	       READ(regs, SYSCALL_ARG4) & MAP_DENYWRITE;
+}
 
-	event->size = READ(regs, SYSCALL_ARG2);
-	/* Only the dynamic loader asks for MAP_DENYWRITE, and a library is not an allocation. */
-	if (flags & MAP_DENYWRITE && is_code)
-		event->kind = HEAP_CODE;
-	return !(flags & MAP_DENYWRITE) || is_code;
+/* Without a state, it reports only what the call released. */
+static __noinline void send_mapping(struct task_struct *task, const struct thread_state *state,
+				    __u64 result, __u32 stack)
+{
+	struct pt_regs *regs = user_registers(task);
+	__s32 number = READ(regs, SYSCALL_NUMBER);
+	struct heap_event event = {
+		.kind = maps_library(regs) ? HEAP_CODE : HEAP_MAPPING,
+		.size = READ(regs, SYSCALL_ARG2),
+		.stack = stack,
+	};
+
+	if (number == NR_MUNMAP ||
+	    (number == NR_MREMAP && !(READ(regs, SYSCALL_ARG4) & MREMAP_DONTUNMAP))) {
+		event.old_address = READ(regs, SYSCALL_ARG1);
+		event.old_size = event.size;
+	}
+	if (number == NR_MREMAP)
+		event.size = READ(regs, SYSCALL_ARG3);
+	if (state) {
+		event.address = result;
+		event.began_ns = state->heap.began_ns;
+	}
+	send_heap_event(&event, task, state);
 }
 
 SEC("raw_tp/sys_exit")
@@ -166,34 +195,23 @@ int mapping_return(struct bpf_raw_tracepoint_args *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct pt_regs *regs = user_registers(task);
-	struct heap_event event = { .kind = HEAP_MAPPING, .address = context->args[1] };
 	__s32 number = READ(regs, SYSCALL_NUMBER);
+	__u64 result = context->args[1];
 	struct thread_state *state;
 
-	if (!is_mapping_call(number) || event.address >= (__u64)-MAX_ERRNO)
+	if (!is_mapping_call(number) || result >= (__u64)-MAX_ERRNO || in_compat_call(task, regs))
 		return 0;
 	state = traced(task);
-	if (!state && (number == NR_MMAP || !traced_pids[READ(task, tgid) & (PID_BUCKETS - 1)]))
-		return 0;
-	if (in_compat_call(task, regs) ||
-	    (state && in_allocator(task, &state->heap, READ(regs, sp))))
-		return 0;
-	if (number == NR_MMAP) {
-		if (!describe_mmap(&event, regs))
-			return 0;
-	} else if (number == NR_MUNMAP || !(READ(regs, SYSCALL_ARG4) & MREMAP_DONTUNMAP)) {
-		event.old_address = READ(regs, SYSCALL_ARG1);
-		event.old_size = READ(regs, SYSCALL_ARG2);
+	if (!state) {
+		/* It may share its process with a thread that --tid names. */
+		if (number != NR_MMAP && traced_pids[READ(task, tgid) & (PID_BUCKETS - 1)])
+			send_mapping(task, NULL, result, 0);
+	} else if (maps_library(regs)) {
+		if (READ(regs, SYSCALL_ARG3) & PROT_EXEC)
+			send_mapping(task, state, result, 0);
+	} else if (!in_allocator(task, &state->heap, READ(regs, sp))) {
+		send_mapping(task, state, result, result ? capture_stack(state, regs) : 0);
 	}
-	if (number == NR_MREMAP)
-		event.size = READ(regs, SYSCALL_ARG3);
-	if (!state)
-		event.address = 0;
-	else
-		event.began_ns = state->heap.began_ns;
-	if (state && event.address && event.kind == HEAP_MAPPING)
-		event.stack = capture_stack(state, regs);
-	send_heap_event(&event, task, state);
 	return 0;
 }
 

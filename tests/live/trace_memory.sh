@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # --memory counts the calls of tests/programs/memory/allocs.c exactly, however it is started.
 # shellcheck disable=SC2016
+sources=$(dirname "$(realpath "$0")")/../programs/memory
 # shellcheck source=tests/live/lib.sh
 . "$(dirname "$(realpath "$0")")/lib.sh"
 need_root
@@ -54,9 +55,23 @@ start_waiting() {
 	await "$1 to wait" test -s waiting.out
 }
 
+has_waited() {
+	(($(grep -c waiting waiting.out) == $1))
+}
+
+# resume N: lets it run until it waits for the Nth time.
+resume() {
+	echo >gate
+	await "wait number $1" has_waited "$1"
+}
+
 proceed() {
 	echo >gate
 	wait "$waiting_pid" || fail "the traced program failed"
+}
+
+lists_threads() {
+	"$wlsynth" report --json trace.bin 2>/dev/null | jq -en 'input.threads != []' &>/dev/null
 }
 
 definitions_of() {
@@ -87,10 +102,43 @@ expect "each pipe's two files are counted" 'any(.memory.kernel_caches[];
 expect "and its buffers, with their frees" 'any(.memory.kernel_caches[];
 	.name == "kmalloc-1k" and .allocs >= 1000 and .frees >= 1000 and .alloc_bytes == .allocs * 1024)'
 
-trace --memory -- "$allocs" burst
+trace --memory -- "$allocs" contend burst
+expect_sites "threads that reuse each other's addresses are told apart" \
+	'sites.site_contended == [12000, 12000, 4000 * (202000 + unit), 4000 * (202000 + unit)]'
 expect_sites "a burst is not lost" \
 	'.lost == 0 and sites.site_burst[:2] == [100001, 100000] and sites.site_burst[3] == 2400000'
-expect "the kernel's work for the probes is left out" 'all(.memory.kernel_caches[]; .allocs < 10000)'
+expect "the kernel's work for the probes is left out" 'all(.memory.kernel_caches[]; .allocs < 100000)'
+threads_end=$("$slices" trace.bin | jq -s 'map(select(.name == "contender") | .end_ns) | max / 1e9')
+"$wlsynth" report --json --from "$threads_end" trace.bin >report.json
+expect "a part of the trace has its own largest" \
+	'.memory.largest | length == 10 and all(site == "site_burst")'
+
+start_waiting "$allocs" wait burst burst wait
+start_trace --memory -p "$waiting_pid"
+kill -STOP "$tracer_pid"
+resume 2
+kill -CONT "$tracer_pid"
+proceed
+finish_trace
+expect_sites "calls that find no room are counted as lost" \
+	'.lost > 0 and .lost + sites.site_burst[0] + sites.site_burst[1] >= 400000'
+
+start_waiting "$allocs" wait known wait known wait known
+start_trace --memory --on-signal -p "$waiting_pid"
+resume 2
+kill -USR1 "$tracer_pid"
+resume 3
+kill -USR2 "$tracer_pid"
+proceed
+finish_trace
+expect_known "only what falls in a window is counted"
+
+if c++ -O2 -o throws "$sources/throws.cpp"; then
+	trace --memory -- ./throws
+	expect_sites "operator new is counted, and can throw" 'sites == {site_new: [5, 5, 615, 615]}'
+else
+	omit "operator new needs a C++ compiler"
+fi
 
 trace --memory -- sh -c '"$0" fork known exec known; "$0" hand-over known' "$allocs"
 expect_known "children, forks, execs and a first thread that exits" 5
@@ -138,6 +186,7 @@ if mkdir "$cgroup" 2>/dev/null; then
 	start_waiting "$allocs" wait fork known
 	echo "$waiting_pid" >"$cgroup/cgroup.procs"
 	start_trace --memory --cgroup "$cgroup"
+	await "the probes" lists_threads
 	proceed
 	finish_trace
 	expect_known "a cgroup" 2

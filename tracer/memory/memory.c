@@ -109,7 +109,8 @@ struct error *memory_open(const struct capture_context *context, struct stacks *
 	new->heap = heap_new(context, stacks);
 	TRY(processes_new(context, &new->processes));
 	TRY(map_buffers(new, object));
-	return attach(object, &new->links);
+	TRY(attach(object, &new->links));
+	return processes_follow_named(new->processes);
 }
 
 void memory_close(struct memory *memory)

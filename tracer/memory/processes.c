@@ -195,21 +195,32 @@ static void allow_many_files(void)
 	}
 }
 
+static void note_refusal(struct processes *processes, uint32_t tgid, int errnum)
+{
+	if (!errnum)
+		return;
+	processes->lost++;
+	warn(processes, WARNING_REFUSED,
+	     "cannot put uprobes on the allocator of process %u (%s), so its calls may be missing",
+	     tgid, strerror(errnum));
+}
+
 struct error *processes_follow(struct processes *processes, uint32_t tgid)
 {
 	bool is_first = !processes->started && !processes->all.len;
-	struct process *process = find_process(processes, tgid);
 	AUTO_VEC index_vec tids = { 0 };
+	struct process *process;
 	int errnum;
 
-	if (is_first)
-		allow_many_files();
-	if (process)
-		process->revisit_ns = 0;
+	/* Later, since it may be named once for each of its threads. */
+	if (processes_revisit(processes, tgid))
+		return NULL;
 	procfs_list_threads(tgid, &tids);
 	if (!tids.len)
 		return NULL;
-	process = process ?: vec_push(&processes->all, (struct process){ .tgid = tgid });
+	if (is_first)
+		allow_many_files();
+	process = vec_push(&processes->all, (struct process){ .tgid = tgid });
 	if (is_first && processes->context->target->kind == TARGET_COMMAND)
 		errnum = probe_command(processes, process, &tids);
 	else
@@ -219,21 +230,28 @@ struct error *processes_follow(struct processes *processes, uint32_t tgid)
 				 strerror(errnum),
 				 errnum == EMFILE ? "raise ulimit -n"
 						  : "run as root, or leave out --memory");
-	if (errnum) {
-		processes->lost++;
-		warn(processes, WARNING_REFUSED,
-		     "cannot put uprobes on the allocator of process %u (%s), so its calls may be missing",
-		     tgid, strerror(errnum));
+	note_refusal(processes, tgid, errnum);
+	return NULL;
+}
+
+struct error *processes_follow_named(struct processes *processes)
+{
+	vec_each(id, &processes->context->target->ids) {
+		uint32_t tgid = procfs_process_of(*id);
+
+		if (tgid != (uint32_t)getpid())
+			TRY(processes_follow(processes, tgid));
 	}
 	return NULL;
 }
 
-void processes_revisit(struct processes *processes, uint32_t tgid)
+bool processes_revisit(struct processes *processes, uint32_t tgid)
 {
 	struct process *process = find_process(processes, tgid);
 
 	if (process)
 		process->revisit_ns = 1;
+	return process;
 }
 
 void processes_note_exit(struct processes *processes, uint32_t tgid)
@@ -258,15 +276,23 @@ static void retire_exited(struct processes *processes, int64_t now_ns)
 	processes->all.len = kept;
 }
 
+static void revisit(struct processes *processes, struct process *process)
+{
+	AUTO_VEC index_vec tids = { 0 };
+
+	process->revisit_ns = 0;
+	procfs_list_threads(process->tgid, &tids);
+	note_refusal(processes, process->tgid, probe_mapped(processes, process, &tids));
+}
+
 void processes_tend(struct processes *processes)
 {
 	int64_t now_ns = monotonic_ns();
 
 	processes->started = true;
-	/* These are known processes, so the array does not grow meanwhile. */
 	vec_each(process, &processes->all) {
 		if (process->revisit_ns && process->revisit_ns <= now_ns && !process->exit_ns)
-			error_free(processes_follow(processes, process->tgid));
+			revisit(processes, process);
 	}
 	retire_exited(processes, now_ns);
 }

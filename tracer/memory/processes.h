@@ -9,11 +9,14 @@ struct processes;
 struct error *processes_new(const struct capture_context *context, struct processes **processes);
 void processes_free(struct processes *processes);
 
-/* Probes whatever allocator of the process is not probed yet. It fails only before the start. */
+/* Probes the allocators of a process. Only the first can fail; after that it is a warning. */
 struct error *processes_follow(struct processes *processes, uint32_t tgid);
 
-/* The same at the next processes_tend(), for a process that has mapped more code. */
-void processes_revisit(struct processes *processes, uint32_t tgid);
+/* The same for those that the user named. */
+struct error *processes_follow_named(struct processes *processes);
+
+/* Has the next processes_tend() look for new code in a process. False if it is not followed. */
+bool processes_revisit(struct processes *processes, uint32_t tgid);
 void processes_note_exit(struct processes *processes, uint32_t tgid);
 
 /* Call it regularly. The first call marks the start. */

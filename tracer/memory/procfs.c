@@ -49,11 +49,21 @@ void procfs_list_code(const index_vec *tids, mapped_file_vec *files)
 		list_code_of(tids->at[i], files);
 }
 
+static uint32_t read_status(uint32_t tid, const char *heading)
+{
+	AUTO_FREE char *path = xprintf("/proc/%u/status", tid);
+	AUTO_FREE char *status = file_read_text(path);
+	const char *line = status ? strstr(status, heading) : NULL;
+
+	return line ? strtoul(line + strlen(heading), NULL, 10) : 0;
+}
+
 uint32_t procfs_parent(uint32_t tgid)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/status", tgid);
-	AUTO_FREE char *status = file_read_text(path);
-	const char *line = status ? strstr(status, "\nPPid:") : NULL;
+	return read_status(tgid, "\nPPid:");
+}
 
-	return line ? strtoul(line + strlen("\nPPid:"), NULL, 10) : 0;
+uint32_t procfs_process_of(uint32_t tid)
+{
+	return read_status(tid, "\nTgid:");
 }

@@ -16,3 +16,4 @@ void procfs_list_threads(uint32_t tgid, index_vec *tids);
 void procfs_list_code(const index_vec *tids, mapped_file_vec *files);
 
 uint32_t procfs_parent(uint32_t tgid);
+uint32_t procfs_process_of(uint32_t tid);

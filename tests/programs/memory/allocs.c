@@ -183,6 +183,28 @@ SITE void site_burst(void)
 	       ((to.tv_sec - from.tv_sec) * 1000000000 + to.tv_nsec - from.tv_nsec) / BURST);
 }
 
+/* Threads that are given the addresses which others have only just let go of. */
+SITE void *site_contended(void *unused)
+{
+	pthread_setname_np(pthread_self(), "contender");
+	for (int i = 0; i < 1000; i++) {
+		free(realloc(malloc(2000), 200000));
+		munmap(map(NULL, UNIT), UNIT);
+	}
+	return unused;
+}
+
+static void contend(void)
+{
+	pthread_t threads[4];
+
+	mallopt(M_ARENA_MAX, 1);
+	for (int i = 0; i < 4; i++)
+		CHECK(pthread_create(&threads[i], NULL, site_contended, NULL) == 0);
+	for (int i = 0; i < 4; i++)
+		pthread_join(threads[i], NULL);
+}
+
 /* Each takes a pipe_inode_info and its buffers, and two files. */
 static void make_pipes(void)
 {
@@ -223,6 +245,8 @@ static void *run_steps(void *steps)
 			make_known();
 		} else if (strcmp(*step, "burst") == 0) {
 			site_burst();
+		} else if (strcmp(*step, "contend") == 0) {
+			contend();
 		} else if (strcmp(*step, "pipes") == 0) {
 			make_pipes();
 		} else if (strcmp(*step, "wait") == 0) {
