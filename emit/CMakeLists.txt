@@ -7,7 +7,7 @@ add_library(emit STATIC json.c
             rtapp/plan.c rtapp/production.c
             rtapp/toy_scheduler.c rtapp/writer.c
             report/comparison.c report/dot.c report/json.c report/json_details.c
-            report/table.c report/text.c report/text_details.c)
+            report/stack_cells.c report/table.c report/text.c report/text_details.c)
 target_link_libraries(emit PUBLIC model PkgConfig::JSONC)
 add_subdirectory(html)
 add_subdirectory(perfetto)

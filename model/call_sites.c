@@ -36,10 +36,29 @@ void stack_calls(const struct call_sites *sites, uint32_t stack, struct call_cha
 	}
 }
 
+/* Whether it all lies in one binary, which has the C library inside it and was built with -g. */
+static bool is_static_with_sources(const struct call_chain *chain)
+{
+	bool sources = false;
+
+	vec_each(call, chain) {
+		if (strcmp(call->module, chain->at[chain->len - 1].module) != 0)
+			return false;
+		sources = sources ||
+			  (*call->frame->file && !frame_is_runtime(call->frame, call->module));
+	}
+	return sources;
+}
+
 size_t first_own_call(const struct call_chain *chain)
 {
+	bool needs_source = is_static_with_sources(chain);
+
 	for (size_t i = 0; i < chain->len; i++) {
-		if (!frame_is_runtime(chain->at[i].frame, chain->at[i].module))
+		const struct placed_frame *call = &chain->at[i];
+
+		if ((*call->frame->file || !needs_source) &&
+		    !frame_is_runtime(call->frame, call->module))
 			return i;
 	}
 	return 0;

@@ -30,6 +30,8 @@ static const char linked_in[] =
 	"malloc calloc realloc reallocarray free cfree memalign posix_memalign aligned_alloc "
 	"valloc pvalloc strdup strndup sysmalloc* tcache_* alloc_new_heap arena_get* _mid_memalign* "
 	"mmap mmap64 munmap mremap mprotect madvise brk sbrk new_do_write fopen fopen64 fclose "
+	"_start _Exit start_thread execute_native_thread_routine prctl fstat* stat stat64 lstat* "
+	"lseek* pipe pipe2 socket socketpair bind listen shutdown getsock* setsockopt getrandom "
 	"fflush fread fwrite fgets fputs puts getline getdelim printf fprintf vfprintf";
 
 static bool matches(const char *patterns, const char *text)

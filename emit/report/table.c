@@ -15,6 +15,12 @@ void table_add(struct table *table, const char *format, ...)
 		vec_push(&table->cells, xstrdup(strsep(&rest, "\t")));
 }
 
+void table_skip_to_last(struct table *table, size_t cells)
+{
+	while ((table->cells.len + cells) % strlen(table->alignment))
+		vec_push(&table->cells, xstrdup(""));
+}
+
 static int characters(const char *text)
 {
 	int count = 0;

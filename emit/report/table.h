@@ -14,6 +14,9 @@ struct table {
 /* Adds cells, which tabs in the format part. Names must be printable already, and so tab-free. */
 PRINTF_LIKE(2) void table_add(struct table *table, const char *format, ...);
 
+/* Adds empty cells until a row has only this many left to fill. */
+void table_skip_to_last(struct table *table, size_t cells);
+
 /* Prints the table and releases it. */
 void table_print(struct table *table, FILE *out);
 void table_clear(struct table *table);

@@ -3,69 +3,32 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
-#include "emit/report/table.h"
-#include "model/runtime.h"
+#include "emit/report/stack_cells.h"
 
 enum {
 	FRAMES_SHOWN = 3,
-	CALLS_PER_GROUP = 6,
+	FRAMES_PER_CALL = 2,
+	CALLS_PER_GROUP = 8,
 	STACKS_PER_GROUP = 3,
 	STACKS_PER_CALL = 2,
 	ROWS_OF_GROUPS = 24,
 	ROWS_SHOWN = 10,
 };
 
-/* Begins a row with empty cells, all but the last `filled`. */
-static void add_blanks(struct table *table, size_t filled)
+static const double SHARE_WORTH_A_ROW = 0.05;
+
+static const struct call_sites *sites_of(const struct workload *workload)
 {
-	for (size_t i = filled; i < strlen(table->alignment); i++)
-		table_add(table, "%s", "");
+	return &workload->explanation.sites;
 }
 
-static void add_frame(struct table *table, const char *prefix, const struct placed_frame *call)
+/* By group, and by as much of each stack as is shown. The caller frees them. */
+static tally_vec sums_to_show(const struct workload *workload, enum tally_kind kind, size_t frames)
 {
-	AUTO_FREE char *name = call_name(call);
+	tally_vec sums = sums_by_group(&workload->explanation, &workload->grouping, kind);
 
-	if (*call->frame->file)
-		table_add(table, "%s%s (%s:%u)", prefix, text_function(name).text,
-			  text_name(basename(call->frame->file)).text, call->frame->line);
-	else
-		table_add(table, "%s%s", prefix, text_function(name).text);
-}
-
-/* Ends a row with the program's own innermost frame, and gives its callers a row each. */
-static void add_stack(struct table *table, const struct workload *workload, uint32_t stack,
-		      size_t frames)
-{
-	struct call_chain chain;
-	size_t first;
-
-	stack_calls(&workload->explanation.sites, stack, &chain);
-	if (!chain.len) {
-		table_add(table, "(no stack)");
-		return;
-	}
-	first = first_own_call(&chain);
-	add_frame(table, "", &chain.at[first]);
-	for (size_t i = first + 1; i < chain.len && frames > 1; i++) {
-		if (frame_is_runtime(chain.at[i].frame, chain.at[i].module))
-			continue;
-		add_blanks(table, 1);
-		add_frame(table, "  < ", &chain.at[i]);
-		frames--;
-	}
-}
-
-/* The runtime's function that the program called. */
-static struct name_text entry_point(const struct workload *workload, uint32_t stack)
-{
-	struct call_chain chain;
-	size_t first;
-
-	stack_calls(&workload->explanation.sites, stack, &chain);
-	first = first_own_call(&chain);
-	return text_function(first ? chain.at[first - 1].frame->function : "");
+	merge_lookalikes(&sums, sites_of(workload), frames);
+	return sums;
 }
 
 static void print_section(FILE *out, const char *title, struct table *table, size_t shown,
@@ -76,7 +39,7 @@ static void print_section(FILE *out, const char *title, struct table *table, siz
 		table_clear(table);
 	table_print(table, out);
 	if (shown < count)
-		fprintf(out, "... and %zu more, which --json lists\n", count - shown);
+		fprintf(out, "... and %zu more; --json has them all\n", count - shown);
 }
 
 static const char *group_name(const struct workload *workload, uint32_t group)
@@ -110,6 +73,7 @@ static size_t choose_by_group(const struct workload *workload, tally_vec *sums, 
 			vec_push(&groups, &grouping->groups.at[i]);
 	}
 	vec_sort(&groups, busier_first);
+	per_group = CLAMP(ROWS_OF_GROUPS / MAX(groups.len, 1), 2, per_group);
 	for (size_t i = 0; i < groups.len && sums->len < ROWS_OF_GROUPS; i++) {
 		size_t limit = sums->len + per_group;
 
@@ -131,10 +95,11 @@ static void add_callers(struct table *table, const struct workload *workload,
 		if (site->key.thread != call->key.thread ||
 		    strcmp(site->key.label, call->key.label) != 0)
 			continue;
-		if (shown)
-			add_blanks(table, 2);
+		if (shown && ratio(site->count, call->count) < SHARE_WORTH_A_ROW)
+			return;
+		table_skip_to_last(table, 2);
 		table_add(table, "%.0f%%", 100 * MIN(ratio(site->count, call->count), 1));
-		add_stack(table, workload, site->key.stack, FRAMES_SHOWN - 1);
+		table_add_stack(table, sites_of(workload), site->key.stack, FRAMES_PER_CALL);
 		if (++shown == STACKS_PER_CALL)
 			return;
 	}
@@ -147,8 +112,7 @@ static void print_syscalls(FILE *out, const struct workload *workload)
 	const struct explanation *explanation = &workload->explanation;
 	bool stacks = workload->trace.machine.captured & CAPTURE_STACKS;
 	AUTO_VEC tally_vec calls = sums_by_group(explanation, &workload->grouping, TALLY_SYSCALL);
-	AUTO_VEC tally_vec sites =
-		sums_by_group(explanation, &workload->grouping, TALLY_SYSCALL_STACK);
+	AUTO_VEC tally_vec sites = sums_to_show(workload, TALLY_SYSCALL_STACK, FRAMES_PER_CALL);
 	size_t count = choose_by_group(workload, &calls, CALLS_PER_GROUP);
 	struct table table = { .alignment = stacks ? "llrrrrl" : "llrrr" };
 
@@ -166,8 +130,7 @@ static void print_syscalls(FILE *out, const struct workload *workload)
 
 static void print_blocks(FILE *out, const struct workload *workload)
 {
-	AUTO_VEC tally_vec blocks =
-		sums_by_group(&workload->explanation, &workload->grouping, TALLY_BLOCK);
+	AUTO_VEC tally_vec blocks = sums_to_show(workload, TALLY_BLOCK, FRAMES_SHOWN);
 	size_t count = choose_by_group(workload, &blocks, STACKS_PER_GROUP);
 	struct table table = { .alignment = "lrrll" };
 
@@ -176,29 +139,15 @@ static void print_blocks(FILE *out, const struct workload *workload)
 		table_add(&table, "%s\t%" PRIu64 "\t%s\t%s",
 			  group_name(workload, block->key.thread), block->count,
 			  text_duration(block->time_ns).text,
-			  entry_point(workload, block->key.stack).text);
-		add_stack(&table, workload, block->key.stack, FRAMES_SHOWN);
+			  entry_point(sites_of(workload), block->key.stack).text);
+		table_add_stack(&table, sites_of(workload), block->key.stack, FRAMES_SHOWN);
 	}
 	print_section(out, "Where threads block", &table, blocks.len, count);
 }
 
-/* The wakees' stacks are left out: they are in the table of blocks. */
-static tally_vec sum_wakers(const struct workload *workload)
-{
-	AUTO_VEC tally_vec wakeups =
-		sums_by_group(&workload->explanation, &workload->grouping, TALLY_WAKEUP);
-	struct tally_sums sums = { 0 };
-
-	vec_each(wakeup, &wakeups) {
-		wakeup->key.wakee_stack = NONE;
-		tally_sums_add(&sums, wakeup);
-	}
-	return tally_sums_take(&sums);
-}
-
 static void print_wakeups(FILE *out, const struct workload *workload)
 {
-	AUTO_VEC tally_vec wakeups = sum_wakers(workload);
+	AUTO_VEC tally_vec wakeups = sums_to_show(workload, TALLY_WAKEUP, FRAMES_SHOWN);
 	size_t count = choose_by_group(workload, &wakeups, STACKS_PER_GROUP);
 	struct table table = { .alignment = "lllrll" };
 
@@ -208,8 +157,8 @@ static void print_wakeups(FILE *out, const struct workload *workload)
 
 		table_add(&table, "%s\t%s\t%s\t%" PRIu64 "\t%s", group_name(workload, key->thread),
 			  group_name(workload, key->wakee), via_name(key->via), wakeup->count,
-			  entry_point(workload, key->stack).text);
-		add_stack(&table, workload, key->stack, FRAMES_SHOWN);
+			  entry_point(sites_of(workload), key->stack).text);
+		table_add_stack(&table, sites_of(workload), key->stack, FRAMES_SHOWN);
 	}
 	print_section(out, "Where threads wake others", &table, wakeups.len, count);
 }
@@ -232,7 +181,7 @@ static void print_turnover(FILE *out, const struct workload *workload, const cha
 		if (kind == TALLY_SLAB)
 			table_add(&table, "%s", text_name(sum->key.label).text);
 		else
-			add_stack(&table, workload, sum->key.stack, FRAMES_SHOWN);
+			table_add_stack(&table, sites_of(workload), sum->key.stack, FRAMES_SHOWN);
 	}
 	print_section(out, title, &table, shown, sums->len);
 }
@@ -246,13 +195,13 @@ static int more_outstanding_first(const void *left, const void *right)
 
 static void print_heap(FILE *out, const struct workload *workload)
 {
-	const tally_vec *sums = &workload->explanation.sums[TALLY_HEAP];
+	AUTO_VEC tally_vec sums = sums_to_show(workload, TALLY_HEAP, FRAMES_SHOWN);
 	AUTO_VEC tally_vec held = { 0 };
 
-	print_turnover(out, workload, "Memory, by bytes allocated", sums, TALLY_HEAP);
-	if (sums->len <= ROWS_SHOWN)
+	print_turnover(out, workload, "Memory, by bytes allocated", &sums, TALLY_HEAP);
+	if (sums.len <= ROWS_SHOWN)
 		return;
-	vec_each(sum, sums) {
+	vec_each(sum, &sums) {
 		if (outstanding_bytes(sum))
 			vec_push(&held, *sum);
 	}
@@ -269,8 +218,8 @@ static void print_largest(FILE *out, const struct workload *workload)
 	vec_each(large, largest) {
 		table_add(&table, "%s\t%s\t%s", text_size(large->alloc_bytes).text,
 			  text_name(workload->trace.threads.at[large->key.thread].name).text,
-			  entry_point(workload, large->key.stack).text);
-		add_stack(&table, workload, large->key.stack, 1);
+			  entry_point(sites_of(workload), large->key.stack).text);
+		table_add_stack(&table, sites_of(workload), large->key.stack, 1);
 	}
 	print_section(out, "Largest allocations", &table, largest->len, largest->len);
 }

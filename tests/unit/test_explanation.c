@@ -46,6 +46,8 @@ static void sketch_server(struct sketch *sketch)
 	uint32_t put = sketch_stack(sketch, LIBC, "/bin/app|put_job|queue.c", "/bin/app|feed");
 	uint32_t retry = sketch_stack(sketch, LIBC, "/bin/app|put_job|queue.c", "/bin/app|retry");
 	uint32_t nudge = sketch_stack(sketch, LIBC, "/lib/plugin.so");
+	uint32_t take_too = sketch_stack(sketch, LIBC, LIBC "|pthread_cond_wait",
+					 "/bin/app|take_job|queue.c", "/bin/app|work|main.c");
 	struct tally_key wakeup = KEY(WAKEUP, .wakee = WORKER, .wakee_stack = take);
 	struct tally *tally;
 
@@ -58,7 +60,7 @@ static void sketch_server(struct sketch *sketch)
 		     100, 0);
 	sketch_tally(sketch, KEY(CPU, .thread = WORKER), 12, 4);
 	sketch_tally(sketch, KEY(BLOCK, .thread = WORKER, .stack = take), 100, 900000000);
-	sketch_tally(sketch, KEY(BLOCK, .thread = OTHER_WORKER, .stack = take), 99, 800000000);
+	sketch_tally(sketch, KEY(BLOCK, .thread = OTHER_WORKER, .stack = take_too), 99, 800000000);
 
 	/* The commonest stack is not in the commonest function. */
 	wakeup.via = VIA_FUTEX;
@@ -196,6 +198,9 @@ static void a_stack_is_named_after_the_program(void **state)
 		  "reader" },
 		{ { "app|read|/usr/include/x86_64-linux-gnu/bits/unistd.h", "app|__drain|io.c" },
 		  "__drain" },
+		{ { "static|handle_amd", "static", "static|main|main.c", "static|_start" },
+		  "main" },
+		{ { LIBC "|read", "app|vendored", "app|main|main.c" }, "vendored" },
 		{ { LIBC "|read", "/opt/app" }, "app+0x1001" },
 		{ { LIBC "|read", "" }, "0x1001" },
 		{ { LIBC "|madvise", LIBC "|start_thread" }, "madvise" },
