@@ -66,7 +66,7 @@ static void print_compact(FILE *out, json_object *value)
 	const char *text;
 
 	json_add(wrapper, NULL, json_object_get(value));
-	text = json_compact(wrapper);
+	text = json_compact(wrapper) ?: "[null]"; /* json-c gives up at 2 GiB */
 	fwrite(text + 1, 1, strlen(text) - 2, out);
 }
 

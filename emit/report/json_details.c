@@ -1,28 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/report/json_details.h"
 
-/* A thousand workers block in the same few stacks, so each is built once. */
-struct builder {
-	const struct explanation *explanation;
-	VEC(json_object *) frames; /* by stack, plus one so that NONE comes first */
+#include <uthash.h>
+
+struct built_frame {
+	struct placed_frame call;
+	json_object *object; /* which the stacks own */
+	UT_hash_handle hh;
 };
 
-static json_object *new_frames(const struct call_sites *sites, uint32_t stack)
+/* A thousand workers block in the same few stacks, so each stack and frame is built once. */
+struct builder {
+	const struct explanation *explanation;
+	VEC(json_object *) stacks; /* by id plus one, so that NONE comes first */
+	struct built_frame *frames;
+};
+
+static void builder_deinit(struct builder *builder)
 {
-	json_object *frames = json_object_new_array();
+	struct built_frame *frame = builder->frames, *next;
+
+	HASH_CLEAR(hh, builder->frames);
+	for (; frame; frame = next) {
+		next = frame->hh.next;
+		free(frame);
+	}
+	vec_each(stack, &builder->stacks)
+		json_release(stack);
+	vec_free(&builder->stacks);
+}
+
+static void add_frame(struct builder *builder, json_object *list, const struct placed_frame *call)
+{
+	struct built_frame *built;
+
+	HASH_FIND(hh, builder->frames, call, sizeof(*call), built);
+	if (built) {
+		json_add(list, NULL, json_object_get(built->object));
+		return;
+	}
+	built = NEW(struct built_frame, 1);
+	built->call = *call;
+	built->object = json_add_object(list, NULL);
+	HASH_ADD(hh, builder->frames, call, sizeof(*call), built);
+	json_add_text(built->object, "function", call->frame->function);
+	json_add_text(built->object, "file", call->frame->file);
+	json_add_int(built->object, "line", call->frame->line);
+	json_add_text(built->object, "module", call->module);
+	json_add(built->object, "offset", json_object_new_uint64(call->offset));
+}
+
+static json_object *new_frames(struct builder *builder, uint32_t stack)
+{
+	json_object *list = json_object_new_array();
 	struct call_chain chain;
 
-	stack_calls(sites, stack, &chain);
-	vec_each(call, &chain) {
-		json_object *object = json_add_object(frames, NULL);
-
-		json_add_text(object, "function", call->frame->function);
-		json_add_text(object, "file", call->frame->file);
-		json_add_int(object, "line", call->frame->line);
-		json_add_text(object, "module", call->module);
-		json_add(object, "offset", json_object_new_uint64(call->offset));
-	}
-	return frames;
+	stack_calls(&builder->explanation->sites, stack, &chain);
+	vec_each(call, &chain)
+		add_frame(builder, list, call);
+	return list;
 }
 
 static void add_frames(struct builder *builder, json_object *object, const char *key,
@@ -30,10 +66,10 @@ static void add_frames(struct builder *builder, json_object *object, const char 
 {
 	uint32_t slot = stack + 1;
 
-	vec_extend(&builder->frames, slot + 1);
-	if (!builder->frames.at[slot])
-		builder->frames.at[slot] = new_frames(&builder->explanation->sites, stack);
-	json_add(object, key, json_object_get(builder->frames.at[slot]));
+	vec_extend(&builder->stacks, slot + 1);
+	if (!builder->stacks.at[slot])
+		builder->stacks.at[slot] = new_frames(builder, stack);
+	json_add(object, key, json_object_get(builder->stacks.at[slot]));
 }
 
 static void add_stack(struct builder *builder, json_object *object, uint32_t stack)
@@ -154,7 +190,7 @@ static void add_memory(struct builder *builder, json_object *memory)
 
 void json_add_details(json_object *root, const struct workload *workload)
 {
-	struct builder builder = { .explanation = &workload->explanation };
+	CLEANUP(builder_deinit) struct builder builder = { .explanation = &workload->explanation };
 	uint32_t captured = workload->trace.machine.captured;
 
 	if (captured & CAPTURE_SYSCALLS)
@@ -165,7 +201,4 @@ void json_add_details(json_object *root, const struct workload *workload)
 	}
 	if (captured & CAPTURE_MEMORY)
 		add_memory(&builder, json_add_object(root, "memory"));
-	vec_each(frames, &builder.frames)
-		json_release(frames);
-	vec_free(&builder.frames);
 }

@@ -5,5 +5,5 @@
 #include "emit/json.h"
 #include "model/workload.h"
 
-/* Adds those that were traced. Entries with the same stack share one array of frames. */
+/* Adds those that were traced. Equal stacks, and equal frames, are one shared value. */
 void json_add_details(json_object *root, const struct workload *workload);

@@ -69,7 +69,8 @@ struct name_text entry_point(const struct call_sites *sites, uint32_t stack)
 	return text_function(first ? chain.at[first - 1].frame->function : "");
 }
 
-void merge_lookalikes(tally_vec *tallies, const struct call_sites *sites, size_t frames)
+void merge_lookalikes(tally_vec *tallies, const struct call_sites *sites, size_t frames,
+		      bool by_entry_point)
 {
 	AUTO_FREE struct look *looks = NEW(struct look, tallies->len);
 	struct look *table = NULL, *earlier;
@@ -81,7 +82,9 @@ void merge_lookalikes(tally_vec *tallies, const struct call_sites *sites, size_t
 		AUTO_FREE char *lines = describe(sites, tally->key.stack, frames);
 
 		look->stack = tally->key.stack;
-		look->text = xprintf("%s\n%s", entry_point(sites, look->stack).text, lines);
+		look->text =
+			xprintf("%s\n%s",
+				by_entry_point ? entry_point(sites, look->stack).text : "", lines);
 		HASH_FIND_STR(table, look->text, earlier);
 		if (earlier)
 			tally->key.stack = earlier->stack;

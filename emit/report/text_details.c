@@ -27,7 +27,8 @@ static tally_vec sums_to_show(const struct workload *workload, enum tally_kind k
 {
 	tally_vec sums = sums_by_group(&workload->explanation, &workload->grouping, kind);
 
-	merge_lookalikes(&sums, sites_of(workload), frames);
+	merge_lookalikes(&sums, sites_of(workload), frames,
+			 kind == TALLY_BLOCK || kind == TALLY_WAKEUP);
 	return sums;
 }
 

@@ -10,7 +10,7 @@ static void add_details(struct sketch *sketch, const char *text)
 {
 	AUTO_FREE char *named = xprintf("%s|%s|%s", text, text, text);
 	uint32_t stacks[] = { sketch_stack(sketch, named, text),
-			      sketch_stack(sketch, text, named) };
+			      sketch_stack(sketch, text, named, "libc.so.6") };
 
 	sketch->captured = CAPTURE_SYSCALLS | CAPTURE_STACKS | CAPTURE_MEMORY;
 	for (uint32_t kind = 0; kind < TALLY_KIND_COUNT; kind++) {
