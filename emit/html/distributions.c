@@ -7,12 +7,14 @@
 #include "model/observation.h"
 
 enum {
-	BARS_IN_DECADE = 8
+	BARS_IN_DECADE = 8,
+	MOST_BARS = 19 * BARS_IN_DECADE, /* reach past INT64_MAX */
 };
 
 static void add_histogram(json_object *object, const struct histogram *histogram)
 {
-	AUTO_VEC VEC(uint64_t) bars = { 0 };
+	uint64_t bars[MOST_BARS] = { 0 };
+	size_t used = 0;
 	json_object *list;
 
 	json_add_int(object, "count", histogram->count);
@@ -22,13 +24,13 @@ static void add_histogram(json_object *object, const struct histogram *histogram
 	vec_each(bucket, &histogram->buckets) {
 		size_t bar = log10(fmax(ratio(bucket->sum, bucket->count), 1)) * BARS_IN_DECADE;
 
-		vec_extend(&bars, bar + 1);
-		bars.at[bar] += bucket->count;
+		bars[bar] += bucket->count;
+		used = MAX(used, bar + 1);
 	}
 	json_add_int(object, "bars_in_decade", BARS_IN_DECADE);
 	list = json_add_array(object, "bars");
-	vec_each(count, &bars)
-		json_add_int(list, NULL, *count);
+	for (size_t bar = 0; bar < used; bar++)
+		json_add_int(list, NULL, bars[bar]);
 }
 
 void add_distributions(json_object *groups, struct workload *workload,

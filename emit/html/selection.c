@@ -18,9 +18,9 @@ static int compare_claims(const void *left, const void *right)
 {
 	const struct candidate *a = left, *b = right;
 
-	return COMPARE(b->leads, a->leads)     ?:
-		       COMPARE(b->run_ns, a->run_ns) ?:
-						       COMPARE(a->index, b->index);
+	if (a->leads != b->leads)
+		return a->leads ? -1 : 1;
+	return COMPARE(b->run_ns, a->run_ns) ?: COMPARE(a->index, b->index);
 }
 
 /* Appends the best candidates' indices to `chosen`, and returns the position of each index. */

@@ -80,7 +80,7 @@ runChecks({
 		assertDuration(group[8], handlers.reduce((sum, thread) => sum + thread.io_ns, 0));
 		assert.equal((await page.rows("Threads"))[1][0], `handler ${busiest.tid}`);
 		assert.match(await page.text(".limits"), /18,000 less busy threads/);
-		assert.match((await page.tipAt(1, 0.5)).join("\n"), /^handler ×19999\nRunning/);
+		assert.match((await page.tipAt(0, 0.5)).join("\n"), /^handler ×19999\nRunning/);
 		await assertSmallDocument(page);
 	},
 

@@ -39,7 +39,7 @@ static const struct names plain_names = {
 static const struct names hostile_names = {
 	{ "</script><b>", "<!--<script>", "<!--<script>", "\"'\\&lt;\033[1m\xff\xc3" },
 	{ "</script><script>document.title='owned'</script>", "<img src=x onerror=alert(1)>",
-	  "__proto__", "]]>\xe2\x80\xae\xe2\x80\xa8@DATA@${x}" },
+	  "__proto__", "]]>\xe2\x80\xae\xe2\x80\xac\xe2\x80\xa8@DATA@${x}" },
 	"</style><b>",
 	"<iframe src=x>",
 	"</SCRIPT ><b>",

@@ -23,8 +23,9 @@ const EDGE_KINDS = new Map([
  */
 function graphPicture(report, withRare) {
 	const kinds = [...EDGE_KINDS.keys()];
-	const groups = [...report.groups].sort((a, b) => b.activations - a.activations)
-		.slice(0, MOST_NODES);
+	const groups = report.groups
+		.filter(({ role }) => role !== "idle" || report.groups.length <= MOST_NODES)
+		.sort((a, b) => b.activations - a.activations).slice(0, MOST_NODES);
 	const names = new Set(groups.map(({ name }) => name));
 	const wanted = report.group_edges.filter(({ kind }) => withRare || kind !== "rare");
 	const edges = wanted.filter(({ waker, wakee }) => names.has(waker) && names.has(wakee))

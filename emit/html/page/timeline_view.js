@@ -31,19 +31,23 @@ function threadRows({ threads, timeline, from_ns: origin }) {
 
 /**
  * @param {import("./data.js").Report} report
- * @returns {Row[]} a group of one thread is that thread's row
+ * @returns {Row[]} a group of one thread is that thread's row. Idle groups come last, and if not
+ *     all can be seen at once, the busiest come first.
  */
 function topRows(report) {
 	const byId = threadRows(report), bins = report.timeline.group_bins;
+	const few = report.threads.length <= FEW_THREADS;
+	const ordered = [...report.groups.entries()].sort(([, a], [, b]) =>
+		Number(a.role === "idle") - Number(b.role === "idle") || (few ? 0 : b.run_ns - a.run_ns));
 
-	return report.groups.map((group, i) => {
+	return ordered.map(([i, group]) => {
 		const members = group.threads.flatMap(id => byId.get(id) ?? []);
 
 		return group.thread_count === 1 ? members[0] : {
 			name: group.name, remark: `×${group.thread_count}`, id: -1, members,
 			life: { from: 0, to: report.duration_ns },
 			lane: bins ? new BinnedLane(bins, i) : sumOfLanes(members.map(({ lane }) => lane)),
-			open: report.threads.length <= FEW_THREADS || members.length <= SMALL_GROUP,
+			open: few || (members.length <= SMALL_GROUP && group.role !== "idle"),
 		};
 	});
 }
