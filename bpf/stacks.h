@@ -228,13 +228,17 @@ int on_block(struct bpf_raw_tracepoint_args *context)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *state;
 	struct cpu_state *cpu;
+	__u64 began_ns;
 
 	if ((bool)context->args[0] || READ(task, __state) == TASK_RUNNING)
 		return 0;
 	state = traced(task);
 	cpu = state ? this_cpu() : NULL;
-	if (cpu && !cpu->closed)
-		state->stacks.blocked_at = capture_stack(state, user_registers(task));
+	if (!cpu || cpu->closed)
+		return 0;
+	began_ns = bpf_ktime_get_ns();
+	state->stacks.blocked_at = capture_stack(state, user_registers(task));
+	count_run(cpu, began_ns);
 	return 0;
 }
 

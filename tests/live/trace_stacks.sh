@@ -38,6 +38,13 @@ trace_calls() {
 	trace --stacks --syscalls "$@"
 }
 
+# The same for a command that has come and gone before the tracer reads a single sample.
+trace_stopped() {
+	rm -f trace.bin
+	trace_calls -- bash -c 'until [[ -s trace.bin ]]; do sleep 0.01; done
+		kill -STOP $PPID; "$@"; kill -CONT $PPID' - "$@"
+}
+
 # start_sites COMMAND...: runs it as $sites_pid, and returns once its main thread sleeps.
 start_sites() {
 	rm -f sites.out
@@ -60,11 +67,18 @@ objcopy --strip-all "$programs/sites" bin/sites
 export WLSYNTH_DEBUG_DIR=$scratch/debug
 
 trace_calls -- bin/sites loop
-check "a tight loop's calls are counted exactly, by stack" \
-	'marks == {"mark probe often loop main": 75000, "mark probe seldom loop main": 25000}'
+loop='marks == {"mark probe often loop main": 75000, "mark probe seldom loop main": 25000}'
+check "a tight loop's calls are counted exactly, by stack" "$loop"
 check "frames have files and lines, inlined ones too" \
 	'calls("getppid") | max_by(.count).frames | lines[:3] == $lines' \
 	--argjson lines "[$(line_of mark), $(line_of probe), $(line_of often)]"
+
+trace_stopped bin/sites loop
+check "the loop needs no rules to be counted, nor its process to be named" "$loop"
+trace_stopped bin/sites flood 2>report.err
+expect "a stack that finds no room is counted as lost, and its call is still counted" '
+	(calls("getppid") | map(select(.frames == []).count) | add) as $bare
+	| $bare > 0 and .lost >= $bare and (calls("getppid") | map(.count) | add) == 1000'
 
 trace --stacks -- bin/sites rally
 check "blocks are counted where they happen" \
@@ -88,8 +102,11 @@ check "the vDSO is unwound" 'calls("clock_gettime") | map(select(.frames[0].modu
 
 trace_calls -- bin/sites plugins "$programs"/lib{red,tan}.so
 [[ $(sort -u command.out | wc -l) == 1 ]] || omit "reused addresses, since the libraries moved"
-check "libraries that take turns at one address are told apart" \
-	'marks == {"red_work run plugins main": 20, "tan_work run plugins main": 20}'
+plugins='marks == {"red_work run plugins main": 20, "tan_work run plugins main": 20}'
+check "libraries that take turns at one address are told apart" "$plugins"
+
+trace_stopped bin/sites plugins "$programs"/lib{red,tan}.so
+check "also when they have been closed before the tracer looks" "$plugins"
 
 trace_calls -- bin/sites family
 check "short-lived children have frames, after fork and after exec" \

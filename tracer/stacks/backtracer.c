@@ -48,8 +48,8 @@ static inline bool read_stack_word(void *memory, __u64 address, __u64 *word)
 		memcpy(word, stack->sample->copy + offset, sizeof(*word));
 		return true;
 	}
-	/* A register that has been popped already. */
-	if (stack->sample->rest.sp - address - 1 < COPY_PIECE)
+	/* A register that has been popped already, or a frame pointer that was none. */
+	if (address < stack->sample->rest.sp)
 		return false;
 	stack->read_late = true;
 	return process_vm_readv(stack->sample->tid, &ours, 1, &theirs, 1, 0) == sizeof(*word);
@@ -91,6 +91,8 @@ static void walk_on(struct backtracer *backtracer, struct stack_memory *stack,
 	struct unwinder frame = sample->rest;
 	size_t sure_depth = backtrace->depth;
 	struct unwind_rule rule;
+	/* Teaching is most of the work, so a backlog of short-lived processes clears quickly. */
+	bool teach = process_exists(sample->tgid);
 
 	do {
 		struct rule_key key = { sample->image, frame.address };
@@ -99,7 +101,8 @@ static void walk_on(struct backtracer *backtracer, struct stack_memory *stack,
 		rule = (struct unwind_rule){ 0 };
 		if (append(backtracer, sample, frame.address, backtrace, &binary))
 			rule = cfi_rule(&binary->cfi, backtrace->at[backtrace->depth - 1].offset);
-		bpf_map_update_elem(backtracer->rules_fd, &key, &rule, BPF_NOEXIST);
+		if (teach)
+			bpf_map_update_elem(backtracer->rules_fd, &key, &rule, BPF_NOEXIST);
 		if (!stack->read_late)
 			sure_depth = backtrace->depth;
 	} while (backtrace->depth < STACK_MAX_DEPTH && unwind_step(&frame, &rule, stack));

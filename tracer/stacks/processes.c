@@ -175,6 +175,11 @@ struct code_mapping *processes_find(struct processes *processes, const struct st
 					      : find_listed(processes, pid, pid, sample, address);
 }
 
+bool process_exists(uint32_t pid)
+{
+	return kill(pid, 0) == 0 || errno != ESRCH;
+}
+
 static void process_deinit(struct process *process)
 {
 	clear(&process->history);
@@ -188,7 +193,7 @@ void processes_prune(struct processes *processes, uint64_t before_ns)
 	vec_each(process, &processes->by_pid) {
 		/* One that has just gone may still have samples on their way. */
 		if (process->sampled && process->active_ns < before_ns)
-			process->sampled = kill(process->pid, 0) == 0 || errno != ESRCH;
+			process->sampled = process_exists(process->pid);
 		else if (process->active_ns < before_ns) {
 			process_deinit(process);
 			continue;

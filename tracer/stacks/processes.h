@@ -35,6 +35,8 @@ void processes_note_fork(struct processes *processes, uint32_t pid, uint32_t par
 struct code_mapping *processes_find(struct processes *processes, const struct stack_sample *sample,
 				    uint64_t address);
 
+bool process_exists(uint32_t pid);
+
 /* Forgets those that have done nothing since before_ns, unless they are traced and alive. */
 void processes_prune(struct processes *processes, uint64_t before_ns);
 void processes_deinit(struct processes *processes);

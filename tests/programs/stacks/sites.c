@@ -194,6 +194,13 @@ FRAME void huge_frame(void)
 	room[1] = room[0];
 }
 
+/* A thousand stacks, each too large for the kernel's copy. */
+FRAME void flood(void)
+{
+	for (int i = 0; i < 1000; i++)
+		variable_frame((1 << 17) + 16 * i);
+}
+
 FRAME void plugins(char **paths)
 {
 	for (int i = 0; i < ROUNDS; i++) {
@@ -252,6 +259,8 @@ int main(int count, char **arguments)
 		shapes();
 	else if (strcmp(scenario, "huge") == 0)
 		huge_frame();
+	else if (strcmp(scenario, "flood") == 0)
+		flood();
 	else if (strcmp(scenario, "plugins") == 0)
 		plugins(arguments + 2);
 	else if (strcmp(scenario, "family") == 0)
