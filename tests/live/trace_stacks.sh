@@ -14,7 +14,8 @@ definitions+='
 # The functions that are not the C library'\''s, innermost first.
 def own: map(select(.module | test("/(libc|ld-linux)[^/]*$|vdso") | not) | .function)
 	| map(select(. != "_start")) | join(" ");
-def calls($name): [.syscalls[] | select(.name == $name) | .stacks[]];
+def calls($name): [.syscalls[] | select(.name == $name) | .stacks[]
+	| select(any(.frames[]; .module | endswith("/bash")) | not)];
 def counts: group_by(.frames | own) | map({(.[0].frames | own): map(.count) | add}) | add;
 def marks: calls("getppid") | counts;
 def blocks_of($name): .threads as $threads | [.blocks[] | select($threads[.thread].name == $name)];
@@ -69,6 +70,8 @@ export WLSYNTH_DEBUG_DIR=$scratch/debug
 trace_calls -- bin/sites loop
 loop='marks == {"mark probe often loop main": 75000, "mark probe seldom loop main": 25000}'
 check "a tight loop's calls are counted exactly, by stack" "$loop"
+check "the C library's functions have their public names" \
+	'calls("exit_group")[0].frames | any(.function == "exit") and .[0].function == "_exit"'
 check "frames have files and lines, inlined ones too" \
 	'calls("getppid") | max_by(.count).frames | lines[:3] == $lines' \
 	--argjson lines "[$(line_of mark), $(line_of probe), $(line_of often)]"
@@ -77,8 +80,8 @@ trace_stopped bin/sites loop
 check "the loop needs no rules to be counted, nor its process to be named" "$loop"
 trace_stopped bin/sites flood 2>report.err
 expect "a stack that finds no room is counted as lost, and its call is still counted" '
-	(calls("getppid") | map(select(.frames == []).count) | add) as $bare
-	| $bare > 0 and .lost >= $bare and (calls("getppid") | map(.count) | add) == 1000'
+	.lost as $lost | calls("getppid") | (map(select(.frames == []).count) | add) as $bare
+	| $bare > 0 and $lost >= $bare and (map(.count) | add) == 1000'
 
 trace --stacks -- bin/sites rally
 check "blocks are counted where they happen" \

@@ -42,7 +42,7 @@ struct catalog {
 	struct known_location *locations;
 	struct known_stack *stacks;
 	VEC(struct known_stack *) by_token; /* NULL until its sample has been read */
-	struct known_stack no_room;
+	struct known_stack *no_room;	    /* stands there for any that did not fit */
 	time_vec found_asleep_ns;
 	VEC(struct known_location *) unnamed, renamed;
 	uint32_t locations_written, stacks_written;
@@ -102,6 +102,7 @@ struct error *catalog_new(struct catalog **catalog)
 {
 	struct catalog *new = *catalog = NEW(struct catalog, 1);
 
+	new->no_room = NEW(struct known_stack, 1);
 	pthread_mutex_init(&new->lock, NULL);
 	pthread_cond_init(&new->token_added, NULL);
 	pthread_cond_init(&new->naming_due, NULL);
@@ -142,6 +143,7 @@ void catalog_free(struct catalog *catalog)
 	vec_free(&catalog->found_asleep_ns);
 	vec_free(&catalog->unnamed);
 	vec_free(&catalog->renamed);
+	free(catalog->no_room);
 	free(catalog);
 }
 
@@ -196,7 +198,7 @@ void catalog_add(struct catalog *catalog, const struct stack_sample *sample,
 	pthread_mutex_lock(&catalog->lock);
 	known = add_stack(catalog, backtrace);
 	vec_extend(&catalog->by_token, sample->token + 1);
-	catalog->by_token.at[sample->token] = known ?: &catalog->no_room;
+	catalog->by_token.at[sample->token] = known ?: catalog->no_room;
 	if (sample->sleeper != NONE) {
 		vec_extend(&catalog->found_asleep_ns, sample->sleeper + 1);
 		catalog->found_asleep_ns.at[sample->sleeper] = sample->time_ns;
@@ -212,7 +214,7 @@ static struct known_stack *await_stack(struct catalog *catalog, uint32_t token)
 		struct timespec limit = { .tv_sec = monotonic_ns() / NS_PER_S + PATIENCE_S };
 
 		if (catalog->stalled)
-			return &catalog->no_room;
+			return catalog->no_room;
 		catalog->stalled = pthread_cond_clockwait(&catalog->token_added, &catalog->lock,
 							  CLOCK_MONOTONIC, &limit);
 	}
@@ -244,7 +246,7 @@ uint32_t catalog_stack(struct catalog *catalog, uint32_t token, struct trace_wri
 
 	pthread_mutex_lock(&catalog->lock);
 	known = await_stack(catalog, token);
-	if (known == &catalog->no_room) {
+	if (known == catalog->no_room) {
 		catalog->lost++;
 	} else {
 		if (known->id == NONE)

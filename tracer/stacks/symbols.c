@@ -2,8 +2,8 @@
 #include "tracer/stacks/symbols.h"
 
 #include <dwarf.h>
-#include <libiberty/demangle.h>
 
+#include "tracer/stacks/demangle.h"
 #include "tracer/stacks/elf_file.h"
 
 enum {
@@ -33,14 +33,17 @@ struct symbols {
 	VEC(range_vec) functions; /* of each unit; `at` is NULL until they are needed */
 };
 
-/* Of several names for one address, the one with the fewest underscores comes last, and is used. */
+/* Of several names for one address, the last is used: that with fewest underscores, then letters.
+ */
 static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	return COMPARE(a->start, b->start)
-		       ?: COMPARE(strspn(b->name, "_"), strspn(a->name, "_"))
-				  ?: strcmp(b->name, a->name);
+	if (a->start != b->start)
+		return COMPARE(a->start, b->start);
+	if (strspn(a->name, "_") != strspn(b->name, "_"))
+		return COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
+	return COMPARE(strcspn(b->name, "@"), strcspn(a->name, "@")) ?: strcmp(b->name, a->name);
 }
 
 static int compare_ranges(const void *left, const void *right)
@@ -193,7 +196,7 @@ static const char *text_of(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
 
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	return die ? dwarf_formstring(dwarf_attr_integrate(die, name, &attribute)) : NULL;
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word missing)
@@ -204,30 +207,22 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word missin
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : missing;
 }
 
-/* NULL if it is not mangled. A suffix such as ".cold" or "@GLIBCXX_3.4" is left out. */
-static char *demangle(const char *name)
-{
-	AUTO_FREE char *bare = NULL;
-
-	if (!name || name[0] != '_')
-		return NULL;
-	/* Rust's older scheme has dots and dollars within its names. */
-	bare = xprintf("%.*s", (int)strcspn(name, strchr(name, '$') ? "@" : ".@"), name);
-	return rust_demangle(bare, 0) ?: cplus_demangle_v3(bare, DMGL_PARAMS | DMGL_ANSI);
-}
-
-/* Either may be NULL. A C++ function of internal linkage has its full name only in the symbol. */
+/*
+ * The DIE may be NULL, and the symbol empty. Only the symbol has the full name of a C++ function of
+ * internal linkage, or the public name of one such as glibc's __libc_read().
+ */
 static char *function_name(Dwarf_Die *die, const char *symbol)
 {
-	char *name = die ? demangle(text_of(die, DW_AT_linkage_name)
-					    ?: text_of(die, DW_AT_MIPS_linkage_name))
-			 : NULL;
+	const char *plain = text_of(die, DW_AT_name);
+	char *name =
+		demangle(text_of(die, DW_AT_linkage_name) ?: text_of(die, DW_AT_MIPS_linkage_name))
+			?: demangle(symbol);
 
-	if (!name)
-		name = demangle(symbol);
-	if (!name && die && text_of(die, DW_AT_name))
-		name = xstrdup(text_of(die, DW_AT_name));
-	return name ?: xprintf("%.*s", symbol ? (int)strcspn(symbol, "@") : 0, symbol ?: "");
+	if (name)
+		return name;
+	if (plain && (!*symbol || strspn(plain, "_") <= strspn(symbol, "_")))
+		return xstrdup(plain);
+	return xprintf("%.*s", (int)strcspn(symbol, "@"), symbol);
 }
 
 static char *file_name(Dwarf_Die *unit, const char *file)
@@ -267,12 +262,12 @@ void symbols_name(struct symbols *symbols, struct location *location)
 	for (size_t i = functions.len; i-- > 1;) {
 		Dwarf_Die *inlined = &functions.at[i];
 
-		vec_push(&location->frames, (struct frame){ function_name(inlined, NULL),
-							    file_name(unit, file), line });
+		vec_push(&location->frames,
+			 (struct frame){ function_name(inlined, ""), file_name(unit, file), line });
 		file = calling_file(unit, inlined);
 		line = number_of(inlined, DW_AT_call_line, 0);
 	}
 	vec_push(&location->frames,
-		 (struct frame){ function_name(functions.at, symbol ? symbol->name : NULL),
+		 (struct frame){ function_name(functions.at, symbol ? symbol->name : ""),
 				 file_name(unit, file), line });
 }

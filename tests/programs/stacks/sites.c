@@ -140,7 +140,7 @@ FRAME void handle(int number)
 
 FRAME void interrupted(void)
 {
-	signal(SIGUSR1, handle);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handle }, NULL);
 	raise(SIGUSR1);
 }
 
