@@ -71,7 +71,7 @@ trace_calls -- bin/sites loop
 loop='marks == {"mark probe often loop main": 75000, "mark probe seldom loop main": 25000}'
 check "a tight loop's calls are counted exactly, by stack" "$loop"
 check "the C library's functions have their public names" \
-	'calls("exit_group")[0].frames | any(.function == "exit") and .[0].function == "_exit"'
+	'calls("mprotect") | map(.frames[0].function) | unique == ["mprotect"]'
 check "frames have files and lines, inlined ones too" \
 	'calls("getppid") | max_by(.count).frames | lines[:3] == $lines' \
 	--argjson lines "[$(line_of mark), $(line_of probe), $(line_of often)]"
