@@ -64,7 +64,7 @@ static json_object *new_frames(struct builder *builder, uint32_t stack)
 static void add_frames(struct builder *builder, json_object *object, const char *key,
 		       uint32_t stack)
 {
-	uint32_t slot = stack + 1;
+	size_t slot = stack == NONE ? 0 : (size_t)stack + 1;
 
 	vec_extend(&builder->stacks, slot + 1);
 	if (!builder->stacks.at[slot])

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* System calls, stacks and memory, from the file to the reports. */
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/trace_writer.h"
 #include "emit/json.h"
 #include "emit/report/report.h"
 #include "tests/unit/sketch.h"
@@ -41,12 +43,12 @@ static void sketch_threads(struct sketch *sketch, uint32_t captured)
 
 static void sketch_server(struct sketch *sketch)
 {
-	uint32_t take = sketch_stack(sketch, LIBC "|pthread_cond_wait", "/bin/app|take_job|queue.c",
-				     "/bin/app|work|main.c", LIBC);
+	uint32_t take = sketch_stack(sketch, "libc.so.6|pthread_cond_wait",
+				     "/bin/app|take_job|queue.c", "/bin/app|work|main.c", LIBC);
 	uint32_t put = sketch_stack(sketch, LIBC, "/bin/app|put_job|queue.c", "/bin/app|feed");
 	uint32_t retry = sketch_stack(sketch, LIBC, "/bin/app|put_job|queue.c", "/bin/app|retry");
 	uint32_t nudge = sketch_stack(sketch, LIBC, "/lib/plugin.so");
-	uint32_t take_too = sketch_stack(sketch, LIBC, LIBC "|pthread_cond_wait",
+	uint32_t take_too = sketch_stack(sketch, LIBC, "libc.so.6|pthread_cond_wait",
 					 "/bin/app|take_job|queue.c", "/bin/app|work|main.c");
 	struct tally_key wakeup = KEY(WAKEUP, .wakee = WORKER, .wakee_stack = take);
 	struct tally *tally;
@@ -285,6 +287,32 @@ static void a_damaged_chunk_is_skipped(void **state)
 	}
 }
 
+/* Compressed, a small file can spell out more names than any machine could hold. */
+static void endless_names_are_left_out(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload = { 0 };
+	struct machine machine = { .captured = CAPTURE_STACKS };
+	struct frame frames[LOCATION_MAX_FRAMES];
+	char name[4096] = "";
+	struct location location = { .module = name, .frames = { frames, ARRAY_SIZE(frames) } };
+	int fd = memfd_create("trace", 0);
+	struct trace_writer *writer = trace_writer_new(dup(fd), "sketch", &machine);
+
+	memset(name, 'x', sizeof(name) - 1);
+	for (size_t i = 0; i < ARRAY_SIZE(frames); i++)
+		frames[i] = (struct frame){ name, name, 1 };
+	for (int half_megabytes = 0; half_megabytes < 1030; half_megabytes++)
+		trace_write_location(writer, &location);
+	location.id = 1;
+	trace_write_location(writer, &location);
+	assert_ok(trace_writer_finish(writer, NS_PER_S));
+	trace_writer_free(writer);
+	assert_ok(trace_open_fd(&workload.trace, fd, "sketch"));
+	assert_ok(workload_analyse(&workload, WHOLE_TRACE, NULL));
+	assert_true(workload.explanation.partial);
+	assert_int_equal(workload.explanation.sites.backtraces.locations.len, 1);
+}
+
 static void assert_contains(const char *text, const char *part)
 {
 	if (!strstr(text, part))
@@ -348,6 +376,7 @@ int main(void)
 		cmocka_unit_test(the_later_location_wins),
 		cmocka_unit_test(wrong_ids_and_amounts_do_no_harm),
 		cmocka_unit_test(a_damaged_chunk_is_skipped),
+		cmocka_unit_test(endless_names_are_left_out),
 		cmocka_unit_test(tables_sum_by_group),
 		cmocka_unit_test(long_tables_are_cut_and_say_so),
 	};
