@@ -50,6 +50,15 @@ struct rule_key {
 	__u64 address;
 };
 
+/* The arguments of the program learn_rule. */
+union lesson {
+	struct {
+		struct rule_key key;
+		struct unwind_rule rule;
+	};
+	__u64 words[6];
+};
+
 /* The registers of one frame. */
 struct unwinder {
 	__u64 address; /* within the call, not after it */
@@ -73,11 +82,6 @@ struct stack_sample {
 	bool complete; /* `addresses` reaches the outermost frame */
 	__u64 addresses[WALK_MAX_DEPTH];
 	__u8 copy[];
-};
-
-struct stack_counters {
-	__u64 tokens;
-	__u64 lost;
 };
 
 /* A thread that is blocked when the recording ends. */

@@ -26,12 +26,7 @@ struct {
 	__type(value, __u32);
 } code_epochs SEC(".maps");
 
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct stack_counters);
-} stack_counters SEC(".maps");
+__u64 last_token SEC(".data.stacks");
 
 /* What a capture starts from. */
 struct capture {
@@ -84,15 +79,12 @@ static __always_inline bool prepare_capture(struct capture *capture, struct task
 static __always_inline struct stack_sample *reserve_sample(const struct capture *capture,
 							   __u32 copy_size)
 {
-	struct stack_counters *counters = bpf_map_lookup_elem(&stack_counters, &(__u32){ 0 });
 	struct stack_sample *sample = NULL;
 
-	if (!counters)
-		return NULL;
-	if (counters->tokens < MOST_TOKENS)
+	if (last_token < MOST_TOKENS)
 		sample = bpf_ringbuf_reserve(&stack_samples, sizeof(*sample) + copy_size, 0);
 	if (!sample) {
-		__sync_fetch_and_add(&counters->lost, 1);
+		__sync_fetch_and_add(&globals.lost, 1);
 		return NULL;
 	}
 	sample->time_ns = bpf_ktime_get_ns();
@@ -100,7 +92,7 @@ static __always_inline struct stack_sample *reserve_sample(const struct capture 
 	sample->entry_sp = capture->frame.sp;
 	sample->copy_base = 0;
 	sample->rest = capture->frame;
-	sample->token = __sync_fetch_and_add(&counters->tokens, 1) + 1;
+	sample->token = __sync_fetch_and_add(&last_token, 1) + 1;
 	sample->tid = capture->tid;
 	sample->tgid = capture->tgid;
 	sample->sleeper = NO_THREAD;

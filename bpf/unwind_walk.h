@@ -13,7 +13,7 @@
 #define PAGE_LEAST 4096
 
 enum {
-	SCAN_WORDS = 16,
+	SCAN_WORDS = 8, /* more would not fit the BPF stack beside every caller */
 	SCAN_BYTES = SCAN_WORDS * sizeof(__u64),
 };
 
@@ -52,6 +52,20 @@ static __always_inline __u64 mix(__u64 hash, __u64 word)
 {
 	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
 	return hash ^ hash >> 32;
+}
+
+/* The tracer runs this, since the kernel skips a CPU's kprobes while a system call updates a map.
+ */
+SEC("raw_tp")
+int learn_rule(struct bpf_raw_tracepoint_args *context)
+{
+	union lesson lesson;
+
+#pragma unroll
+	for (__u32 i = 0; i < sizeof(lesson) / sizeof(*lesson.words); i++)
+		lesson.words[i] = *(volatile __u64 *)&context->args[i];
+	bpf_map_update_elem(&unwind_rules, &lesson.key, &lesson.rule, BPF_NOEXIST);
+	return 0;
 }
 
 __noinline int walk_step(struct walk *walk)

@@ -82,6 +82,9 @@ trace_stopped bin/sites flood 2>report.err
 expect "a stack that finds no room is counted as lost, and its call is still counted" '
 	.lost as $lost | calls("getppid") | (map(select(.frames == []).count) | add) as $bare
 	| $bare > 0 and $lost >= $bare and (map(.count) | add) == 1000'
+trace_calls -- bin/sites flood
+expect "the kernel learns rules, and then passes frames of any size" \
+	'marks["mark probe variable_frame flood main"] > 0'
 
 trace --stacks -- bin/sites rally
 check "blocks are counted where they happen" \

@@ -27,7 +27,7 @@ struct backtracer {
 	struct ring_buffer *samples;
 	event_ring_vec events;
 	struct processes processes;
-	int rules_fd, stop_fd;
+	int learn_fd, stop_fd;
 	bool stopping;
 };
 
@@ -84,6 +84,13 @@ static bool append(struct backtracer *backtracer, const struct stack_sample *sam
 	return mapping;
 }
 
+static void teach(const struct backtracer *backtracer, union lesson lesson)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options, .ctx_in = &lesson, .ctx_size_in = sizeof(lesson));
+
+	bpf_prog_test_run_opts(backtracer->learn_fd, &options);
+}
+
 static void walk_on(struct backtracer *backtracer, struct stack_memory *stack,
 		    struct backtrace *backtrace)
 {
@@ -92,7 +99,7 @@ static void walk_on(struct backtracer *backtracer, struct stack_memory *stack,
 	size_t sure_depth = backtrace->depth;
 	struct unwind_rule rule;
 	/* Teaching is most of the work, so a backlog of short-lived processes clears quickly. */
-	bool teach = process_exists(sample->tgid);
+	bool alive = process_exists(sample->tgid);
 
 	do {
 		struct rule_key key = { sample->image, frame.address };
@@ -101,8 +108,8 @@ static void walk_on(struct backtracer *backtracer, struct stack_memory *stack,
 		rule = (struct unwind_rule){ 0 };
 		if (append(backtracer, sample, frame.address, backtrace, &binary))
 			rule = cfi_rule(&binary->cfi, backtrace->at[backtrace->depth - 1].offset);
-		if (teach)
-			bpf_map_update_elem(backtracer->rules_fd, &key, &rule, BPF_NOEXIST);
+		if (alive)
+			teach(backtracer, (union lesson){ .key = key, .rule = rule });
 		if (!stack->read_late)
 			sure_depth = backtrace->depth;
 	} while (backtrace->depth < STACK_MAX_DEPTH && unwind_step(&frame, &rule, stack));
@@ -162,7 +169,7 @@ struct error *backtracer_new(const struct capture_context *context, binary_vec *
 	new->probes = context->probes;
 	new->binaries = binaries;
 	new->catalog = catalog;
-	new->rules_fd = bpf_object__find_map_fd_by_name(object, "unwind_rules");
+	new->learn_fd = bpf_program__fd(bpf_object__find_program_by_name(object, "learn_rule"));
 	new->stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (new->stop_fd >= 0)
 		new->samples =

@@ -19,7 +19,7 @@ struct stacks {
 	const struct capture_context *context;
 	struct trace_writer *writer;
 	link_vec links;
-	int counters_fd, open_blocks_fd;
+	int open_blocks_fd;
 	binary_vec binaries;
 	struct catalog *catalog;
 	struct backtracer *backtracer;
@@ -28,7 +28,8 @@ struct stacks {
 
 void stacks_configure(struct bpf_object *object, bool enabled)
 {
-	static const char *const programs[] = { "on_block", "on_mapping", "list_open_blocks" };
+	static const char *const programs[] = { "on_block", "on_mapping", "learn_rule",
+						"list_open_blocks" };
 	const struct {
 		const char *name;
 		uint32_t size, least;
@@ -54,7 +55,6 @@ struct error *stacks_open(const struct capture_context *context, struct stacks *
 
 	elf_version(EV_CURRENT);
 	new->context = context;
-	new->counters_fd = bpf_object__find_map_fd_by_name(object, "stack_counters");
 	TRY(catalog_new(&new->catalog));
 	TRY(backtracer_new(context, &new->binaries, new->catalog, &new->backtracer));
 	TRY(attach_program(object, "on_mapping", &new->links));
@@ -187,8 +187,5 @@ struct error *stacks_finish(struct stacks *stacks)
 
 uint64_t stacks_lost(const struct stacks *stacks)
 {
-	struct stack_counters counters = { 0 };
-
-	bpf_map_lookup_elem(stacks->counters_fd, &(uint32_t){ 0 }, &counters);
-	return counters.lost + catalog_lost(stacks->catalog);
+	return catalog_lost(stacks->catalog);
 }

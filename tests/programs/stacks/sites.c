@@ -28,7 +28,7 @@ enum {
 };
 
 static int requests[2];
-static atomic_int server_tid;
+static atomic_int server_tid, served;
 
 static inline __attribute__((always_inline)) void mark(void)
 {
@@ -73,17 +73,17 @@ FRAME void *serve(void *unused)
 {
 	pthread_setname_np(pthread_self(), "server");
 	server_tid = gettid();
-	for (int i = 0; i < REQUESTS; i++)
+	for (; served < REQUESTS; served++)
 		take_request();
 	return unused;
 }
 
-/* The kernel names the call only once the thread has left its CPU. */
-static void await_server(void)
+/* The kernel names the call from when the thread has left its CPU until its wake-up is complete. */
+static void await_server(int sent)
 {
 	char path[64], text[32] = "running";
 
-	while (!server_tid)
+	while (!server_tid || served < sent)
 		sched_yield();
 	snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", server_tid);
 	while (text[0] == 'r' || strtol(text, NULL, 10) != SYS_read) {
@@ -116,7 +116,7 @@ FRAME void rally(void)
 	pthread_t server = start_server();
 
 	for (int i = 0; i < REQUESTS; i++) {
-		await_server();
+		await_server(i);
 		send_request();
 	}
 	pthread_join(server, NULL);
@@ -126,7 +126,7 @@ FRAME void rally(void)
 FRAME void idle(void)
 {
 	start_server();
-	await_server();
+	await_server(0);
 	puts("ready");
 	fflush(stdout);
 	pause();
@@ -194,11 +194,13 @@ FRAME void huge_frame(void)
 	room[1] = room[0];
 }
 
-/* A thousand stacks, each too large for the kernel's copy. */
+/* A thousand stacks, each too large for the kernel's copy. Only rules can lead out of them. */
 FRAME void flood(void)
 {
-	for (int i = 0; i < 1000; i++)
+	for (int i = 0; i < 1000; i++) {
 		variable_frame((1 << 17) + 16 * i);
+		usleep(500);
+	}
 }
 
 FRAME void plugins(char **paths)
