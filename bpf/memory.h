@@ -230,6 +230,15 @@ int heap_exec(void *context)
 	return 0;
 }
 
+/* Before Linux 6.12 a task may exit with the probes of another process: see
+ * tracer/memory/uprobes.c. */
+static __always_inline bool takes_probes_away(struct task_struct *task)
+{
+	struct task_struct *owner = perf_event_target(task);
+
+	return owner && BPF_CORE_READ(owner, tgid) != READ(task, tgid) && BPF_CORE_READ(owner, mm);
+}
+
 SEC("raw_tp/sched_process_exit")
 int heap_exit(void *context)
 {
@@ -237,6 +246,8 @@ int heap_exit(void *context)
 	struct thread_state *state = traced(task);
 	struct heap_event event = { .kind = HEAP_EXIT };
 
+	if (state && takes_probes_away(task))
+		count_memory_loss();
 	if (state && is_last_of_process(task))
 		send_heap_event(&event, task, state);
 	return 0;

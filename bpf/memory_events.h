@@ -5,8 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-/* How a function of an allocator takes its arguments. The probes on it have this as their cookie.
- */
+/* How an allocator's function takes its arguments. It is the cookie of the probe there. */
 enum signature {
 	LIKE_MALLOC,
 	LIKE_CALLOC,

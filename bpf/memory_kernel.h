@@ -24,6 +24,28 @@ struct signal_struct___memory {
 
 struct task_struct___memory {
 	struct signal_struct___memory *signal;
+	struct perf_event_context___memory *perf_event_ctxp;
+};
+
+struct list_head___memory {
+	struct list_head___memory *next;
+};
+
+struct perf_event___memory {
+	struct list_head___memory event_entry;
+	struct {
+		struct task_struct *target;
+	} hw;
+};
+
+struct perf_event_context___memory {
+	struct list_head___memory event_list;
+	int nr_events;
+};
+
+/* Before 6.2, which merged the hardware and the software context. */
+struct task_struct___two_contexts {
+	struct perf_event_context___memory *perf_event_ctxp[2];
 };
 
 struct kmem_cache___memory {
@@ -74,6 +96,24 @@ static __always_inline __u32 pending_return_probes(struct task_struct *task)
 static __always_inline bool is_last_of_process(struct task_struct *task)
 {
 	return !BPF_CORE_READ((struct task_struct___memory *)task, signal, live.counter);
+}
+
+/* The task for which the newest of this one's software events was made, or NULL. */
+static __always_inline struct task_struct *perf_event_target(struct task_struct *task)
+{
+	struct task_struct___two_contexts *older = (void *)task;
+	struct perf_event_context___memory *context;
+	struct perf_event___memory *event = NULL;
+
+	if (bpf_core_field_exists(older->perf_event_ctxp))
+		context = BPF_CORE_READ(older, perf_event_ctxp[1]);
+	else
+		context = BPF_CORE_READ((struct task_struct___memory *)task, perf_event_ctxp);
+	if (!context || !BPF_CORE_READ(context, nr_events))
+		return NULL;
+	event = (void *)BPF_CORE_READ(context, event_list.next) -
+		bpf_core_field_offset(event->event_entry);
+	return BPF_CORE_READ(event, hw.target);
 }
 
 /*

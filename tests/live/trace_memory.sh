@@ -100,7 +100,8 @@ expect "the ten largest are right, and no arena is among them" \
 expect "each pipe's two files are counted" 'any(.memory.kernel_caches[];
 	.allocs >= 2000 and .allocs < 2100 and (.name | startswith("kmalloc") | not))'
 expect "and its buffers, with their frees" 'any(.memory.kernel_caches[];
-	.name == "kmalloc-1k" and .allocs >= 1000 and .frees >= 1000 and .alloc_bytes == .allocs * 1024)'
+	.name == "kmalloc-1k" and .allocs >= 1000 and .frees >= 1000
+	and .alloc_bytes == .allocs * 1024)'
 
 trace --memory -- "$allocs" contend burst
 expect_sites "threads that reuse each other's addresses are told apart" \
@@ -143,6 +144,14 @@ fi
 trace --memory -- sh -c '"$0" fork known exec known; "$0" hand-over known' "$allocs"
 expect_known "children, forks, execs and a first thread that exits" 5
 
+# The kernel would swap the probes of a process with those of its child, if it were let.
+trace --memory -- bash -c 'for _ in {1..20}; do (sh -c "$0 known; true"; true); done' "$allocs"
+if [[ $(printf '%s\n' 6.12 "$(uname -r)" | sort -V | head -n 1) == 6.12 ]]; then
+	expect_known "short-lived grandchildren" 20
+else
+	expect_sites "short-lived grandchildren" '.lost > 0 or known(20)'
+fi
+
 trace --memory -- "$allocs"_static known
 expect_known "malloc in the executable itself"
 
@@ -161,7 +170,8 @@ if [[ $jemalloc ]]; then
 	finish_trace
 	expect_known "a running process that uses jemalloc"
 
-	start_waiting "$wlsynth" trace --memory -- env LD_PRELOAD="$jemalloc" "$allocs" wait known 2>trace.err
+	start_waiting "$wlsynth" trace --memory -- \
+		env LD_PRELOAD="$jemalloc" "$allocs" wait known 2>trace.err
 	await "a warning" grep -q 'before its allocator was probed' trace.err
 	proceed
 	report
@@ -174,7 +184,8 @@ fi
 # Its libc is a file that no path outside its namespace leads to.
 mkdir private
 start_waiting unshare --mount sh -c 'mount -t tmpfs none private && cp "$1" private &&
-	LD_LIBRARY_PATH=private exec "$0" wait known' "$allocs" "$(ldd "$allocs" | grep -o '/.*/libc\.so\.6')"
+	LD_LIBRARY_PATH=private exec "$0" wait known' \
+	"$allocs" "$(ldd "$allocs" | grep -o '/.*/libc\.so\.6')"
 start_trace --memory --tid "$waiting_pid"
 proceed
 finish_trace

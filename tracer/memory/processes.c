@@ -11,6 +11,8 @@
 
 /* Long enough for a process to load its libraries, and for its children to get their own probes. */
 #define GRACE_NS NS_PER_S
+/* Most processes of a build never get this old, and so never need probes of their own. */
+#define ADULT_NS (GRACE_NS / 4)
 
 enum warning {
 	WARNING_NO_ALLOCATOR = 1 << 0,
@@ -21,6 +23,8 @@ enum warning {
 struct process {
 	uint32_t tgid;
 	index_vec allocators; /* that are probed */
+	index_vec borrowed;   /* those of them for which it has only inherited probes */
+	int64_t seen_ns;      /* when it was first followed; 0 if before the start */
 	fd_vec fds;
 	int64_t revisit_ns; /* 0 if there is no need */
 	int64_t bare_ns;    /* since when it has been seen without an allocator, or 0 */
@@ -54,6 +58,7 @@ static void process_deinit(struct process *process)
 		close(*fd);
 	vec_free(&process->fds);
 	vec_free(&process->allocators);
+	vec_free(&process->borrowed);
 }
 
 void processes_free(struct processes *processes)
@@ -115,29 +120,55 @@ static bool has_inherited(const struct processes *processes, uint32_t tgid, uint
 }
 
 /* Every thread gets the probes, since any may fork, exec or outlive the rest. Returns an errno. */
+static int insert(struct processes *processes, struct process *process, const index_vec *tids,
+		  uint32_t allocator)
+{
+	vec_each(tid, tids) {
+		if (!uprobes_insert(processes->uprobes, allocator, *tid, &process->fds) &&
+		    errno != ESRCH)
+			return errno;
+	}
+	return 0;
+}
+
 static int probe(struct processes *processes, struct process *process, const index_vec *tids,
 		 uint32_t allocator)
 {
-	bool inherited;
-	int errnum = 0;
+	int errnum;
 
 	if (contains(&process->allocators, allocator))
 		return 0;
-	inherited = has_inherited(processes, process->tgid, allocator);
 	vec_push(&process->allocators, allocator);
-	for (size_t i = 0; i < tids->len && !errnum; i++) {
-		if (!uprobes_insert(processes->uprobes, allocator, tids->at[i], &process->fds) &&
-		    errno != ESRCH)
-			errnum = errno;
+	if (processes->started && has_inherited(processes, process->tgid, allocator)) {
+		vec_push(&process->borrowed, allocator);
+		return 0;
 	}
-	if (!processes->started && !contains(&processes->first_allocators, allocator))
-		vec_push(&processes->first_allocators, allocator);
-	if (processes->started && !inherited) {
+	errnum = insert(processes, process, tids, allocator);
+	if (processes->started) {
 		processes->lost++;
 		warn(processes, WARNING_LATE,
 		     "the first allocations of process %u came before its allocator was probed; %s",
 		     process->tgid, "to see them, make it the traced command itself");
+	} else if (!contains(&processes->first_allocators, allocator)) {
+		vec_push(&processes->first_allocators, allocator);
 	}
+	return errnum;
+}
+
+/* Inherited probes last only as long as the descriptors of the ancestor that they came from. */
+static int replace_borrowed(struct processes *processes, struct process *process,
+			    const index_vec *tids)
+{
+	int errnum = 0;
+
+	if (process->borrowed.len && uprobes_stay_with_their_task(processes->uprobes) &&
+	    monotonic_ns() < process->seen_ns + ADULT_NS) {
+		process->revisit_ns = process->seen_ns + ADULT_NS;
+		return 0;
+	}
+	vec_each(allocator, &process->borrowed)
+		errnum = insert(processes, process, tids, *allocator) ?: errnum;
+	vec_free(&process->borrowed);
 	return errnum;
 }
 
@@ -158,11 +189,12 @@ static int probe_mapped(struct processes *processes, struct process *process, co
 	}
 	process->bare_ns = found || !files.len ? 0 : process->bare_ns ?: now_ns;
 	/* A process that has just called exec has a loader, but no libraries yet. */
-	if (process->bare_ns && (!processes->started || now_ns - process->bare_ns >= GRACE_NS))
+	if (process->bare_ns &&
+	    ((!processes->started && files.len == 1) || now_ns - process->bare_ns >= GRACE_NS))
 		warn_of_no_allocator(processes, process->tgid);
 	else if (process->bare_ns)
 		process->revisit_ns = now_ns + GRACE_NS;
-	return errnum;
+	return replace_borrowed(processes, process, tids) ?: errnum;
 }
 
 /* The command is held before its exec, so nothing of it is mapped yet. */
@@ -181,6 +213,7 @@ static int probe_command(struct processes *processes, struct process *process,
 		else if (files.is_static && path == files.paths.at)
 			warn_of_no_allocator(processes, process->tgid);
 	}
+	processes->started = true;
 	return errnum;
 }
 
@@ -221,6 +254,7 @@ struct error *processes_follow(struct processes *processes, uint32_t tgid)
 	if (is_first)
 		allow_many_files();
 	process = vec_push(&processes->all, (struct process){ .tgid = tgid });
+	process->seen_ns = processes->started ? monotonic_ns() : 0;
 	if (is_first && processes->context->target->kind == TARGET_COMMAND)
 		errnum = probe_command(processes, process, &tids);
 	else
@@ -262,13 +296,14 @@ void processes_note_exit(struct processes *processes, uint32_t tgid)
 		process->exit_ns = monotonic_ns();
 }
 
-/* Closing a process's probes also takes away the copies that its children inherited. */
+/* Closing a process's probes also takes away the copies that its children inherited. Those from
+ * before the start stay, for descendants that are all short-lived. */
 static void retire_exited(struct processes *processes, int64_t now_ns)
 {
 	size_t kept = 0;
 
 	vec_each(process, &processes->all) {
-		if (process->exit_ns && now_ns - process->exit_ns > GRACE_NS)
+		if (process->seen_ns && process->exit_ns && now_ns - process->exit_ns > GRACE_NS)
 			process_deinit(process);
 		else
 			processes->all.at[kept++] = *process;

@@ -19,7 +19,7 @@ struct error *processes_follow_named(struct processes *processes);
 bool processes_revisit(struct processes *processes, uint32_t tgid);
 void processes_note_exit(struct processes *processes, uint32_t tgid);
 
-/* Call it regularly. The first call marks the start. */
+/* Call it regularly. The start is the first call, or when the command has been probed. */
 void processes_tend(struct processes *processes);
 
 /* How often an allocator was probed late or not at all, so that calls went unseen. */

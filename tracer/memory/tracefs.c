@@ -74,14 +74,12 @@ static int remove_group(const struct tracefs *tracefs, const char *group)
 }
 
 /* Groups are named for their author: its PID namespace, then its id there. */
-static struct error *name_prefix(char **prefix)
+static char *group_prefix(void)
 {
-	struct stat namespace = { 0 };
+	struct stat space = { 0 };
 
-	if (stat("/proc/self/ns/pid", &namespace) < 0 && access("/proc/self", F_OK) < 0)
-		return error_new("--memory needs /proc; mount it");
-	*prefix = xprintf("wlsynth_%ju_", (uintmax_t) namespace.st_ino);
-	return NULL;
+	stat("/proc/self/ns/pid", &space);
+	return xprintf("wlsynth_%ju_", (uintmax_t)space.st_ino);
 }
 
 /* For when a sweeper was killed along with its tracer. */
@@ -150,8 +148,10 @@ static struct error *start_sweeper(struct tracefs *tracefs)
 static struct error *set_up(struct tracefs *tracefs)
 {
 	CLEANUP(close_fd) int fd = -1;
-	AUTO_FREE char *prefix = NULL;
+	AUTO_FREE char *prefix = group_prefix();
 
+	if (access("/proc/self/fd", F_OK) < 0)
+		return error_new("--memory needs /proc; mount it");
 	tracefs->directory_fd = open_tracefs();
 	if (tracefs->directory_fd >= 0)
 		fd = open_definitions(tracefs);
@@ -162,7 +162,6 @@ static struct error *set_up(struct tracefs *tracefs)
 		return error_new(
 			"--memory needs to define uprobes in tracefs (%s); run it as root, on a kernel that is not locked down",
 			strerror(errno));
-	TRY(name_prefix(&prefix));
 	snprintf(tracefs->group, sizeof(tracefs->group), "%s%d", prefix, getpid());
 	remove_orphans(tracefs, prefix);
 	return start_sweeper(tracefs);

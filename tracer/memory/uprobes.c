@@ -37,18 +37,51 @@ struct binary {
 struct uprobes {
 	struct bpf_object *object;
 	bool children;
+	bool can_forbid_swaps;
 	struct tracefs tracefs;
 	VEC(struct binary) binaries;
 	link_vec links;
 };
 
+/* It need not count: that it exists is enough for the breakpoints, and for the program to run. */
+static int open_event(struct perf_event_attr attributes, pid_t tid)
+{
+	attributes.size = sizeof(attributes);
+	attributes.disabled = true;
+	return syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/*
+ * Where a task has inherited all of another's events, the kernel swaps the two sets at a context
+ * switch. A uprobe stays bound to its first task, so the exit of one then takes the other's probes.
+ * An event that is not inherited keeps a thread's own set in place. From Linux 6.12, one that
+ * samples its count does so for all descendants as well.
+ */
+static int open_swap_guard(bool for_descendants, pid_t tid)
+{
+	return open_event(
+		(struct perf_event_attr){
+			.type = PERF_TYPE_SOFTWARE,
+			.config = PERF_COUNT_SW_DUMMY,
+			.inherit = for_descendants,
+			.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID,
+		},
+		tid);
+}
+
 struct error *uprobes_new(struct bpf_object *object, bool children, struct uprobes **uprobes)
 {
+	CLEANUP(close_fd) int guard = open_swap_guard(true, 0);
 	struct tracefs tracefs;
 
 	TRY(tracefs_init(&tracefs));
 	*uprobes = NEW(struct uprobes, 1);
-	**uprobes = (struct uprobes){ .object = object, .children = children, .tracefs = tracefs };
+	**uprobes = (struct uprobes){
+		.object = object,
+		.children = children,
+		.can_forbid_swaps = guard >= 0,
+		.tracefs = tracefs,
+	};
 	return NULL;
 }
 
@@ -116,14 +149,6 @@ uint32_t uprobes_find_allocator(struct uprobes *uprobes, const char *path)
 	return binary->is_allocator ? (uint32_t)(binary - uprobes->binaries.at) : NONE;
 }
 
-/* It need not count: that it exists is enough for the breakpoints, and for the program to run. */
-static int open_event(struct perf_event_attr attributes, pid_t tid)
-{
-	attributes.size = sizeof(attributes);
-	attributes.disabled = true;
-	return syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
 /*
  * A program belongs to the definition, so the one perf event that brings it serves all others. That
  * must not be inherited: on newer kernels, the end of any copy takes the program away.
@@ -173,13 +198,7 @@ bool uprobes_insert(struct uprobes *uprobes, uint32_t allocator, pid_t tid, fd_v
 	errno = binary->errnum;
 	if (errno)
 		return false;
-	/*
-	 * Where a child has inherited every event, the kernel swaps the two sets at a context
-	 * switch, and the child's exit would take the parent's probes. This event is not inherited.
-	 */
-	fd = open_event((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
-						  .config = PERF_COUNT_SW_DUMMY },
-			tid);
+	fd = open_swap_guard(uprobes->children && uprobes->can_forbid_swaps, tid);
 	if (fd < 0)
 		return false;
 	vec_push(fds, fd);
@@ -189,4 +208,9 @@ bool uprobes_insert(struct uprobes *uprobes, uint32_t allocator, pid_t tid, fd_v
 			return false;
 	}
 	return true;
+}
+
+bool uprobes_stay_with_their_task(const struct uprobes *uprobes)
+{
+	return uprobes->can_forbid_swaps;
 }

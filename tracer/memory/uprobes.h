@@ -26,3 +26,6 @@ uint32_t uprobes_find_allocator(struct uprobes *uprobes, const char *path);
  * descends from it, lives. The file need not be mapped yet. Returns false with errno set.
  */
 bool uprobes_insert(struct uprobes *uprobes, uint32_t allocator, pid_t tid, fd_vec *fds);
+
+/* If not, a process that has only inherited its probes may lose them when a relative exits. */
+bool uprobes_stay_with_their_task(const struct uprobes *uprobes);
