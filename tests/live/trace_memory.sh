@@ -70,8 +70,18 @@ proceed() {
 	wait "$waiting_pid" || fail "the traced program failed"
 }
 
-lists_threads() {
-	"$wlsynth" report --json trace.bin 2>/dev/null | jq -en 'input.threads != []' &>/dev/null
+# so_far FILTER: it is true of what the running tracer has written.
+so_far() {
+	"$wlsynth" report --json trace.bin 2>/dev/null | jq -en "input | $1" &>/dev/null
+}
+
+# finish_waiting CALLS: ends the process and the trace. What was mapped before the trace is read
+# from /proc, so the process stays until that many of its calls have their stacks.
+finish_waiting() {
+	await "the stacks" so_far '[.memory.stacks[]
+		| select(any(.frames[]; .module | endswith("/allocs"))).allocs] | add >= '"$1"
+	proceed
+	finish_trace
 }
 
 definitions_of() {
@@ -119,8 +129,7 @@ start_trace --memory -p "$waiting_pid"
 kill -STOP "$tracer_pid"
 resume 2
 kill -CONT "$tracer_pid"
-proceed
-finish_trace
+finish_waiting 100000
 expect_sites "calls that find no room are counted as lost" \
 	'.lost > 0 and .lost + sites.site_burst[0] + sites.site_burst[1] >= 400000'
 
@@ -130,8 +139,7 @@ resume 2
 kill -USR1 "$tracer_pid"
 resume 3
 kill -USR2 "$tracer_pid"
-proceed
-finish_trace
+finish_waiting 638
 expect_known "only what falls in a window is counted"
 
 if c++ -O2 -o throws "$sources/throws.cpp"; then
@@ -164,10 +172,10 @@ if [[ $jemalloc ]]; then
 	LD_PRELOAD=$jemalloc trace --memory -- "$allocs" known
 	expect_known "a command that uses jemalloc"
 
-	start_waiting env LD_PRELOAD="$jemalloc" "$allocs" wait known
+	start_waiting env LD_PRELOAD="$jemalloc" "$allocs" wait known wait
 	start_trace --memory -p "$waiting_pid"
-	proceed
-	finish_trace
+	resume 2
+	finish_waiting 638
 	expect_known "a running process that uses jemalloc"
 
 	start_waiting "$wlsynth" trace --memory -- \
@@ -184,22 +192,23 @@ fi
 # Its libc is a file that no path outside its namespace leads to.
 mkdir private
 start_waiting unshare --mount sh -c 'mount -t tmpfs none private && cp "$1" private &&
-	LD_LIBRARY_PATH=private exec "$0" wait known' \
+	LD_LIBRARY_PATH=private exec "$0" wait known wait' \
 	"$allocs" "$(ldd "$allocs" | grep -o '/.*/libc\.so\.6')"
 start_trace --memory --tid "$waiting_pid"
-proceed
-finish_trace
+resume 2
+finish_waiting 638
 expect_known "one thread, in another mount namespace, with frees by an untraced one"
 
 cgroup=$(findmnt -nt cgroup2 -o TARGET | head -n 1)/wlsynth-memory-$$
 if mkdir "$cgroup" 2>/dev/null; then
 	at_exit "rmdir $cgroup"
-	start_waiting "$allocs" wait fork known
+	start_waiting "$allocs" wait fork known wait
 	echo "$waiting_pid" >"$cgroup/cgroup.procs"
 	start_trace --memory --cgroup "$cgroup"
-	await "the probes" lists_threads
-	proceed
-	finish_trace
+	await "the probes" so_far '.threads != []'
+	resume 2
+	resume 3
+	finish_waiting 1276
 	expect_known "a cgroup" 2
 else
 	omit "--cgroup needs a writable cgroup v2"
