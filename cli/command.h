@@ -20,6 +20,7 @@ struct command {
 };
 
 extern const struct command trace_command;
+extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command emit_command;
 extern const struct command verify_command;

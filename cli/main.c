@@ -4,10 +4,10 @@
 
 #include "cli/terminal.h"
 
-static const struct command *const commands[] = { &trace_command,   &report_command,
-						  &emit_command,    &verify_command,
-						  &compare_command, &bench_command,
-						  &overhead_command };
+static const struct command *const commands[] = { &trace_command,  &import_command,
+						  &report_command, &emit_command,
+						  &verify_command, &compare_command,
+						  &bench_command,  &overhead_command };
 
 static void print_overview(void)
 {

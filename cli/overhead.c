@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cli/record.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "core/text.h"
 #include "emit/json.h"

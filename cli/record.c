@@ -5,43 +5,8 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include "cli/signals.h"
 #include "tracer/tracer.h"
-
-static volatile sig_atomic_t stop_requests;
-
-static void request_stop(int signal_number)
-{
-	(void)signal_number;
-	stop_requests++;
-}
-
-static void handle_stop_signals(void (*handler)(int))
-{
-	struct sigaction action = { .sa_handler = handler };
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-}
-
-const volatile sig_atomic_t *catch_stop_signals(void)
-{
-	handle_stop_signals(request_stop);
-	return &stop_requests;
-}
-
-static void do_nothing(int signal_number)
-{
-	(void)signal_number;
-}
-
-/* A probe notes these. Unlike SIG_IGN, a handler is not passed on to a command. */
-void catch_window_signals(void)
-{
-	struct sigaction action = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
-
-	sigaction(SIGUSR1, &action, NULL);
-	sigaction(SIGUSR2, &action, NULL);
-}
 
 struct error *check_can_record(void)
 {
@@ -79,8 +44,8 @@ struct error *record_command(struct recording *recording)
 		kill(result.command_pid, SIGKILL);
 		waitpid(result.command_pid, NULL, 0);
 	}
-	handle_stop_signals(SIG_DFL);
+	release_stop_signals();
 	recording->status = result.command_status;
 	recording->cut_short = result.command_stopped;
-	return error ?: stop_requests ? error_new("interrupted") : NULL;
+	return error ?: *options.stop ? error_new("interrupted") : NULL;
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/options.h"
-#include "cli/record.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "cli/trace_file.h"
 #include "core/text.h"

@@ -28,14 +28,20 @@ struct error *file_temporary(int *fd)
 	return NULL;
 }
 
+struct error *file_write_temporary(int fd, const void *bytes, size_t size)
+{
+	if (write(fd, bytes, size) != (ssize_t)size)
+		return error_new("no room for a temporary file; set TMPDIR");
+	return NULL;
+}
+
 static struct error *copy(int from, int to, const char *name)
 {
 	char buffer[BUFFER_SIZE];
 	ssize_t size;
 
 	while ((size = read(from, buffer, sizeof(buffer))) > 0) {
-		if (write(to, buffer, size) != size)
-			return error_new("no room for a temporary copy of %s; set TMPDIR", name);
+		TRY(file_write_temporary(to, buffer, size));
 	}
 	return size < 0 ? error_os(errno, "cannot read %s", name) : NULL;
 }

@@ -7,6 +7,8 @@
 /* A file in $TMPDIR that has no name, so nobody else can open it and nothing stays behind. */
 struct error *file_temporary(int *fd);
 
+struct error *file_write_temporary(int fd, const void *bytes, size_t size);
+
 /* If *fd is a pipe, replaces it with a temporary copy of its contents. Closes it on failure. */
 struct error *file_make_seekable(int *fd, const char *name);
 

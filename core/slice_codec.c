@@ -10,6 +10,7 @@ enum {
 	FIELD_MASK = 7,
 	HAS_OBJECT = 1 << 12,
 	AFTER_HOLE = 1 << 13,
+	SLOWED = 1 << 14,
 };
 
 static bool names_waker(enum cause cause)
@@ -28,7 +29,7 @@ void slice_encoder_add(struct slice_encoder *encoder, const struct slice *slice)
 		     slice->ending << ENDING_SHIFT | slice->cause << CAUSE_SHIFT |
 			     slice->via << VIA_SHIFT | slice->wait << WAIT_SHIFT |
 			     (slice->object ? HAS_OBJECT : 0) |
-			     (slice->after_hole ? AFTER_HOLE : 0));
+			     (slice->after_hole ? AFTER_HOLE : 0) | (slice->slowdown ? SLOWED : 0));
 	put_unsigned(&column[COLUMN_CPU], slice->cpu);
 	if (names_waker(slice->cause))
 		put_unsigned(&column[COLUMN_WAKER], (uint32_t)(slice->waker + 1));
@@ -38,6 +39,8 @@ void slice_encoder_add(struct slice_encoder *encoder, const struct slice *slice)
 	put_unsigned(&column[COLUMN_LENGTH], length);
 	put_unsigned(&column[COLUMN_DELAY], slice->start_ns - slice->ready_ns);
 	put_signed(&column[COLUMN_CLOCK], slice->clock_ns - length);
+	if (slice->slowdown)
+		put_unsigned(&column[COLUMN_SLOWDOWN], slice->slowdown);
 	*cpu_end_ns = slice->end_ns;
 	encoder->count++;
 }
@@ -113,6 +116,7 @@ static inline bool decode_slice(struct cursor *column, int64_t *cpu_end_ns, stru
 	slice->via = kind >> VIA_SHIFT & FIELD_MASK;
 	slice->wait = kind >> WAIT_SHIFT & FIELD_MASK;
 	slice->after_hole = kind & AFTER_HOLE;
+	slice->slowdown = kind & SLOWED ? get_unsigned(&column[COLUMN_SLOWDOWN]) % SPEED_FULL : 0;
 	slice->waker = names_waker(slice->cause) ? get_unsigned(&column[COLUMN_WAKER]) - 1 : NONE;
 	slice->object = kind & HAS_OBJECT ? get_unsigned(&column[COLUMN_OBJECT]) : 0;
 	return thread < TRACE_MAX_THREADS && cpu < TRACE_MAX_CPUS && slice->ending < END_COUNT &&

@@ -7,6 +7,7 @@
 enum {
 	THREAD_NAME_SIZE = 16,
 	CAPACITY_FULL = 1024, /* the biggest CPU's capacity, and the highest utilisation clamp */
+	SPEED_FULL = 1 << 14,
 	TRACE_MAX_THREADS = 1 << 22,
 	TRACE_MAX_CPUS = 1 << 13,
 };
@@ -71,11 +72,12 @@ struct slice {
 	uint32_t thread;
 	uint32_t waker; /* the peer, or the traced parent at a birth; otherwise NONE */
 	uint16_t cpu;
-	uint8_t cause;	 /* enum cause */
-	uint8_t via;	 /* enum via */
-	uint8_t wait;	 /* enum wait */
-	uint8_t ending;	 /* enum ending */
-	bool after_hole; /* slices of this thread were lost just before this one */
+	uint8_t cause;		/* enum cause */
+	uint8_t via;		/* enum via */
+	uint8_t wait;		/* enum wait */
+	uint8_t ending;		/* enum ending */
+	bool after_hole : 1;	/* slices of this thread were lost just before this one */
+	uint16_t slowdown : 15; /* how far its CPU ran below the top frequency, out of SPEED_FULL */
 };
 
 /* The kernel's SCHED_* numbers. */

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/converter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/file.h"
+
+/* The file is passed as a descriptor, so that its name is never taken for an option. */
+#define INPUT_PATH "/proc/self/fd/0"
+#define MOST_DATA (UINT64_C(2) << 30)
+
+enum {
+	STATUS_NOT_RUN = 127
+};
+
+/* Without plugins, states are printed as the traced kernel would. -l shows interrupt context. */
+static char *const trace_cmd[] = {
+	"trace-cmd", "report", "-N", "-l", "-t", "-i", INPUT_PATH, NULL
+};
+
+/* No field here needs a symbol, so perf opens no path that the file names. */
+static char *const perf[] = { "perf",	 "script",
+			      "--force", "--header",
+			      "--ns",	 "--show-lost-events",
+			      "-F",	 "trace:comm,pid,tid,cpu,time,event,trace",
+			      "-F",	 "hw:",
+			      "-F",	 "sw:",
+			      "-i",	 INPUT_PATH,
+			      NULL };
+
+/* Both programs seek. */
+static struct error *open_whole(struct stream *stream, int fd, int *whole)
+{
+	if (!stream->below && lseek(fd, 0, SEEK_CUR) == (off_t)stream->produced) {
+		*whole = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		return *whole < 0 ? error_os(errno, "cannot read %s", stream->name) : NULL;
+	}
+	TRY(file_temporary(whole));
+	while (stream_waiting(stream)) {
+		TRY(file_write_temporary(*whole, stream_bytes(stream), stream_waiting(stream)));
+		stream->taken = stream->buffer.len;
+		TRY(stream_fill(stream, 1));
+	}
+	return NULL;
+}
+
+static _Noreturn void become(char *const *argv, int input, int output, int log)
+{
+	struct rlimit data = { MOST_DATA, MOST_DATA }, core = { 0, 0 };
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	setrlimit(RLIMIT_DATA, &data);
+	setrlimit(RLIMIT_CORE, &core);
+	setenv("LC_ALL", "C", true);
+	setenv("PERF_CONFIG", "/dev/null", true);
+	unsetenv("DEBUGINFOD_URLS");
+	if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
+	    dup2(log, STDERR_FILENO) >= 0)
+		execvp(argv[0], argv);
+	_exit(STATUS_NOT_RUN);
+}
+
+struct error *converter_start(struct converter *converter, enum form form, struct stream *stream,
+			      int fd)
+{
+	char *const *argv = form == FORM_PERF_DATA ? perf : trace_cmd;
+	CLEANUP(close_fd) int whole = -1;
+	int ends[2];
+
+	*converter = (struct converter){
+		.program = argv[0], .name = stream->name, .output = -1, .log = -1
+	};
+	TRY(open_whole(stream, fd, &whole));
+	TRY(file_temporary(&converter->log));
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_os(errno, "cannot run %s", argv[0]);
+	converter->output = ends[0];
+	converter->pid = fork();
+	if (converter->pid == 0)
+		become(argv, whole, ends[1], converter->log);
+	close_fd(&ends[1]);
+	return converter->pid < 0 ? error_os(errno, "cannot run %s", argv[0]) : NULL;
+}
+
+struct error *converter_finish(struct converter *converter)
+{
+	char log[256] = "";
+	int status = 0;
+
+	TEMP_FAILURE_RETRY(waitpid(converter->pid, &status, 0));
+	converter->pid = 0;
+	if (status == 0)
+		return NULL;
+	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_RUN)
+		return error_new(
+			"%s needs %s, which is not in $PATH; install it, or import the text of '%s %s'",
+			converter->name, converter->program, converter->program,
+			converter->program == perf[0] ? perf[1] : trace_cmd[1]);
+	if (WIFSIGNALED(status) || pread(converter->log, log, sizeof(log) - 1, 0) <= 0)
+		strncpy(log, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it failed",
+			sizeof(log) - 1);
+	return error_new("%s cannot read %s (%.*s); the file is damaged, or needs a newer %s",
+			 converter->program, converter->name,
+			 (int)strcspn(log + strspn(log, " \n"), "\n"), log + strspn(log, " \n"),
+			 converter->program);
+}
+
+void converter_deinit(struct converter *converter)
+{
+	if (!converter->program)
+		return;
+	if (converter->pid > 0) {
+		kill(converter->pid, SIGKILL);
+		TEMP_FAILURE_RETRY(waitpid(converter->pid, NULL, 0));
+	}
+	close_fd(&converter->output);
+	close_fd(&converter->log);
+}

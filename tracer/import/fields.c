@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/fields.h"
+
+#include <linux/sched.h>
+
+#include "tracer/import/digits.h"
+#include "tracer/import/limits.h"
+
+/* Each step takes NULL for a failure before it, and returns NULL for its own. */
+static inline const char *after(const char *at, const char *text)
+{
+	size_t length = strlen(text);
+
+	return at && strncmp(at, text, length) == 0 ? at + length : NULL;
+}
+
+static const char *number(const char *at, int64_t *value)
+{
+	return at ? read_number(at, value) : NULL;
+}
+
+void party_set_name(struct party *party, const char *start, const char *end)
+{
+	memset(party->name, 0, sizeof(party->name));
+	memcpy(party->name, start, CLAMP(end - start, 0, THREAD_NAME_SIZE - 1));
+}
+
+static bool set_ids(struct party *party, int64_t tid, int64_t priority)
+{
+	enum {
+		LOWEST_PRIORITY = 139
+	};
+
+	party->tid = tid;
+	party->priority = priority >= -1 && priority <= LOWEST_PRIORITY ? (int32_t)priority
+									: PRIORITY_UNKNOWN;
+	return tid >= 0 && tid < IMPORT_MAX_TID;
+}
+
+/* "NAME pid=12 next=", to just after that. No name is long enough to imitate both keys. */
+static inline const char *name_and_tid(const char *name, const char *tid_key, const char *next_key,
+				       struct party *party)
+{
+	for (const char *at = name; at && (at = strchr(at, ' ')); at++) {
+		int64_t tid = 0;
+		const char *end = after(number(after(at, tid_key), &tid), next_key);
+
+		if (end) {
+			party_set_name(party, name, at);
+			return set_ids(party, tid, PRIORITY_UNKNOWN) ? end : NULL;
+		}
+	}
+	return NULL;
+}
+
+static const char *priority(const char *at, struct party *party)
+{
+	int64_t value = 0;
+
+	at = number(at, &value);
+	return at && set_ids(party, party->tid, value) ? at : NULL;
+}
+
+/* "NAME:12 [120]", from the first place that it ends at or after `from`. */
+static const char *short_party(const char *name, const char *from, struct party *party)
+{
+	for (const char *at = strchr(from, ':'); at; at = strchr(at + 1, ':')) {
+		int64_t tid = 0, value = 0;
+		const char *end = after(number(after(number(at + 1, &tid), " ["), &value), "]");
+
+		if (end) {
+			party_set_name(party, name, at);
+			return set_ids(party, tid, value) ? end : NULL;
+		}
+	}
+	return NULL;
+}
+
+/* A number, or letters such as S, R+ and D|K. */
+static const char *state(const char *at, uint64_t *value)
+{
+	const char *end;
+	char *number_end;
+
+	if (!at || !*at)
+		return NULL;
+	end = strchrnul(at, ' ');
+	if (is_digit(*at)) {
+		*value = strtoul(at, &number_end, 0) % STATE_LETTER;
+		return number_end;
+	}
+	/* Kernels before 4.4 add the plus to any state, and those before 4.14 print I as D|N. */
+	*value = STATE_LETTER | (end[-1] == '+'			  ? 'R'
+				 : end - at > 1 && end[-1] == 'N' ? 'I'
+								  : (unsigned char)*at);
+	return end;
+}
+
+static bool short_switch(const char *fields, struct event *event)
+{
+	const char *at = fields;
+
+	while ((at = short_party(fields, at, &event->subject))) {
+		const char *next = after(state(after(at, " "), &event->value), " ==> "),
+			   *end = next;
+
+		while (end && (end = short_party(next, end, &event->other))) {
+			if (!*end)
+				return true;
+		}
+		if (next)
+			break;
+	}
+	return false;
+}
+
+bool fields_switch(const char *fields, struct event *event)
+{
+	const char *at = name_and_tid(after(fields, "prev_comm="),
+				      " prev_pid=", " prev_prio=", &event->subject);
+
+	if (!at)
+		return short_switch(fields, event);
+	at = state(after(priority(at, &event->subject), " prev_state="), &event->value);
+	at = after(after(at, " ==>") ?: at, " next_comm=");
+	return priority(name_and_tid(at, " next_pid=", " next_prio=", &event->other),
+			&event->other);
+}
+
+bool fields_wakeup(const char *fields, struct event *event)
+{
+	const char *at =
+		priority(name_and_tid(after(fields, "comm="), " pid=", " prio=", &event->subject),
+			 &event->subject);
+
+	/* The short form's name could hold a likeness of it, so the last one counts. */
+	for (const char *end = at ? NULL : fields;
+	     end && (end = short_party(fields, end, &event->subject));)
+		at = end;
+	/* Old kernels also report attempts on threads that were awake. */
+	if (after(at, " success=0"))
+		event->subject.tid = 0;
+	return at && *at == ' ';
+}
+
+bool fields_fork(const char *fields, struct event *event)
+{
+	const char *name = after(strstr(fields, " child_comm="), " child_comm=");
+	const char *key = name ? strstr(name, " child_pid=") : NULL;
+	int64_t tid = 0;
+
+	if (!number(after(key, " child_pid="), &tid))
+		return false;
+	party_set_name(&event->subject, name, key);
+	return set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
+}
+
+bool fields_newtask(const char *fields, struct event *event)
+{
+	int64_t tid = 0;
+	const char *name = after(number(after(fields, "pid="), &tid), " comm=");
+	const char *key = name ? strstr(name, " clone_flags=") : NULL;
+
+	if (!key)
+		return false;
+	party_set_name(&event->subject, name, key);
+	event->value = !!(strtoull(after(key, " clone_flags="), NULL, 16) & CLONE_THREAD);
+	return set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
+}
+
+bool fields_runtime(const char *fields, struct event *event)
+{
+	const char *at =
+		name_and_tid(after(fields, "comm="), " pid=", " runtime=", &event->subject);
+	char *end = NULL;
+
+	if (at)
+		event->value = strtoull(at, &end, 0);
+	return end != at && event->value <= TRACE_MAX_NS;
+}
+
+bool fields_frequency(const char *fields, struct event *event)
+{
+	int64_t kilohertz = 0, cpu = 0;
+
+	if (!number(after(number(after(fields, "state="), &kilohertz), " cpu_id="), &cpu))
+		return false;
+	event->value = kilohertz;
+	event->cpu = cpu;
+	return kilohertz >= 0 && kilohertz <= UINT32_MAX && cpu >= 0 && cpu < TRACE_MAX_CPUS;
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/journal.h"
+
+#include <inttypes.h>
+
+#include "core/text.h"
+
+#define HOW_TO_RECORD "'trace-cmd record -e sched' or 'perf sched record'"
+
+/* How far a line may lie before its own CPU's last, and before any CPU's. */
+#define OWN_DISORDER_NS NS_PER_MS
+#define DISORDER_NS (100 * NS_PER_MS)
+
+void journal_deinit(struct journal *journal)
+{
+	spool_deinit(&journal->events);
+	machine_deinit(&journal->machine);
+	vec_free(&journal->cpus);
+}
+
+struct error *journal_note_line(struct journal *journal, uint32_t cpu, int64_t time_ns,
+				uint64_t line)
+{
+	struct journal_cpu *own;
+
+	if (cpu >= TRACE_MAX_CPUS)
+		return error_new("%s: line %" PRIu64 " is from a CPU beyond the limit of %d",
+				 journal->name, line, TRACE_MAX_CPUS);
+	vec_extend(&journal->cpus, cpu + 1);
+	own = &journal->cpus.at[cpu];
+	if (!own->lines++)
+		own->first_ns = time_ns;
+	return NULL;
+}
+
+static bool marks_span(enum event_kind kind)
+{
+	return kind == EVENT_SWITCH || kind == EVENT_WAKING || kind == EVENT_WAKEUP;
+}
+
+struct error *journal_add(struct journal *journal, struct event *event, uint64_t line)
+{
+	struct journal_cpu *cpu;
+
+	vec_extend(&journal->cpus, event->cpu + 1);
+	cpu = &journal->cpus.at[event->cpu];
+	if (marks_span(event->kind)) {
+		if (event->time_ns <
+		    MAX(cpu->last_ns - OWN_DISORDER_NS, journal->latest_ns - DISORDER_NS))
+			return error_new(
+				"%s: time goes back by %s at line %" PRIu64
+				"; if two recordings were joined, import each alone",
+				journal->name,
+				text_duration((double)(journal->latest_ns - event->time_ns)).text,
+				line);
+		if (!journal->counts[EVENT_SWITCH] && !journal_has_wakeups(journal))
+			journal->span.from_ns = MAX(event->time_ns, journal->latest_ns);
+		cpu->last_ns = event->time_ns;
+		journal->span.to_ns = journal->latest_ns = MAX(event->time_ns, journal->latest_ns);
+	}
+	event->time_ns = MAX(event->time_ns, journal->latest_ns);
+	if (event->kind == EVENT_SWITCH)
+		state_scheme_note(&journal->states, event);
+	if (event->kind == EVENT_FREQUENCY)
+		journal->top_frequency = MAX(journal->top_frequency, event->value);
+	journal->counts[event->kind]++;
+	journal->has_tgids |= event->current_tgid != 0;
+	journal->lacks_contexts |= event->origin == ORIGIN_UNKNOWN;
+	return spool_add(&journal->events, event);
+}
+
+struct error *journal_add_loss(struct journal *journal, uint32_t cpu, uint64_t count)
+{
+	struct event event = { .kind = EVENT_LOSS,
+			       .cpu = cpu,
+			       .value = CLAMP(count, 1, UINT32_MAX) };
+
+	if (cpu < journal->cpus.len && journal->cpus.at[cpu].last_ns)
+		return journal_add(journal, &event, 0);
+	journal->overran = true;
+	return NULL;
+}
+
+/* Full buffers hold like numbers of events. A CPU with far fewer began late because it was idle. */
+static void start_with_last_buffer(struct journal *journal, const struct notifier *notifier)
+{
+	int64_t start_ns = journal->span.from_ns;
+	uint64_t most = 0;
+
+	vec_each(cpu, &journal->cpus)
+		most = MAX(most, cpu->lines);
+	vec_each(cpu, &journal->cpus) {
+		if (cpu->lines > most / 4 && cpu->first_ns < journal->span.to_ns)
+			start_ns = MAX(start_ns, cpu->first_ns);
+	}
+	if (start_ns > journal->span.from_ns)
+		notify(notifier, NOTICE_NOTE,
+		       "the first %s is left out, since a CPU's buffer had overwritten it; a larger buffer_size_kb keeps more",
+		       text_duration((double)(start_ns - journal->span.from_ns)).text);
+	journal->span.from_ns = start_ns;
+}
+
+static void notify_doubts(const struct journal *journal, const struct notifier *notifier)
+{
+	if (journal->unreadable)
+		notify(notifier, NOTICE_WARNING,
+		       "%s: skipped %" PRIu64
+		       " scheduler event%s that could not be read, the first at line %" PRIu64,
+		       journal->name, journal->unreadable, journal->unreadable == 1 ? "" : "s",
+		       journal->first_unreadable_line);
+	if (journal->cut_short)
+		notify(notifier, NOTICE_WARNING,
+		       "%s is cut off in its compressed data; the trace is marked incomplete",
+		       journal->name);
+	if (!journal_has_wakeups(journal))
+		notify(notifier, NOTICE_WARNING,
+		       "%s has no wake-up events, so a replay has its timing alone, and no thread wakes another; record sched_waking too",
+		       journal->name);
+	else if (!journal->counts[EVENT_WAKING])
+		notify(notifier, NOTICE_NOTE,
+		       "without sched_waking, a wake-up from another CPU may seem to come from outside");
+	if (journal->lacks_contexts)
+		notify(notifier, NOTICE_NOTE,
+		       "the lines have no interrupt flags, so wake-ups by interrupts are told from those by threads by their rates");
+	if (states_are_shifted(&journal->states))
+		notify(notifier, NOTICE_NOTE,
+		       "the traced kernel printed each thread state as the next one; they are read accordingly");
+	if (journal->top_frequency)
+		notify(notifier, NOTICE_NOTE,
+		       "work is scaled to the top frequency in the trace, %.0f MHz",
+		       (double)journal->top_frequency / 1e3);
+}
+
+struct error *journal_close(struct journal *journal, const struct notifier *notifier)
+{
+	if (!journal->cpus.len)
+		return error_new(
+			"%s has no line from ftrace, trace-cmd, perf or atrace; record one with " HOW_TO_RECORD,
+			journal->name);
+	if (!journal->counts[EVENT_SWITCH] && journal->unreadable)
+		return error_new("%s has no sched_switch event that can be read: see line %" PRIu64
+				 "; save it with all its fields, and with no line wrapped",
+				 journal->name, journal->first_unreadable_line);
+	if (!journal->counts[EVENT_SWITCH])
+		return error_new(
+			"%s has no sched_switch events, which tell when threads ran; record them with " HOW_TO_RECORD
+			", or with atrace's category sched",
+			journal->name);
+	if (!span_length(journal->span))
+		return error_new(
+			"%s covers no time: its scheduler events are all at one instant; record for longer",
+			journal->name);
+	if (span_length(journal->span) > TRACE_MAX_NS)
+		return error_new(
+			"%s covers more than a year; if two recordings were joined, import each alone",
+			journal->name);
+	if (journal->overran)
+		start_with_last_buffer(journal, notifier);
+	notify_doubts(journal, notifier);
+	return NULL;
+}

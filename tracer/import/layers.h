@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Streams that decode another. Each takes over `below`. */
+#pragma once
+
+#include "tracer/import/stream.h"
+
+struct stream *layer_zlib(struct stream *below); /* gzip too */
+struct stream *layer_zstd(struct stream *below);
+struct stream *layer_utf16(struct stream *below, bool big_endian);

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/remarks.h"
+
+#include "tracer/import/digits.h"
+
+static const char *value_after(const char *line, const char *key)
+{
+	size_t length = strlen(key);
+
+	return strncmp(line, key, length) == 0 ? skip_blanks(line + length) : NULL;
+}
+
+static void keep_text(const char *value, char **text)
+{
+	if (value && !*text)
+		*text = xprintf("%.64s", value);
+}
+
+static void keep_cpu_count(const char *value, struct machine *machine)
+{
+	int64_t count;
+
+	if (value && read_number(value, &count))
+		machine->online_cpus = CLAMP(count, 0, TRACE_MAX_CPUS);
+}
+
+/* "CPU:1 [LOST 25 EVENTS]" from the kernel, "CPU:1 [25 EVENTS DROPPED]" from trace-cmd. */
+static struct error *read_loss(const char *at, struct journal *journal)
+{
+	int64_t cpu, count = 0;
+
+	at = read_number(at, &cpu);
+	if (!at || cpu < 0 || cpu >= TRACE_MAX_CPUS || !strstr(at, "EVENTS"))
+		return NULL;
+	read_number(at + strcspn(at, "0123456789"), &count);
+	return journal_add_loss(journal, cpu, count);
+}
+
+/* "109/2000   #P:4" */
+static void read_entries(const char *at, struct journal *journal)
+{
+	int64_t kept, written;
+
+	at = read_number(at, &kept);
+	if (!at || *at != '/' || !(at = read_number(at + 1, &written)))
+		return;
+	journal->overran |= written > kept;
+	keep_cpu_count(value_after(skip_blanks(at), "#P:"), &journal->machine);
+}
+
+struct error *read_remark(const char *line, struct journal *journal)
+{
+	struct machine *machine = &journal->machine;
+	const char *value;
+
+	line = skip_blanks(line);
+	if ((value = value_after(line, "CPU:")))
+		return read_loss(value, journal);
+	if ((value = value_after(line, "# entries-in-buffer/entries-written:")))
+		read_entries(value, journal);
+	journal->overran |= value_after(line, "##### CPU") != NULL;
+	keep_cpu_count(value_after(line, "cpus="), machine);
+	keep_cpu_count(value_after(line, "# nrcpus online :"), machine);
+	keep_text(value_after(line, "# os release :"), &machine->kernel);
+	keep_text(value_after(line, "# arch :"), &machine->arch);
+	return NULL;
+}

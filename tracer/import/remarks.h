@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The lines between events: headers that describe the machine, and notices of lost events. */
+#pragma once
+
+#include "tracer/import/journal.h"
+
+/* Passes over any line that it does not know. */
+struct error *read_remark(const char *line, struct journal *journal);

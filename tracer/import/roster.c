@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/roster.h"
+
+#include <fnmatch.h>
+
+void roster_deinit(struct roster *roster)
+{
+	vec_free(&roster->tasks);
+	for (size_t i = 0; i < ARRAY_SIZE(roster->pages); i++)
+		free(roster->pages[i]);
+}
+
+uint32_t roster_find(const struct roster *roster, uint32_t tid)
+{
+	const uint32_t *page = roster->pages[tid / TIDS_PER_PAGE];
+
+	return page ? page[tid % TIDS_PER_PAGE] - 1 : NONE;
+}
+
+uint32_t roster_add(struct roster *roster, uint32_t tid, int64_t first_ns)
+{
+	uint32_t **page = &roster->pages[tid / TIDS_PER_PAGE];
+
+	if (!*page)
+		*page = NEW(uint32_t, TIDS_PER_PAGE);
+	vec_push(&roster->tasks, (struct task){ .party = { tid, PRIORITY_UNKNOWN, "" },
+						.parent = NONE,
+						.first_ns = first_ns,
+						.end_ns = first_ns,
+						.ending = END_SLEEP });
+	(*page)[tid % TIDS_PER_PAGE] = roster->tasks.len;
+	return roster->tasks.len - 1;
+}
+
+/* No event says which threads are the kernel's, so the usual ones are known by name. */
+static bool is_kernel_name(const char *name)
+{
+	static const char *const patterns[] = {
+		"kthreadd",	   "kworker/*",	    "ksoftirqd/*",   "ktimers/*",
+		"ktimersoftd/*",   "migration/*",   "cpuhp/*",	     "idle_inject/*",
+		"watchdog/*",	   "watchdogd",	    "irq/*",	     "irq_work/*",
+		"napi/*",	   "rcu_*",	    "rcu[obcg]*/*",  "sugov:*",
+		"kschedfreq:*",	   "cfinteractive", "core_ctl/*",    "kswapd*",
+		"kcompactd*",	   "khugepaged",    "ksmd",	     "khungtaskd",
+		"kauditd",	   "kdevtmpfs",	    "oom_reaper",    "psimon",
+		"pool_workqueue_", "kblockd",	    "jbd2/*",	     "xfsaild/*",
+		"btrfs-transacti", "btrfs-cleaner", "f2fs_*",	     "dmcrypt_write*",
+		"md*_raid*",	   "mmcqd/*",	    "scsi_eh_*",     "usb-storage",
+		"spi[0-9]*",	   "hwrng",	    "crtc_commit:*", "crtc_event:*",
+		"card[0-9]-crtc*", "kgsl_worker_*", "vhost-*",	     "pr/tty*",
+		"pr/legacy",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
+		if (*patterns[i] == *name && fnmatch(patterns[i], name, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+void task_update(struct task *task, const struct party *party)
+{
+	if (party->priority != PRIORITY_UNKNOWN)
+		task->party.priority = party->priority;
+	if (memcmp(task->party.name, party->name, sizeof(party->name)) == 0)
+		return;
+	memcpy(task->party.name, party->name, sizeof(party->name));
+	/* A child of kthreadd starts with that name. */
+	task->kernel_thread |= is_kernel_name(party->name);
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/selection.h"
+
+#include <stdio.h>
+
+#include "core/text.h"
+
+enum {
+	LISTED = 10
+};
+
+struct ranked {
+	int64_t run_ns;
+	uint32_t index;
+};
+
+static bool is_empty(const struct selection *selection)
+{
+	return !selection->tgids.len && !selection->tids.len && !selection->name;
+}
+
+struct error *selection_check(const struct selection *selection, const struct journal *journal)
+{
+	if (selection->tgids.len && !journal->has_tgids)
+		return error_new(
+			"%s has no tgid column, which --tgid needs; use --tid or --comm, or record again after 'echo 1 >options/record-tgid' (for perf, import perf.data itself)",
+			journal->name);
+	return NULL;
+}
+
+static bool lists(const index_vec *ids, uint32_t wanted)
+{
+	vec_each(id, ids) {
+		if (*id == wanted)
+			return true;
+	}
+	return false;
+}
+
+static bool selects(const struct selection *selection, const struct task *task)
+{
+	if (is_empty(selection))
+		return !task->kernel_thread;
+	return lists(&selection->tids, task->party.tid) ||
+	       lists(&selection->tgids, task->tgid ?: task->party.tid) ||
+	       (selection->name && regexec(selection->name, task->party.name, 0, NULL, 0) == 0);
+}
+
+static struct error *check_found(const struct import_options *options, const struct roster *roster,
+				 bool processes)
+{
+	const struct selection *selection = &options->selection;
+
+	vec_each(id, processes ? &selection->tgids : &selection->tids) {
+		bool found = false;
+
+		vec_each(task, &roster->tasks)
+			found |= *id == (processes && task->tgid ? task->tgid : task->party.tid);
+		if (!found)
+			return error_new(
+				"%s has no %s %u; import it with no selection to see its busiest threads",
+				options->name, processes ? "process" : "thread", *id);
+	}
+	return NULL;
+}
+
+struct error *selection_apply(const struct import_options *options, const struct roster *roster,
+			      index_vec *ids)
+{
+	uint32_t count = 0;
+
+	TRY(check_found(options, roster, true));
+	TRY(check_found(options, roster, false));
+	vec_each(task, &roster->tasks)
+		vec_push(ids, selects(&options->selection, task) ? count++ : NONE);
+	if (count)
+		return NULL;
+	if (is_empty(&options->selection))
+		return error_new("%s has only kernel threads; choose some with --tid or --comm",
+				 options->name);
+	return error_new(
+		"no thread's name in %s matches --comm; names have at most 15 characters, and with no selection the busiest are listed",
+		options->name);
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	return COMPARE(b->run_ns, a->run_ns) ?: COMPARE(a->index, b->index);
+}
+
+void selection_list_busiest(const struct import_options *options, const struct roster *roster,
+			    const struct habits *habits, const index_vec *ids)
+{
+	AUTO_VEC VEC(struct ranked) ranks = { 0 };
+
+	if (!is_empty(&options->selection))
+		return;
+	for (uint32_t index = 0; index < habits->tasks.len; index++) {
+		if (ids->at[index] != NONE)
+			vec_push(&ranks, (struct ranked){ habits->tasks.at[index].run_ns, index });
+	}
+	vec_sort(&ranks, compare_ranks);
+	notify(options->notifier, NOTICE_NOTE,
+	       "took every user thread; --tgid, --tid or --comm take fewer. The busiest:");
+	notify(options->notifier, NOTICE_NOTE, "%9s %8s %8s  %s", "RUN", "TGID", "TID", "NAME");
+	for (size_t i = 0; i < MIN(ranks.len, LISTED); i++) {
+		const struct task *task = &roster->tasks.at[ranks.at[i].index];
+		char tgid[16] = "-";
+
+		if (task->tgid)
+			snprintf(tgid, sizeof(tgid), "%u", task->tgid);
+		notify(options->notifier, NOTICE_NOTE, "%9s %8s %8u  %s",
+		       text_duration((double)ranks.at[i].run_ns).text, tgid, task->party.tid,
+		       task->party.name);
+	}
+}

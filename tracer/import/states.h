@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a printed prev_state means, which depends on the kernel and on the program that printed it.
+ */
+#pragma once
+
+#include "tracer/import/event.h"
+
+/* The evidence in a whole trace. All zeroes is none. */
+struct state_scheme {
+	uint64_t idle_switches;
+	uint64_t idle_sleeps;
+	bool preempts_with_1024;
+};
+
+void state_scheme_note(struct state_scheme *scheme, const struct event *event);
+
+/* Linux 4.14 to 4.19 printed each state as the next one. It shows in the idle task, which never
+ * sleeps. */
+static inline bool states_are_shifted(const struct state_scheme *scheme)
+{
+	return scheme->idle_sleeps > scheme->idle_switches / 2;
+}
+
+enum ending state_ending(const struct state_scheme *scheme, uint64_t state, bool kernel_thread);

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Buffered bytes from a descriptor, or from a layer that decodes another stream. */
+#pragma once
+
+#include <signal.h>
+
+#include "core/bytes.h"
+#include "core/error.h"
+
+struct stream;
+
+/* Writes some bytes to `out`, or none at the end. `room` is never small. */
+typedef struct error *stream_producer(struct stream *stream, uint8_t *out, size_t room,
+				      size_t *size);
+
+struct stream {
+	const char *name; /* for messages */
+	byte_vec buffer;
+	size_t taken; /* of the buffer; readers advance it */
+	uint64_t produced;
+	bool ended;
+	bool cut_short; /* it ended before its data did */
+
+	stream_producer *produce;
+	void (*release)(void *state);
+	void *state;
+	struct stream *below; /* NULL for a descriptor */
+};
+
+/* The descriptor stays the caller's. A non-zero *stop ends the stream; `stop` may be NULL. */
+struct stream *stream_open(int fd, const char *name, const volatile sig_atomic_t *stop);
+
+/* The new stream owns `below`. */
+struct stream *stream_stack(struct stream *below, stream_producer *produce, void *state,
+			    void (*release)(void *state));
+
+/* For CLEANUP(). */
+void stream_close(struct stream **stream);
+
+/* Reads on until this many bytes are waiting, or the stream has ended. It moves the bytes. */
+struct error *stream_fill(struct stream *stream, size_t wanted);
+
+static inline uint8_t *stream_bytes(const struct stream *stream)
+{
+	return stream->buffer.at + stream->taken;
+}
+
+static inline size_t stream_waiting(const struct stream *stream)
+{
+	return stream->buffer.len - stream->taken;
+}

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The importer of ftrace's, trace-cmd's, perf's and atrace's text. */
+#pragma once
+
+#include "tracer/import/journal.h"
+#include "tracer/import/lines.h"
+
+struct error *read_text(struct lines *lines, struct journal *journal);
