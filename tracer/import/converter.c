@@ -27,9 +27,7 @@ static char *const trace_cmd[] = {
 static char *const perf[] = { "perf",	 "script",
 			      "--force", "--header",
 			      "--ns",	 "--show-lost-events",
-			      "-F",	 "trace:comm,pid,tid,cpu,time,event,trace",
-			      "-F",	 "hw:",
-			      "-F",	 "sw:",
+			      "-F",	 "comm,pid,tid,cpu,time,event,trace",
 			      "-i",	 INPUT_PATH,
 			      NULL };
 
@@ -87,9 +85,26 @@ struct error *converter_start(struct converter *converter, enum form form, struc
 	return converter->pid < 0 ? error_os(errno, "cannot run %s", argv[0]) : NULL;
 }
 
+/* The last line that it wrote to standard error. */
+static const char *last_words(const struct converter *converter, char *tail, size_t size)
+{
+	off_t end = lseek(converter->log, 0, SEEK_END);
+	ssize_t length = pread(converter->log, tail, size - 1, MAX(end - (off_t)size + 1, 0));
+	const char *line;
+
+	while (length > 0 && tail[length - 1] == '\n')
+		length--;
+	if (length <= 0)
+		return "it gave no reason";
+	tail[length] = '\0';
+	line = strrchr(tail, '\n');
+	return line ? line + 1 + strspn(line + 1, " ") : tail;
+}
+
 struct error *converter_finish(struct converter *converter)
 {
-	char log[256] = "";
+	const char *program = converter->program;
+	char tail[256];
 	int status = 0;
 
 	TEMP_FAILURE_RETRY(waitpid(converter->pid, &status, 0));
@@ -99,15 +114,14 @@ struct error *converter_finish(struct converter *converter)
 	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_RUN)
 		return error_new(
 			"%s needs %s, which is not in $PATH; install it, or import the text of '%s %s'",
-			converter->name, converter->program, converter->program,
-			converter->program == perf[0] ? perf[1] : trace_cmd[1]);
-	if (WIFSIGNALED(status) || pread(converter->log, log, sizeof(log) - 1, 0) <= 0)
-		strncpy(log, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it failed",
-			sizeof(log) - 1);
-	return error_new("%s cannot read %s (%.*s); the file is damaged, or needs a newer %s",
-			 converter->program, converter->name,
-			 (int)strcspn(log + strspn(log, " \n"), "\n"), log + strspn(log, " \n"),
-			 converter->program);
+			converter->name, program, program,
+			program == perf[0] ? perf[1] : trace_cmd[1]);
+	return error_new(
+		"%s cannot read %s (%s); it is damaged, lacks scheduler events, or needs a newer %s",
+		program, converter->name,
+		WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+				    : last_words(converter, tail, sizeof(tail)),
+		program);
 }
 
 void converter_deinit(struct converter *converter)

@@ -35,7 +35,8 @@ struct error *journal_note_line(struct journal *journal, uint32_t cpu, int64_t t
 
 static bool marks_span(enum event_kind kind)
 {
-	return kind == EVENT_SWITCH || kind == EVENT_WAKING || kind == EVENT_WAKEUP;
+	return kind == EVENT_SWITCH || kind == EVENT_WAKING || kind == EVENT_WAKEUP ||
+	       kind == EVENT_BIRTH;
 }
 
 struct error *journal_add(struct journal *journal, struct event *event, uint64_t line)
@@ -53,8 +54,9 @@ struct error *journal_add(struct journal *journal, struct event *event, uint64_t
 				journal->name,
 				text_duration((double)(journal->latest_ns - event->time_ns)).text,
 				line);
-		if (!journal->counts[EVENT_SWITCH] && !journal_has_wakeups(journal))
+		if (!journal->has_span)
 			journal->span.from_ns = MAX(event->time_ns, journal->latest_ns);
+		journal->has_span = true;
 		cpu->last_ns = event->time_ns;
 		journal->span.to_ns = journal->latest_ns = MAX(event->time_ns, journal->latest_ns);
 	}

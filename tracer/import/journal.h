@@ -18,10 +18,11 @@ struct journal {
 	VEC(struct journal_cpu) cpus;
 	struct state_scheme states;
 	uint64_t counts[EVENT_KIND_COUNT];
-	struct span span; /* of the switches and wake-ups, by the trace's own clock */
+	struct span span; /* of the switches, wake-ups and births, by the trace's own clock */
 	int64_t latest_ns;
 	uint64_t top_frequency;
 	uint64_t unreadable, first_unreadable_line;
+	bool has_span;
 	bool has_tgids;
 	bool cut_short;
 	bool lacks_contexts; /* a wake-up may be an interrupt's or the current thread's */

@@ -285,6 +285,7 @@ static void close_hole(struct tracker *tracker, struct cpu *cpu)
 	lose_track(tracker, cpu->task);
 	tracker->hole_end_ns = cpu->switched_ns = tracker->now_ns;
 	cpu->lost = 0;
+	memset(cpu->last_tids, 0, sizeof(cpu->last_tids));
 }
 
 static struct error *on_event(void *context, const struct event *event)
