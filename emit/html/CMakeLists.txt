@@ -10,7 +10,3 @@ add_library(html_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/page.c)
 
 target_sources(emit PRIVATE distributions.c html.c lanes.c selection.c states.c tables.c)
 target_link_libraries(emit PRIVATE html_page)
-
-if(WLSYNTH_TESTS)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/html ${PROJECT_BINARY_DIR}/tests/html)
-endif()

@@ -94,6 +94,12 @@ trace() {
 	report
 }
 
+# import ARGUMENT...: the same from another tool's trace.
+import() {
+	"$wlsynth" import "$@" 2>import.err || fail "import $*: $(cat import.err)"
+	report
+}
+
 # start_trace ARGUMENT...: the same in the background, as $tracer_pid; returns once it is attached.
 start_trace() {
 	rm -f trace.bin

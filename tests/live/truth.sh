@@ -91,3 +91,34 @@ check_machine() {
 	expect "TASK_IDLE is sleep, not io" '[.threads[] | select(.name | startswith("kworker"))]
 		| mostly(.io_ns < .sleep_ns)'
 }
+
+# This one is for `trace --on-signal --syscalls --stacks --memory -- calls brief`.
+check_extras() {
+	expect "calls, stacks and allocations are exact within a window" '
+		([.syscalls[] | select(.name == "getppid") | .count, (.stacks[] | .count, .function)]
+			== [100, 100, "repeat"])
+		and any(.blocks[]; .function == "brief" and .count == 1)
+		and [.memory.stacks[] | select(.function == "brief") | .allocs, .alloc_bytes, .frees]
+			== [10, 12340, 10]'
+}
+
+# Sets trace.bin aside as own.bin, for check_import, and sets $tgid and $tids from it.
+# shellcheck disable=SC2034
+keep_as_own() {
+	report
+	cp report.json own.json
+	cp trace.bin own.bin
+	tgid=$(jq '.threads[0].tgid' own.json)
+	tids=$(jq -r '[.threads[].tid] | join(",")' own.json)
+}
+
+# check_import WHAT: another tool recorded the same run of the graph scenario.
+check_import() {
+	expect "$1 gives the same groups" '
+		def shape: roles | map(select(startswith("known:") | not));
+		shape == ($own[0] | shape) and (shape | length) == 9' --slurpfile own own.json
+	expect "$1 gives run times within 3%" '
+		.threads as $imported | [$own[0].threads[] | select(.name != "known" and .name != "idle")]
+		| length == 10 and all(. as $own | $imported[] | select(.tid == $own.tid)
+			| (.run_ns / $own.run_ns - 1 | fabs) < 0.03)' --slurpfile own own.json
+}

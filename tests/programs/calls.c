@@ -4,11 +4,13 @@
  *
  *   calls counts    threads that each do one thing, and exit
  *   calls windows   signals its parent, a tracer with --on-signal, around parts of its work
+ *   calls brief     likewise, around a few calls, allocations and a sleep
  */
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -135,12 +137,29 @@ static void windows(void)
 	printf("{\"least\": %lld, \"most\": %lld}\n", (long long)least_ns, (long long)most_ns);
 }
 
+static void brief(void)
+{
+	pid_t tracer = getppid();
+
+	kill(tracer, SIGUSR1);
+	repeat(SYS_getppid, 100);
+	for (int i = 0; i < 10; i++) {
+		void *volatile block = malloc(1234);
+
+		free(block);
+	}
+	usleep(200000);
+	kill(tracer, SIGUSR2);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 2 && strcmp(argv[1], "counts") == 0)
 		counts();
 	else if (argc == 2 && strcmp(argv[1], "windows") == 0)
 		windows();
+	else if (argc == 2 && strcmp(argv[1], "brief") == 0)
+		brief();
 	else
 		return 2;
 	return 0;

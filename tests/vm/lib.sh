@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Boots Debian's kernels in qemu, for what this machine's kernel cannot show. It needs no root.
+# Kernels are kept in BUILD_DIR/kernels.
+here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck source=tests/live/lib.sh
+. "$here/../live/lib.sh"
+# shellcheck source=tests/live/truth.sh
+. "$here/../live/truth.sh"
+
+for tool in qemu-system-x86_64 busybox cpio jq apt-get dpkg-deb; do
+	command -v "$tool" >/dev/null || skip "tests/vm needs $tool"
+done
+[[ $(uname -m) == x86_64 ]] || skip "tests/vm needs an x86-64 build"
+
+# fetch_kernel SERIES FILE: the newest of the series that apt knows.
+fetch_kernel() {
+	local package
+	package=$(apt-cache search --names-only "^linux-image-${1//./\\.}\\.[0-9].*-cloud-amd64\$" |
+		cut -d' ' -f1 | sort -V | tail -n 1)
+	[[ $package ]] || skip "apt knows no $1 cloud kernel; run apt-get update"
+	apt-get download -qq "$package" 2>apt.err || skip "cannot download $package: $(cat apt.err)"
+	mkdir -p "${2%/*}"
+	dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards './boot/vmlinuz-*' >"$2.part"
+	mv "$2.part" "$2"
+}
+
+# make_initramfs SCRIPT PROGRAM...: the guest will run tests/vm/guests/SCRIPT in /results.
+make_initramfs() {
+	local program library
+	mkdir -p root/{bin,dev,proc,sys,results,tmp}
+	cp "$here/init" root/
+	cp "$here/guests/$1" root/script
+	for program in "$(command -v busybox)" "${@:2}"; do
+		cp "$program" root/bin/
+		for library in $(ldd "$program" 2>/dev/null | grep -o '/[^ ]*'); do
+			cp --parents "$library" root/
+		done
+	done
+	ln -s busybox root/bin/sh
+	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
+}
+
+# boot SERIES [NAME=VALUE...]: starts a guest in the background. Both its CPUs share one thread,
+# because qemu's parallel emulation can run stale code while the kernel patches a probe in, which
+# panics the guest.
+boot() {
+	local kernel=$build/kernels/vmlinuz-$1
+	[[ -s $kernel ]] || fetch_kernel "$1" "$kernel"
+	mkdir "$1"
+	qemu-system-x86_64 -accel tcg,thread=single -smp 2 -m 1024 -nodefaults -display none -no-reboot \
+		-kernel "$kernel" -initrd initramfs -serial "file:$1/console" -serial "file:$1/results" \
+		-append "console=ttyS0 quiet panic=-1 mitigations=off TERM=dumb ${*:2}" &
+}
+
+# collect SERIES...: waits for the guests, and unpacks each one's /results in the folder SERIES.
+collect() {
+	local series deadline=$((SECONDS + 600))
+	while [[ $(jobs -rp) ]]; do
+		((SECONDS < deadline)) || fail "a guest hangs: $(tail ./*/console)"
+		sleep 0.5
+	done
+	for series; do
+		tr -d '\r' <"$series/results" | base64 -d | tar -xzC "$series" ||
+			fail "no results from Linux $series: $(cat "$series/console")"
+	done
+}
