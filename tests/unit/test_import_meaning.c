@@ -176,6 +176,21 @@ static void an_interrupt_is_not_blamed_on_the_thread_it_landed_on(void **state)
 		assert_true(slice->cause != CAUSE_TIMER || slice->wait == WAIT_DEADLINE);
 }
 
+static void a_timer_shows_on_a_cpu_that_is_never_idle(void **state)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		TEXT(text, "");
+
+		for (int us = 0; us < 100000; us += 1000) {
+			wake(&text, us, 0, 1, "", 2);
+			change(&text, us + 5, cpu, !cpu, "R", 2);
+			change(&text, us + 50, cpu, 2, "S", !cpu);
+		}
+		story(&text, NULL);
+		assert_int_equal(count(&text, 2, cpu ? CAUSE_PEER : CAUSE_TIMER), 100);
+	}
+}
+
 static void interrupt_events_stand_in_for_flags(void **state)
 {
 	TEXT(text, "");
@@ -262,6 +277,7 @@ int main(void)
 		cmocka_unit_test(an_overrun_trace_starts_with_its_last_buffer),
 		cmocka_unit_test(a_reused_tid_is_a_new_thread),
 		cmocka_unit_test(an_interrupt_is_not_blamed_on_the_thread_it_landed_on),
+		cmocka_unit_test(a_timer_shows_on_a_cpu_that_is_never_idle),
 		cmocka_unit_test(interrupt_events_stand_in_for_flags),
 		cmocka_unit_test(without_wakeups_timing_is_kept),
 		cmocka_unit_test(work_is_scaled_to_the_top_frequency),

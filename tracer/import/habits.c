@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/habits.h"
 
+#include <math.h>
 #include <uthash.h>
 
-/* The change from one wake-up to the next that a timer stays under, as a share of the mean. */
-static const double STEADY = 0.25;
+/* A timer repeats its interval, or its length, to within this share and this much slack. */
+static const double REPEAT_SHARE = 0.02, REPEAT_SLACK_NS = 100 * NS_PER_US;
 
-/* A thread counts as woken by interrupts if this share of its wake-ups found the CPU idle. */
-static const double INTERRUPTED = 0.1;
-
-/* How many times more often than by chance a waker must be on the CPU, to be believed. */
-static const double BEYOND_CHANCE = 3;
+/* Shares of a thread's wake-ups that show it to be woken by interrupts. */
+static const double IDLE_SHARE = 0.1, LOCAL_SHARE = 0.8;
 
 enum {
-	MOST_EDGES = 1 << 20
+	FEW_WAKEUPS = 8, /* too few to judge a thread by */
+	MOST_EDGES = 1 << 20,
 };
 
 struct doubtful_edge {
@@ -72,8 +71,12 @@ static void count_edge(struct habits *habits, const struct slice *slice)
 static void note_value(struct steadiness *steadiness, int64_t value_ns, uint64_t wakeups)
 {
 	if (wakeups > 2) {
-		steadiness->sum_ns += (double)value_ns;
-		steadiness->change_ns += (double)llabs(value_ns - steadiness->last_ns);
+		double change_ns = (double)llabs(value_ns - steadiness->last_ns);
+
+		steadiness->repeats +=
+			change_ns <= REPEAT_SHARE * (double)value_ns +
+					     fmin(REPEAT_SLACK_NS, (double)value_ns / 8);
+		steadiness->change_ns += change_ns;
 	}
 	steadiness->last_ns = value_ns;
 }
@@ -89,7 +92,10 @@ void habits_note(void *context, const struct stay *stay)
 	habit->run_ns += slice->end_ns - slice->start_ns;
 	if (slice->cause != CAUSE_PEER)
 		return;
-	habit->wakeups++;
+	if (!habit->wakeups++)
+		habit->active.from_ns = slice->ready_ns;
+	habit->active.to_ns = slice->ready_ns;
+	habit->local_wakeups += stay->woken_locally;
 	if (is_doubtful(stay) && slice->waker == NONE)
 		habit->idle_wakeups++;
 	else if (is_doubtful(stay))
@@ -102,6 +108,22 @@ void habits_note(void *context, const struct stay *stay)
 	habit->woken_ns = slice->ready_ns;
 }
 
+static bool is_steady(const struct habit *habit)
+{
+	return MAX(habit->intervals.repeats, habit->sleeps.repeats) >
+	       (MAX(habit->sleep_count, 2) - 2) / 2;
+}
+
+/* On a machine that is never idle, a timer still shows: it fires where its thread last ran. */
+static bool is_woken_by_interrupts(const struct habit *habit)
+{
+	double wakeups = (double)habit->wakeups;
+
+	return habit->wakeups >= FEW_WAKEUPS &&
+	       ((double)habit->idle_wakeups >= IDLE_SHARE * wakeups ||
+		(is_steady(habit) && (double)habit->local_wakeups >= LOCAL_SHARE * wakeups));
+}
+
 /* Interrupts land on a thread in proportion to its time on a CPU. Its own wake-ups come thicker. */
 static bool is_beyond_chance(const struct habits *habits, const struct slice *slice)
 {
@@ -109,15 +131,13 @@ static bool is_beyond_chance(const struct habits *habits, const struct slice *sl
 	const struct doubtful_edge *edge = find_edge(habits, slice);
 	int64_t run_ns =
 		slice->waker < habits->tasks.len ? habits->tasks.at[slice->waker].run_ns : 0;
-	double exposure = ratio((double)run_ns, (double)span_length(habits->journal->span));
+	double wakeups = (double)wakee->wakeups;
+	double chance = wakeups *
+			ratio((double)run_ns, (double)(span_length(wakee->active) - wakee->run_ns));
 
-	return !edge || (double)wakee->idle_wakeups < INTERRUPTED * (double)wakee->wakeups ||
-	       (double)edge->count > MIN(BEYOND_CHANCE * exposure, 1) * (double)wakee->wakeups;
-}
-
-static bool is_steady(const struct steadiness *steadiness)
-{
-	return steadiness->change_ns < STEADY * steadiness->sum_ns;
+	return !edge || !is_woken_by_interrupts(wakee) ||
+	       (double)edge->count >
+		       fmin(3 * (chance + sqrt(chance)), (chance + 1.1 * wakeups) / 2);
 }
 
 /*
@@ -133,7 +153,7 @@ static bool is_timer(const struct habits *habits, const struct stay *stay)
 		return true;
 	return (stay->origin == ORIGIN_UNSEEN || stay->origin == ORIGIN_UNKNOWN ||
 		stay->origin == ORIGIN_HARDIRQ) &&
-	       (is_steady(&habit->intervals) || is_steady(&habit->sleeps));
+	       is_steady(habit);
 }
 
 struct slice habits_judge(const struct habits *habits, const struct stay *stay, bool waker_is_peer)

@@ -10,12 +10,15 @@
 /* A quantity that comes with each wake-up, and how much it changes from one to the next. */
 struct steadiness {
 	int64_t last_ns;
-	double sum_ns, change_ns;
+	uint64_t repeats; /* of nearly the value before */
+	double change_ns;
 };
 
 struct habit {
 	int64_t run_ns;
+	struct span active; /* from its first wake-up to its last */
 	uint64_t wakeups;
+	uint64_t local_wakeups;
 	uint64_t idle_wakeups; /* in doubt, but that no thread can have sent */
 
 	uint64_t sleep_count; /* blocks other than for io */

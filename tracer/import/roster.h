@@ -20,7 +20,8 @@ enum task_phase {
 struct waking {
 	int64_t time_ns;
 	uint32_t waker;	 /* the task that had the CPU, or NONE */
-	uint32_t origin; /* enum origin */
+	uint16_t origin; /* enum origin */
+	bool local;	 /* on the CPU where the wakee last ran */
 };
 
 struct task {

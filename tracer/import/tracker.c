@@ -76,6 +76,7 @@ static void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, en
 			   .ending = ending },
 		.origin = task->reason.origin,
 		.after_io = task->ending == END_IO,
+		.woken_locally = task->reason.local,
 		.priority = task->party.priority,
 	};
 	struct slice *slice = &stay.slice;
@@ -223,7 +224,8 @@ static void on_wakeup(struct tracker *tracker, const struct event *event)
 	    (event->kind == EVENT_WAKEUP && tracker->journal->counts[EVENT_WAKING]))
 		return;
 	task = task_at(tracker, meet(tracker, &event->subject));
-	task->latest = (struct waking){ tracker->now_ns, waker, event->origin };
+	task->latest =
+		(struct waking){ tracker->now_ns, waker, event->origin, event->cpu == task->cpu };
 }
 
 /* Up to three events tell of one birth. */

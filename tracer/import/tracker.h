@@ -14,6 +14,7 @@ struct stay {
 	enum origin origin;
 	int64_t blocked_ns; /* how long, before it became ready */
 	bool after_io;
+	bool woken_locally; /* from the CPU where it last ran */
 	int32_t priority;
 };
 
