@@ -9,11 +9,7 @@ here=$(dirname "$(realpath "$0")")
 . "$here/truth.sh"
 need_root
 
-tracefs=/sys/kernel/tracing
-mountpoint -q "$tracefs" || mount -t tracefs nodev "$tracefs" || skip "there is no tracefs"
-instance=$tracefs/instances/wlsynth-$$
-mkdir "$instance"
-at_exit "rmdir $instance 2>/dev/null"
+make_instance
 
 # record_both EVENT...: the instance follows only the shell that becomes the known program.
 record_both() {

@@ -78,6 +78,15 @@ stop_known() {
 	wait "$known_pid" 2>/dev/null || true
 }
 
+# Makes $instance an ftrace buffer of the test's own.
+make_instance() {
+	local tracefs=/sys/kernel/tracing
+	mountpoint -q "$tracefs" || mount -t tracefs nodev "$tracefs" || skip "there is no tracefs"
+	instance=$tracefs/instances/wlsynth-$$
+	mkdir "$instance"
+	at_exit "rmdir $instance"
+}
+
 # tid_of NAME: a thread of $known_pid.
 tid_of() {
 	grep -lxF "$1" /proc/"$known_pid"/task/*/comm | cut -d/ -f5

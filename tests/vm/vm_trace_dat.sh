@@ -25,4 +25,6 @@ for options in "" -R "-l -t"; do
 done
 
 head -c 300 trace.dat >cut.dat
-expect_refusal 1 'trace-cmd cannot read cut.dat' "$wlsynth" import cut.dat
+expect_refusal 1 'trace-cmd (finds no events in|cannot read) cut.dat' "$wlsynth" import cut.dat
+head -c -5000 trace.dat >cut.dat
+expect_refusal 1 'trace-cmd (finds no events in|cannot read) cut.dat' "$wlsynth" import cut.dat

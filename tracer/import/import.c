@@ -15,7 +15,12 @@ static struct error *read_converted(const struct import_options *options, struct
 	TRY(converter_start(&converter, form, stream, options->fd));
 	text = stream_open(converter.output, options->name, NULL);
 	TRY(read_text(&(struct lines){ .stream = text }, journal));
-	return converter_finish(&converter);
+	TRY(converter_finish(&converter));
+	/* trace-cmd takes a file that is cut off in its header for an empty one. */
+	if (!journal->cpus.len)
+		return error_new("%s finds no events in %s; it is cut off, or nothing was recorded",
+				 converter.program, options->name);
+	return NULL;
 }
 
 static struct error *read_input(const struct import_options *options, struct journal *journal)
