@@ -242,6 +242,8 @@ enum {
 #if defined(__TARGET_ARCH_x86)
 
 #define NR_MMAP 9
+/* uretprobe and uprobe, which only the kernel's own trampolines call */
+#define IS_PROBE_CALL(number) ((number) == 335 || (number) == 336)
 #define NR_FUTEX 202
 #define NR_CLOCK_NANOSLEEP 230
 /* read, write, readv, writev, sendfile, splice, vmsplice, preadv2, pwritev2 */
@@ -274,6 +276,7 @@ enum {
 #else
 
 #define NR_MMAP 222
+#define IS_PROBE_CALL(number) false
 #define NR_FUTEX 98
 #define NR_CLOCK_NANOSLEEP 115
 /* read to writev, sendfile, vmsplice, splice, preadv2, pwritev2 */

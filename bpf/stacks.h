@@ -174,28 +174,20 @@ __noinline int find_token(const struct capture *capture)
 	return token;
 }
 
-static __noinline __u32 capture_current(const struct thread_state *state, struct pt_regs *regs,
-					bool returned)
+static __noinline __u32 capture_current(const struct thread_state *state, struct pt_regs *regs)
 {
 	struct capture capture;
 
 	if (!prepare_capture(&capture, (void *)bpf_get_current_task(), state, regs))
 		return 0;
-	capture.frame.address -= returned;
+
 	return find_token(&capture);
 }
 
 /* A token for the current thread's user stack, or 0. */
 static __always_inline __u32 capture_stack(struct thread_state *state, struct pt_regs *regs)
 {
-	return settings.stacks ? capture_current(state, regs, false) : 0;
-}
-
-/* For a uretprobe, whose registers point after the call, and so perhaps to the next line. */
-static __always_inline __u32 capture_stack_on_return(struct thread_state *state,
-						     struct pt_regs *regs)
-{
-	return settings.stacks ? capture_current(state, regs, true) : 0;
+	return settings.stacks ? capture_current(state, regs) : 0;
 }
 
 /* Another process's memory is out of reach here, so the tracer reads the stack itself. */

@@ -73,7 +73,8 @@ static __always_inline void adopt_call(struct task_struct *task, struct syscall_
 {
 	__s32 number = READ(user_registers(task), SYSCALL_NUMBER);
 
-	calls->in_call = number >= 0 && !(READ(task, flags) & (PF_KTHREAD | PF_IO_WORKER));
+	calls->in_call = number >= 0 && !IS_PROBE_CALL(number) &&
+			 !(READ(task, flags) & (PF_KTHREAD | PF_IO_WORKER));
 	calls->slots[0].number = call_number(task, number);
 	calls->unseen = false;
 }
@@ -92,6 +93,8 @@ int enter_syscall(struct bpf_raw_tracepoint_args *context)
 		return 0;
 	calls = &state->syscalls;
 	number = call_number(task, context->args[1]);
+	if (IS_PROBE_CALL(number))
+		return 0;
 	if (settings.block_stacks)
 		stack = capture_stack(state, user_registers(task));
 	now = bpf_ktime_get_ns();

@@ -146,16 +146,19 @@ static struct error *parse(int argc, char **argv, struct request *request)
 	return NULL;
 }
 
-static void summarize(const char *name, const struct tracer_result *result)
+static void summarize(const struct tracer_options *options, const struct tracer_result *result)
 {
 	notify(&terminal, result->lost ? NOTICE_WARNING : NOTICE_NOTE,
 	       "traced %u thread%s for %s: %" PRIu64 " activation%s, %" PRIu64
-	       " records lost, %s in %s; it cost them about %s of CPU (%.1f%%)",
+	       " records lost, %s in %s; it cost them about %s of CPU (%.1f%%)%s",
 	       result->threads, result->threads == 1 ? "" : "s",
 	       text_duration(result->duration_ns).text, result->activations,
 	       result->activations == 1 ? "" : "s", result->lost, text_size(result->file_size).text,
-	       name, text_duration(result->cost_ns).text,
-	       100 * MIN(ratio(result->cost_ns, result->run_ns), 1));
+	       options->output_name, text_duration(result->cost_ns).text,
+	       100 * MIN(ratio(result->cost_ns, result->run_ns), 1),
+	       options->extras.captured & (CAPTURE_SYSCALLS | CAPTURE_MEMORY)
+		       ? ", apart from the probes on their calls"
+		       : "");
 }
 
 static struct error *judge_command(const struct target *target, const struct tracer_result *result)
@@ -192,7 +195,7 @@ static struct error *trace(struct tracer_options options)
 		trace_file_undo(&file);
 	if (error)
 		return error;
-	summarize(options.output_name, &result);
+	summarize(&options, &result);
 	return judge_command(&options.target, &result);
 }
 

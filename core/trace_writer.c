@@ -97,7 +97,6 @@ struct trace_writer *trace_writer_new(int fd, const char *name, const struct mac
 	signature_put(&writer->output);
 	machine_put(&record, machine);
 	add_records(writer, CHUNK_MACHINE, &record);
-	write_output(writer);
 	return writer;
 }
 

@@ -1,6 +1,6 @@
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 
-add_library(tracer STATIC attach.c capture.c cgroup.c child.c classify.c diagnose.c probes.c
+add_library(tracer STATIC attach.c capture.c cgroup.c child.c classify.c diagnose.c probes.c procfs.c
             recorder.c rings.c splicer.c syscall_names.c syscalls.c tallies.c target.c tracer.c
             windows.c
             cost/bench.c cost/empty.c cost/overhead.c cost/programs.c cost/sampler.c cost/worker.c)

@@ -84,8 +84,11 @@ void tallies_add(struct tallies *tallies, const struct tally *tally)
 	valid.span.to_ns = MAX(valid.span.to_ns, valid.span.from_ns);
 	bucket.from = moment_of(tallies, valid.span.from_ns);
 	bucket.to = moment_of(tallies, valid.span.to_ns);
-	if (tally->key.kind != TALLY_LARGE)
-		HASH_FIND(hh, tallies->pending, &bucket, sizeof(bucket), entry);
+	if (tally->key.kind == TALLY_LARGE) {
+		tallies->sink(tallies->context, &valid);
+		return;
+	}
+	HASH_FIND(hh, tallies->pending, &bucket, sizeof(bucket), entry);
 	if (entry) {
 		tally_add(&entry->sum, &valid);
 		return;

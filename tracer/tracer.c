@@ -39,8 +39,8 @@ static struct error *start_targets(struct tracer *tracer)
 		TRY(child_prepare(&tracer->child, options->target.command, options->command_stdout,
 				  options->command_stderr));
 		TRY(recorder_expect(tracer->recorder, tracer->child.pid));
-		TRY(child_release(&tracer->child, options->target.command[0]));
-		return probes_add_target_id(tracer->probes, tracer->child.pid);
+		TRY(probes_add_target_id(tracer->probes, tracer->child.pid));
+		return child_release(&tracer->child, options->target.command[0]);
 	}
 	TRY(probes_sweep(tracer->probes, SWEEP_ENROL, NULL));
 	if (!tracer->globals->enrolled && options->target.kind != TARGET_CGROUP)

@@ -75,8 +75,8 @@ so_far() {
 	"$wlsynth" report --json trace.bin 2>/dev/null | jq -en "input | $1" &>/dev/null
 }
 
-# finish_waiting CALLS: ends the process and the trace. What was mapped before the trace is read
-# from /proc, so the process stays until that many of its calls have their stacks.
+# finish_waiting CALLS: ends the process and the trace. A private library can be opened only
+# through /proc, so the process stays until that many of its calls have their stacks.
 finish_waiting() {
 	await "the stacks" so_far '[.memory.stacks[]
 		| select(any(.frames[]; .module | endswith("/allocs"))).allocs] | add >= '"$1"
@@ -189,6 +189,12 @@ else
 	omit "another allocator needs libjemalloc2"
 fi
 
+start_waiting "$allocs" wait known
+start_trace --memory -p "$waiting_pid"
+proceed
+finish_trace
+expect_known "a running process that exits at once"
+
 # Its libc is a file that no path outside its namespace leads to.
 mkdir private
 start_waiting unshare --mount sh -c 'mount -t tmpfs none private && cp "$1" private &&
@@ -205,7 +211,6 @@ if mkdir "$cgroup" 2>/dev/null; then
 	start_waiting "$allocs" wait fork known wait
 	echo "$waiting_pid" >"$cgroup/cgroup.procs"
 	start_trace --memory --cgroup "$cgroup"
-	await "the probes" so_far '.threads != []'
 	resume 2
 	resume 3
 	finish_waiting 1276

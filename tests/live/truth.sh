@@ -97,6 +97,7 @@ check_extras() {
 	expect "calls, stacks and allocations are exact within a window" '
 		([.syscalls[] | select(.name == "getppid") | .count, (.stacks[] | .count, .function)]
 			== [100, 100, "repeat"])
+		and ([.syscalls[].name] - ["brk", "getrandom"] | sort) == ["clock_nanosleep", "getppid", "kill"]
 		and any(.blocks[]; .function == "brief" and .count == 1)
 		and [.memory.stacks[] | select(.function == "brief") | .allocs, .alloc_bytes, .frees]
 			== [10, 12340, 10]'

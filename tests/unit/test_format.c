@@ -44,7 +44,8 @@ static int write_varied(slice_vec *written)
 
 static void assert_same_slice(const struct slice *a, const struct slice *b)
 {
-	assert_memory_equal(a, b, offsetof(struct slice, after_hole));
+	assert_memory_equal(a, b, offsetof(struct slice, ending) + 1);
+	assert_int_equal(a->slowdown, b->slowdown);
 }
 
 static void read_all(int fd, struct trace *trace, slice_vec *slices)

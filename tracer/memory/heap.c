@@ -111,8 +111,6 @@ void heap_flush(struct heap *heap)
 	for (size_t i = 0; i < heap->largest_count; i++)
 		tallies_add(heap->context->tallies, &heap->largest[i]);
 	heap->largest_count = 0;
-	/* They may share a key, and each such run that stays pending doubles a hash table. */
-	tallies_flush(heap->context->tallies);
 }
 
 static void rank(struct heap *heap, const struct block *block)

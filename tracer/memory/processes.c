@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "tracer/memory/command.h"
-#include "tracer/memory/procfs.h"
 #include "tracer/memory/uprobes.h"
+#include "tracer/procfs.h"
 
 /* Long enough for a process to load its libraries, and for its children to get their own probes. */
 #define GRACE_NS NS_PER_S

@@ -181,6 +181,8 @@ struct error *backtracer_new(const struct capture_context *context, binary_vec *
 		notify(context->notifier, NOTICE_WARNING,
 		       "perf events are refused (%s), so short-lived processes may have no frames; run as root",
 		       strerror(errno));
+	vec_each(id, &context->target->ids)
+		processes_foresee(&new->processes, *id);
 	return worker_thread_start(&new->thread, run, new);
 }
 

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <sys/sysmacros.h>
 
+#include "tracer/procfs.h"
+
 enum {
 	LONGEST_HISTORY = 1 << 12,
 	MOST_ANCESTORS = 64,
@@ -132,6 +134,14 @@ static void list_mappings(struct process *process, uint32_t tid)
 	if (mappings.len)
 		SWAP(process->listed, mappings);
 	clear(&mappings);
+}
+
+void processes_foresee(struct processes *processes, uint32_t tid)
+{
+	struct process *process = get(processes, procfs_process_of(tid), 0);
+
+	process->sampled = true;
+	list_mappings(process, tid);
 }
 
 static struct code_mapping *find_listed(struct processes *processes, uint32_t pid, uint32_t tid,

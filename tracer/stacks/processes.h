@@ -31,6 +31,9 @@ void processes_note_exec(struct processes *processes, uint32_t pid, uint64_t tim
 void processes_note_fork(struct processes *processes, uint32_t pid, uint32_t parent,
 			 uint64_t time_ns);
 
+/* Reads /proc now, in case the process has gone by the time of its first sample. */
+void processes_foresee(struct processes *processes, uint32_t tid);
+
 /* NULL if the address held no code. The result holds until the next call of any function here. */
 struct code_mapping *processes_find(struct processes *processes, const struct stack_sample *sample,
 				    uint64_t address);

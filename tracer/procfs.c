@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/memory/procfs.h"
+#include "tracer/procfs.h"
 
 #include <dirent.h>
 #include <stdio.h>
