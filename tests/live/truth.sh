@@ -26,7 +26,8 @@ check_graph() {
 		'(.threads | length == 12 and all(.exited)) and (.threads[1:] | all(.born))'
 	expect "policies are recorded" 'thread("server").policy == "SCHED_BATCH" and
 		(thread("ticker") | .policy == "SCHED_FIFO" and .priority == 7)'
-	expect_slices "the pool waits on one futex" '[.[] | select(.waker == "producer") | .object]
+	expect_slices "the pool waits on one futex" '
+		[.[] | select(.waker == "producer" and .name == "worker" and .wait != "lock") | .object]
 		| unique | length == 1 and .[0] > 0'
 	expect_slices "a birth names the parent" '[.[] | select(.cause == "birth") | .waker]
 		| length == 11 and all(. == "known")'

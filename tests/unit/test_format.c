@@ -118,6 +118,7 @@ static void an_unknown_kind_of_chunk_is_passed_over(void **state)
 	struct trace_writer *writer =
 		trace_writer_new(dup(fd), "test", &(struct machine){ .kernel = "9.9" });
 
+	assert_ok(trace_writer_flush(writer, 0));
 	put_string(&payload, "from the future");
 	assert_ok(chunk_put(&codec, &chunk, 99, 0, &payload, 1));
 	assert_int_equal(write(fd, chunk.at, chunk.len), chunk.len);
