@@ -52,7 +52,7 @@ static __noinline enum call current_call(struct task_struct *task, const struct 
 		return state->futex.call;
 	}
 #endif
-	if (in_compat_call(task, regs))
+	if (in_compat_call(task))
 		return CALL_OTHER;
 
 	/* clang-format off */

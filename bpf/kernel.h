@@ -220,6 +220,10 @@ struct pt_regs {
 	__u64 sp, pc, pstate, orig_x0;
 	__s32 syscallno;
 };
+
+struct thread_info {
+	unsigned long flags;
+};
 #else
 #error "wlsynth traces on x86-64 and arm64"
 #endif
@@ -308,19 +312,21 @@ enum {
 /* clang-format on */
 
 /* A 32-bit program numbers its system calls differently. */
-static __always_inline bool in_compat_call(struct task_struct *task, struct pt_regs *regs)
+static __always_inline bool in_compat_call(struct task_struct *task)
 {
+	/* A task_struct begins with its thread_info. */
+	const struct thread_info *info = (void *)task;
+
 #if defined(__TARGET_ARCH_x86)
 	enum {
 		TS_COMPAT = 0x2
 	};
-	/* A task_struct begins with its thread_info. */
-	return READ((struct thread_info *)task, status) & TS_COMPAT;
+	return READ(info, status) & TS_COMPAT;
 #else
 	enum {
-		PSR_MODE32_BIT = 0x10
+		TIF_32BIT = 22
 	};
-	return READ(regs, pstate) & PSR_MODE32_BIT;
+	return READ(info, flags) & 1 << TIF_32BIT;
 #endif
 }
 

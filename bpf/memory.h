@@ -199,7 +199,7 @@ int mapping_return(struct bpf_raw_tracepoint_args *context)
 	__u64 result = context->args[1];
 	struct thread_state *state;
 
-	if (!is_mapping_call(number) || result >= (__u64)-MAX_ERRNO || in_compat_call(task, regs))
+	if (!is_mapping_call(number) || result >= (__u64)-MAX_ERRNO || in_compat_call(task))
 		return 0;
 	state = traced(task);
 	if (!state) {

@@ -17,7 +17,7 @@ struct {
 
 static __always_inline __u32 call_number(struct task_struct *task, __u32 number)
 {
-	return in_compat_call(task, user_registers(task)) ? number | SYSCALL_COMPAT : number;
+	return in_compat_call(task) ? number | SYSCALL_COMPAT : number;
 }
 
 /* A call that is under way is sent as ending now. */

@@ -34,9 +34,11 @@ static const char help[] =
 	"                        -d still counts from the start\n"
 	"\n"
 	"To explain a workload in 'wlsynth report' (a replay needs none of these):\n"
-	"      --syscalls        count and time each system call, and split user and kernel time\n"
+	"      --syscalls        count and time each system call, and split user and kernel time;\n"
+	"                        it adds about 0.3 us to a call\n"
 	"      --stacks          where threads block and wake others; with --syscalls, where they call\n"
-	"      --memory          allocations by stack, and kernel slab caches\n";
+	"      --memory          allocations by stack, and kernel slab caches. Expensive: a malloc\n"
+	"                        and free take about 15 us, a thousand times as long. It needs root\n";
 
 enum {
 	OPTION_TID = 256,
