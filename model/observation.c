@@ -31,8 +31,9 @@ static void add_slice(struct observer *observer, struct group_outcome *group,
 			histogram_add(&group->latencies, slice->start_ns - slice->ready_ns);
 	}
 	burst->work_ns += work_ns;
-	group->run_ns += slice->clock_ns * ratio(span_overlap(span, slice->start_ns, slice->end_ns),
-						 slice->end_ns - slice->start_ns);
+	group->run_ns += at_top_frequency(slice, slice->clock_ns) *
+			 ratio(span_overlap(span, slice->start_ns, slice->end_ns),
+			       slice->end_ns - slice->start_ns);
 	group->waiting_ns += span_overlap(span, slice->ready_ns, slice->start_ns);
 	profile_add_runnable(profile, slice->ready_ns, slice->end_ns);
 	profile_add_work(profile, slice->thread, slice->start_ns, slice->end_ns, work_ns);

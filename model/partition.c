@@ -54,6 +54,10 @@ bool thread_is_idle(const struct summary *summary, uint32_t id)
 {
 	const struct thread_summary *thread = &summary->threads.at[id];
 
+	/* In a short trace of a whole system, threads that each wake a few times add up to much. */
+	if (!summary->trace->threads.at[id].born && !thread->exited &&
+	    thread->run_ns > MAX(span_length(thread->life) / 2000, summary->run_ns / 500))
+		return false;
 	return !thread_is_transient(summary, id) &&
 	       thread->run_ns < span_length(thread->life) / 100 + 1 &&
 	       __builtin_popcountll(thread->active_bins) <= 4 &&

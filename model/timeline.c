@@ -41,8 +41,7 @@ int64_t slice_work(const struct machine *machine, const struct slice *slice)
 	if (slice->cpu < machine->capacities.len &&
 	    machine->capacities.at[slice->cpu] < CAPACITY_FULL)
 		work_ns = work_ns / CAPACITY_FULL * machine->capacities.at[slice->cpu];
-	return work_ns - work_ns / SPEED_FULL * slice->slowdown -
-	       work_ns % SPEED_FULL * slice->slowdown / SPEED_FULL;
+	return at_top_frequency(slice, work_ns);
 }
 
 static int64_t sound_time(const struct loader *loader, int64_t time_ns)

@@ -164,9 +164,22 @@ static void threads_without_edges(void **state)
 		"main:idle:1 tick.a:periodic:1 tick.b:periodic:1 net:independent:1 hog:independent:1");
 }
 
+static void a_few_wakeups_that_weigh_are_not_idleness(void **state)
+{
+	struct sketch sketch = { 0 };
+
+	add_threads(&sketch, "ticker binder watchdog");
+	each_round(at)
+		sketch_tick(&sketch, 0, at, 500);
+	sketch_run(&sketch, 1, 1000, 3000, CAUSE_OUTSIDE);
+	sketch_run(&sketch, 2, 1000, 100, CAUSE_OUTSIDE);
+	assert_groups(&sketch, "ticker:periodic:1 binder:independent:1 watchdog:idle:1");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_few_wakeups_that_weigh_are_not_idleness),
 		cmocka_unit_test(a_consumer_that_says_done_is_still_a_consumer),
 		cmocka_unit_test(fork_join_needs_no_clock),
 		cmocka_unit_test(like_threads_are_told_apart_by_their_place),
