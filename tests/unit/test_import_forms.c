@@ -36,6 +36,12 @@ static const char *const forms[] = {
 	STATES("130", "4096", "64"),
 	STATES("2", "1024", "64"),
 	STATES("0x2", "0x0", "0x20"),
+	STATES("0x2 (2)", "0x100 (256)", "0x10 (16)"),
+	/* An old kernel, through a plugin with a new one's letters. */
+	STATES("D|I", "R", "P"),
+	/* Early 4.14. */
+	STATES("2", "4096", "6"),
+	STATES("D", "R", "S|T"),
 	/* Shifted by one. */
 	STATES("4", "1", "64"),
 	KEYED("a-11 ", "w-12 ", "[001] ", "d..2 ", "d.h2 ", "T", "S", "P", " ==>"),
@@ -57,6 +63,12 @@ static const char *const forms[] = {
 	"w 12 [001] 7.000150000: sched:sched_switch: w:7 [0] x:12 [115] R ==> a-1 [2]: b:11 [120]\n"
 	":-1 -1 [001] 7.000170000: sched:sched_switch: a-1 [2]: b:11 [120] X ==> w:7 [0] x:12 [115]\n",
 
+	/* Names that imitate the columns, and colours. */
+	LETTERS("x-1 [0] 1.0: y-11 ", "1 [0] 2: z-12 ", "[001] ", "d..2 ", "d.h2 "),
+	LETTERS("\033[32ma-11\033[0m ", "w-12 ", "[001] ", "\033[1md..2\033[m ", "d.h2 "),
+	KEYED("a-11 ", "w-12 ", "[001] ", "d..2 ", "d.h2 ", "\033[01;31m\033[KD\033[m\033[K", "R", "X", " ==>"),
+
+	"\033]0;root@board\aroot@board:~# " FTRACE,
 	"capturing trace... done\nTRACE:\n# tracer: nop\n" FTRACE,
 	"root@board:~# cat /sys/kernel/tracing/trace\n\n\n" FTRACE "\nroot@board:~# ",
 	"\xef\xbb\xbf" FTRACE,
@@ -113,6 +125,85 @@ static void a_last_line_may_be_cut_anywhere(void **state)
 	}
 }
 
+/* One text gives the same threads, slices, CPUs and messages as another. */
+static bool same_import(const char *text, size_t size, const char *clean)
+{
+	CLEANUP(imported_deinit) struct imported ours;
+	CLEANUP(imported_deinit) struct imported theirs;
+
+	import_bytes(&ours, text, size, NULL);
+	import_bytes(&theirs, clean, strlen(clean), NULL);
+	assert_string_equal(ours.error, "");
+	return strcmp(ours.story, theirs.story) == 0 && strcmp(ours.notices, theirs.notices) == 0 &&
+	       ours.trace.threads.len == theirs.trace.threads.len &&
+	       ours.trace.duration_ns == theirs.trace.duration_ns &&
+	       ours.trace.machine.online_cpus == theirs.trace.machine.online_cpus &&
+	       ours.trace.lost == theirs.trace.lost;
+}
+
+static void any_event_may_be_the_one_that_is_cut(void **state)
+{
+	/* Each counts as whole once its first part is there, and as absent before. */
+	static const char *const events[][2] = {
+		{ "sched_waking: comm=new pid=130 prio=120 target_cpu=0", "01" },
+		{ "sched_wakeup: comm=new pid=130 prio=120 success=0 target_cpu=0", "01" },
+		{ "sched_wakeup_new: new:130 [120] CPU:0", "01" },
+		{ "sched_switch: w:7 [0] x:12 [115] S ==> new:130 [120]", "" },
+		{ "sched_process_fork: comm=w pid=12 child_comm=w child_pid=130", "" },
+		{ "task_newtask: pid=130 comm=w clone_flags=3d0f00 oom_score_adj=0", "" },
+		{ "sched_stat_runtime: comm=w pid=12 runtime=20000 [ns]", "" },
+		{ "cpu_frequency: state=500000 cpu_id=1", "2" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		AUTO_FREE char *whole = xprintf(FTRACE "w-12 [001] d..2 7.000190: %s%s\n",
+						events[i][0], events[i][1]);
+		int counts_from = (int)(strlen(whole) - strlen(events[i][1]) - 1);
+
+		for (int size = sizeof(FTRACE) - 1; whole[size]; size++) {
+			AUTO_FREE char *ended = xprintf("%.*s^C\nroot@board:~# ", size, whole);
+
+			assert_true(same_import(whole, size, size < counts_from ? FTRACE : whole));
+			assert_true(same_import(ended, strlen(ended),
+						size < counts_from ? FTRACE : whole));
+		}
+	}
+}
+
+static void unrelated_events_change_nothing(void **state)
+{
+	AUTO_VEC byte_vec text = { 0 };
+	const char *clean = "##### CPU 0 buffer started ####\n" FTRACE;
+
+	for (const char *at = clean; *at; at++) {
+		put_raw(&text, at, 1);
+		for (int i = 0; *at == '\n' && i < 30; i++) {
+			AUTO_FREE char *line = xprintf(
+				"z-99 (99) [%d] .... 7.0001%02d: tracing_mark_write: a-1 [0] 1.0: sched_switch: \n",
+				i % 2 ? 7 : 9000, 30 + i);
+
+			put_raw(&text, line, strlen(line));
+		}
+	}
+	assert_true(same_import((char *)text.at, text.len, clean));
+}
+
+static void odd_fields_are_read(void **state)
+{
+	static const char text[] =
+		"a-1 [0] 1.0: sched_switch: prev_comm=\033[31ma prev_pid=0x1 (1) prev_prio=0xffffffff (-1) prev_state=0x1 (1) next_comm=b next_pid=0xc (12) next_prio=0x78 (120)\n"
+		"[0] 1.5: sched_switch: prev_comm=b prev_pid=12 prev_prio=120 prev_state=S ==> next_comm=c next_pid=3 next_prio=120\n"
+		"b 12 [0] 2.0: sched:sched_switch: b:12 [120] S ==> c:3 [120] ffffffff81000000 std::f:4 [5]\n";
+	CLEANUP(imported_deinit) struct imported imported;
+
+	import_bytes(&imported, text, strlen(text), NULL);
+	assert_string_equal(
+		imported.story,
+		"\033[31ma 0 0 0 unknown sleep; b 0 0 1000000 unknown sleep; c 1000000 1000000 1000000 unknown running; ");
+	assert_int_equal(imported.trace.lost, 1);
+	assert_holds(imported.notices, "the first at line 2");
+}
+
 static void utf16_is_read_in_either_order(void **state)
 {
 	for (int variant = 0; variant < 4; variant++) {
@@ -163,6 +254,14 @@ static void compression_is_undone(void **state)
 	put_raw(&atrace, "done\nTRACE:\n", 12);
 	put_deflated(&atrace, text, strlen(text), false);
 	assert_story(atrace.at, atrace.len);
+	for (int returns = 1; returns <= 2; returns++) {
+		both.len = 0;
+		vec_each(byte, &atrace) {
+			put_raw(&both, "\r\r", *byte == '\n' ? returns : 0);
+			vec_push(&both, *byte);
+		}
+		assert_story(both.at, both.len);
+	}
 }
 
 static void assert_refused(const void *bytes, size_t size, const char *cause)
@@ -209,6 +308,7 @@ static void what_cannot_be_used_names_its_cause(void **state)
 		"no sched_switch events");
 	REFUSED("a-1 [000] d..2 7.000100: sched_switch: prev_comm=a prev_pid=1\n next_pid=2\n",
 		"see line 1");
+	REFUSED("a 1 7.1: sched:sched_switch: prev_comm=a prev_pid=1\n", "lacks the usual columns");
 	REFUSED("a-1 [000] d..2 70001: sched_switch: a:1 [120] S ==> b:2 [120]\n", "echo mono");
 	REFUSED("a-1 [000] d..2 7.1: sched_switch: a:1 [120] S ==> b:2 [120]\n", "covers no time");
 	REFUSED("a-1 [9000] d..2 7.1: sched_switch: a:1 [120] S ==> b:2 [120]\n",
@@ -253,6 +353,9 @@ int main(void)
 		cmocka_unit_test(every_form_tells_the_same_story),
 		cmocka_unit_test(lines_may_end_in_any_way),
 		cmocka_unit_test(a_last_line_may_be_cut_anywhere),
+		cmocka_unit_test(any_event_may_be_the_one_that_is_cut),
+		cmocka_unit_test(unrelated_events_change_nothing),
+		cmocka_unit_test(odd_fields_are_read),
 		cmocka_unit_test(utf16_is_read_in_either_order),
 		cmocka_unit_test(compression_is_undone),
 		cmocka_unit_test(a_cut_archive_is_incomplete_and_a_damaged_one_refused),

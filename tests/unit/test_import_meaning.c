@@ -91,6 +91,18 @@ static void a_missing_switch_in_is_made_good(void **state)
 		"a 0 0 0 unknown sleep; a 100 100 200 peer<b sleep; a 300 330 400 peer<b sleep; b 0 0 400 unknown running; ");
 }
 
+static void an_interrupt_during_a_switch_does_not_undo_it(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 0, 1, "S", 2);
+	wake(&text, 60, 0, 1, "d.h2", 3);
+	change(&text, 500, 0, 2, "S", 3);
+	assert_string_equal(
+		story(&text, NULL),
+		"a 0 0 0 unknown sleep; b 0 0 500 unknown sleep; c 60 500 500 timer running; ");
+}
+
 static void lost_events_are_a_hole(void **state)
 {
 	TEXT(text, "flags");
@@ -268,11 +280,56 @@ static void threads_are_selected(void **state)
 	assert_holds(story(&text, &(struct selection){ .tgids = { &one, 1 } }), "record-tgid");
 }
 
+static void threads_without_a_tgid_are_warned_of(void **state)
+{
+	TEXT(text, "flags");
+	uint32_t one = 1;
+
+	change(&text, 0, 0, 1, "S", 2);
+	change(&text, 10, 0, 2, "S", 3);
+	story(&text, &(struct selection){ .tgids = { &one, 1 } });
+	assert_null(strstr(text.imported.notices, "leaves out"));
+	say(&text, xstrdup("c-3 (-----) [000] 100.1: sched_switch: c:3 [120] S ==> a:1 [120]\n"));
+	story(&text, &(struct selection){ .tgids = { &one, 1 } });
+	assert_holds(text.imported.notices,
+		     "leaves out 1 thread whose process input does not tell, such as 3 (c)");
+}
+
+static void a_recording_of_one_process_is_warned_of(void **state)
+{
+	TEXT(text, "");
+
+	for (int i = 0; i < 10; i++)
+		change(&text, i * 1000, 0, 1, "S", 0);
+	story(&text, NULL);
+	assert_holds(text.imported.notices, "perf record -a");
+}
+
+static void a_sleeping_idle_task_alone_shifts_no_state(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 0, 0, "S", 1);
+	change(&text, 10, 0, 1, "S", 0);
+	assert_string_equal(story(&text, NULL), "a 0 0 10 unknown sleep; ");
+}
+
+static void a_frequency_out_of_order_is_refused(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 0, 0, "R", 1);
+	event(&text, 900000, 0, 1, "....", xstrdup("cpu_frequency: state=500000 cpu_id=0"));
+	change(&text, 10, 0, 1, "S", 0);
+	assert_holds(story(&text, NULL), "time goes back");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_wakeup_before_the_switch_out_is_kept),
 		cmocka_unit_test(a_missing_switch_in_is_made_good),
+		cmocka_unit_test(an_interrupt_during_a_switch_does_not_undo_it),
 		cmocka_unit_test(lost_events_are_a_hole),
 		cmocka_unit_test(an_overrun_trace_starts_with_its_last_buffer),
 		cmocka_unit_test(a_reused_tid_is_a_new_thread),
@@ -282,6 +339,10 @@ int main(void)
 		cmocka_unit_test(without_wakeups_timing_is_kept),
 		cmocka_unit_test(work_is_scaled_to_the_top_frequency),
 		cmocka_unit_test(threads_are_selected),
+		cmocka_unit_test(threads_without_a_tgid_are_warned_of),
+		cmocka_unit_test(a_recording_of_one_process_is_warned_of),
+		cmocka_unit_test(a_sleeping_idle_task_alone_shifts_no_state),
+		cmocka_unit_test(a_frequency_out_of_order_is_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

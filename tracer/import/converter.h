@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Has trace-cmd or perf print its own binary file. A fault in their readers stays in their process.
- */
+/* Has trace-cmd or perf print its own binary file, so that a fault stays in their process. */
 #pragma once
 
 #include <sys/types.h>

@@ -13,6 +13,11 @@ static inline bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+static inline bool is_letter(char c)
+{
+	return (unsigned)((c | 0x20) - 'a') < 26;
+}
+
 static inline bool is_blank(char c)
 {
 	return c == ' ' || c == '\t';

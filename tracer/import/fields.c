@@ -14,9 +14,15 @@ static inline const char *after(const char *at, const char *text)
 	return at && strncmp(at, text, length) == 0 ? at + length : NULL;
 }
 
-static const char *number(const char *at, int64_t *value)
+/* ftrace's option "fields" prints 12 as "0xc (12)". */
+static inline const char *number(const char *at, int64_t *value)
 {
-	return at ? read_number(at, value) : NULL;
+	const char *hex = after(at, "0x");
+
+	if (!hex)
+		return at ? read_number(at, value) : NULL;
+	at = after(hex + strspn(hex, "0123456789abcdef"), " (");
+	return at ? after(read_number(at, value), ")") : NULL;
 }
 
 void party_set_name(struct party *party, const char *start, const char *end)
@@ -76,40 +82,60 @@ static const char *short_party(const char *name, const char *from, struct party 
 	return NULL;
 }
 
+static char state_letter(const char *at, const char *end)
+{
+	/* Kernels before 4.4 add the plus to any state, and those before 4.14 print I as D|N. */
+	if (end[-1] == '+')
+		return 'R';
+	if (end - at == 1)
+		return *at;
+	if (end[-1] == 'N')
+		return 'I';
+	/* Early 4.14 printed the numbers of X and Z, 5 and 6, as if they were masks. */
+	if (after(at, "S|T") || after(at, "D|T"))
+		return 'X';
+	return *at;
+}
+
 /* A number, or letters such as S, R+ and D|K. */
 static const char *state(const char *at, uint64_t *value)
 {
 	const char *end;
 	char *number_end;
+	int64_t again;
 
-	if (!at || !*at)
+	if (at && is_digit(*at)) {
+		*value = strtoul(at, &number_end, 0) % STATE_LETTER;
+		return after(number(after(number_end, " ("), &again), ")") ?: number_end;
+	}
+	if (!at || !is_letter(*at))
 		return NULL;
 	end = strchrnul(at, ' ');
-	if (is_digit(*at)) {
-		*value = strtoul(at, &number_end, 0) % STATE_LETTER;
-		return number_end;
+	*value = STATE_LETTER | (unsigned char)state_letter(at, end);
+	return end;
+}
+
+/* A name could hold a likeness of the rest, so the last one within a name's reach counts. */
+static const char *last_short_party(const char *name, struct party *party)
+{
+	const char *end = short_party(name, name, party), *later;
+	struct party other;
+
+	while (end && (later = short_party(name, end, &other)) &&
+	       (const char *)memrchr(end, ':', later - end) - name < THREAD_NAME_SIZE) {
+		*party = other;
+		end = later;
 	}
-	/* Kernels before 4.4 add the plus to any state, and those before 4.14 print I as D|N. */
-	*value = STATE_LETTER | (end[-1] == '+'			  ? 'R'
-				 : end - at > 1 && end[-1] == 'N' ? 'I'
-								  : (unsigned char)*at);
 	return end;
 }
 
 static bool short_switch(const char *fields, struct event *event)
 {
-	const char *at = fields;
+	for (const char *at = fields; (at = short_party(fields, at, &event->subject));) {
+		const char *next = after(state(after(at, " "), &event->value), " ==> ");
 
-	while ((at = short_party(fields, at, &event->subject))) {
-		const char *next = after(state(after(at, " "), &event->value), " ==> "),
-			   *end = next;
-
-		while (end && (end = short_party(next, end, &event->other))) {
-			if (!*end)
-				return true;
-		}
 		if (next)
-			break;
+			return last_short_party(next, &event->other);
 	}
 	return false;
 }
@@ -133,14 +159,19 @@ bool fields_wakeup(const char *fields, struct event *event)
 		priority(name_and_tid(after(fields, "comm="), " pid=", " prio=", &event->subject),
 			 &event->subject);
 
-	/* The short form's name could hold a likeness of it, so the last one counts. */
-	for (const char *end = at ? NULL : fields;
-	     end && (end = short_party(fields, end, &event->subject));)
-		at = end;
+	at = at ?: last_short_party(fields, &event->subject);
 	/* Old kernels also report attempts on threads that were awake. */
 	if (after(at, " success=0"))
 		event->subject.tid = 0;
 	return at && *at == ' ';
+}
+
+bool fields_reach_target(const char *fields)
+{
+	const char *at = after(strstr(fields, " target_cpu="), " target_cpu=")
+				 ?: after(strstr(fields, " CPU:"), " CPU:");
+
+	return at && is_digit(*at);
 }
 
 bool fields_fork(const char *fields, struct event *event)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * What follows an event's name: key=value pairs, or the short forms of trace-cmd's and perf's
- * plugins. Each returns false unless all that it needs is there, so a line that was cut fails.
+ * plugins. Each returns false unless all that it needs is there, so most lines that were cut fail.
  */
 #pragma once
 
@@ -15,6 +15,9 @@ field_parser fields_fork;    /* sched_process_fork */
 field_parser fields_newtask; /* task_newtask */
 field_parser fields_runtime; /* sched_stat_runtime */
 field_parser fields_frequency;
+
+/* Whether a wake-up goes on to its last field, the target CPU. */
+bool fields_reach_target(const char *fields);
 
 /* Takes as much as fits of the text from start to end. */
 void party_set_name(struct party *party, const char *start, const char *end);

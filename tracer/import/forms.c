@@ -28,17 +28,23 @@ static const uint8_t *find(const struct stream *stream, const char *text)
 	return memmem(stream_bytes(stream), peeked(stream), text, strlen(text));
 }
 
-/* `atrace -z` writes a line or two, and then a zlib stream. */
-static bool skip_atrace_title(struct stream *stream)
+/* `atrace -z` writes a line or two, and then a zlib stream, which an old adb's terminal damages. */
+static struct stream *unwrap_atrace(struct stream *stream)
 {
-	const uint8_t *title = find(stream, "TRACE:\nx");
-	size_t offset = title ? title - stream_bytes(stream) + strlen("TRACE:\n") : 0;
+	static const char *const titles[] = { "TRACE:\nx", "TRACE:\r\nx", "TRACE:\r\r\nx" };
 
-	if (!title || !(HAS_AT(stream, offset, "x\x9c") || HAS_AT(stream, offset, "x\x01") ||
-			HAS_AT(stream, offset, "x\xda")))
-		return false;
-	stream->taken += offset;
-	return true;
+	for (size_t returns = 0; returns < ARRAY_SIZE(titles); returns++) {
+		const uint8_t *title = find(stream, titles[returns]);
+		size_t offset =
+			title ? title - stream_bytes(stream) + strlen(titles[returns]) - 1 : 0;
+
+		if (title && (HAS_AT(stream, offset, "x\x9c") || HAS_AT(stream, offset, "x\x01") ||
+			      HAS_AT(stream, offset, "x\xda"))) {
+			stream->taken += offset;
+			return layer_zlib(returns ? layer_terminal(stream, returns) : stream);
+		}
+	}
+	return stream;
 }
 
 /* Without a byte-order mark, ASCII still shows: every other byte is 0. */
@@ -60,14 +66,14 @@ static bool is_utf16(const struct stream *stream, bool big_endian)
 
 static struct stream *unwrap(struct stream *stream)
 {
-	if (HAS_AT(stream, 0, "\x1f\x8b") || skip_atrace_title(stream))
+	if (HAS_AT(stream, 0, "\x1f\x8b"))
 		return layer_zlib(stream);
 	/* pzstd starts with a frame that is to be skipped. */
 	if (HAS_AT(stream, 0, "\x28\xb5\x2f\xfd") || HAS_AT(stream, 0, "\x50\x2a\x4d\x18"))
 		return layer_zstd(stream);
 	if (is_utf16(stream, false) || is_utf16(stream, true))
 		return layer_utf16(stream, is_utf16(stream, true));
-	return stream;
+	return unwrap_atrace(stream);
 }
 
 /* A chain of packets. Its tag is also a newline, so text is told apart by its lack of low bytes. */

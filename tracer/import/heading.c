@@ -74,8 +74,7 @@ static bool take_time(struct backwards *in, int64_t *time_ns)
 	return true;
 }
 
-/* Interrupts are off at every scheduler event, so flags that deny it were made up by a converter.
- */
+/* Interrupts are off at every scheduler event, so a converter made up flags that deny it. */
 static char context_flag(const char *flags, const char *end)
 {
 	return end - flags >= 3 && flags[0] != '.' ? flags[2] : '\0';
@@ -133,7 +132,7 @@ static bool take_ids(struct backwards *in, struct heading *heading)
 
 static bool is_word(char c)
 {
-	return c == '_' || is_digit(c) || (unsigned)((c | 0x20) - 'a') < 26;
+	return c == '_' || is_digit(c) || is_letter(c);
 }
 
 static bool read_event(const char *at, struct heading *heading)
@@ -157,16 +156,29 @@ static bool read_event(const char *at, struct heading *heading)
 	return heading->event_length;
 }
 
-bool heading_parse(const char *line, struct heading *heading)
+/* Returns the time's colon, which is the first after `from` that has the columns around it. */
+static const char *find_columns(const char *line, const char *from, struct heading *heading)
 {
-	for (const char *colon = strchr(line, ':'); colon && colon - line < LONGEST_HEADING;
+	for (const char *colon = strchr(from, ':'); colon && colon - line < LONGEST_HEADING;
 	     colon = strchr(colon + 1, ':')) {
 		struct backwards in = { line, colon };
 
 		if (is_blank(colon[1]) && take_time(&in, &heading->time_ns) &&
 		    take_cpu_and_flags(&in, heading) && take_ids(&in, heading) &&
 		    read_event(colon + 1, heading))
-			return true;
+			return colon;
 	}
-	return false;
+	return NULL;
+}
+
+bool heading_parse(const char *line, struct heading *heading)
+{
+	const char *colon = find_columns(line, line, heading);
+	struct heading later;
+
+	/* A name is long enough to imitate the columns. */
+	if (colon && colon - line < THREAD_NAME_SIZE && find_columns(line, colon + 1, &later) &&
+	    later.name_end - line < THREAD_NAME_SIZE)
+		*heading = later;
+	return colon;
 }

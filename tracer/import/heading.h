@@ -23,5 +23,5 @@ struct heading {
 	const char *fields;
 };
 
-/* False if this is no line of trace. */
+/* False if this is no line of trace. It must not start with a blank. */
 bool heading_parse(const char *line, struct heading *heading);

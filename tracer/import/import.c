@@ -17,7 +17,7 @@ static struct error *read_converted(const struct import_options *options, struct
 	TRY(read_text(&(struct lines){ .stream = text }, journal));
 	TRY(converter_finish(&converter));
 	/* trace-cmd takes a file that is cut off in its header for an empty one. */
-	if (!journal->cpus.len)
+	if (!journal->has_lines)
 		return error_new("%s finds no events in %s; it is cut off, or nothing was recorded",
 				 converter.program, options->name);
 	return NULL;

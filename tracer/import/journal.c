@@ -18,51 +18,48 @@ void journal_deinit(struct journal *journal)
 	vec_free(&journal->cpus);
 }
 
-struct error *journal_note_line(struct journal *journal, uint32_t cpu, int64_t time_ns,
-				uint64_t line)
+void journal_note_unreadable(struct journal *journal, uint64_t line)
 {
-	struct journal_cpu *own;
-
-	if (cpu >= TRACE_MAX_CPUS)
-		return error_new("%s: line %" PRIu64 " is from a CPU beyond the limit of %d",
-				 journal->name, line, TRACE_MAX_CPUS);
-	vec_extend(&journal->cpus, cpu + 1);
-	own = &journal->cpus.at[cpu];
-	if (!own->lines++)
-		own->first_ns = time_ns;
-	return NULL;
+	if (!journal->unreadable++)
+		journal->first_unreadable_line = line;
 }
 
-static bool marks_span(enum event_kind kind)
+/* A fork ends no span, so a last one whose tid may have been cut short is never used. */
+static struct error *extend_span(struct journal *journal, const struct event *event, uint64_t line)
 {
-	return kind == EVENT_SWITCH || kind == EVENT_WAKING || kind == EVENT_WAKEUP ||
-	       kind == EVENT_BIRTH;
+	struct journal_cpu *cpu = &journal->cpus.at[event->cpu];
+	int64_t time_ns = MAX(event->time_ns, journal->latest_ns);
+
+	if (event->time_ns < MAX(cpu->last_ns - OWN_DISORDER_NS, journal->latest_ns - DISORDER_NS))
+		return error_new("%s: time goes back by %s at line %" PRIu64
+				 "; if two recordings were joined, import each alone",
+				 journal->name,
+				 text_duration((double)(time_ns - event->time_ns)).text, line);
+	if (!journal->has_span)
+		journal->span = (struct span){ time_ns, time_ns };
+	journal->has_span = true;
+	if (!cpu->events++)
+		cpu->first_ns = time_ns;
+	cpu->last_ns = event->time_ns;
+	if (event->kind != EVENT_BIRTH || event->subject.priority != PRIORITY_UNKNOWN) {
+		journal->span.to_ns = time_ns;
+		journal->added_in_span = journal->added + 1;
+	}
+	return NULL;
 }
 
 struct error *journal_add(struct journal *journal, struct event *event, uint64_t line)
 {
-	struct journal_cpu *cpu;
-
 	vec_extend(&journal->cpus, event->cpu + 1);
-	cpu = &journal->cpus.at[event->cpu];
-	if (marks_span(event->kind)) {
-		if (event->time_ns <
-		    MAX(cpu->last_ns - OWN_DISORDER_NS, journal->latest_ns - DISORDER_NS))
-			return error_new(
-				"%s: time goes back by %s at line %" PRIu64
-				"; if two recordings were joined, import each alone",
-				journal->name,
-				text_duration((double)(journal->latest_ns - event->time_ns)).text,
-				line);
-		if (!journal->has_span)
-			journal->span.from_ns = MAX(event->time_ns, journal->latest_ns);
-		journal->has_span = true;
-		cpu->last_ns = event->time_ns;
-		journal->span.to_ns = journal->latest_ns = MAX(event->time_ns, journal->latest_ns);
-	}
-	event->time_ns = MAX(event->time_ns, journal->latest_ns);
-	if (event->kind == EVENT_SWITCH)
+	if (event->kind == EVENT_SWITCH || event->kind == EVENT_WAKING ||
+	    event->kind == EVENT_WAKEUP || event->kind == EVENT_BIRTH)
+		TRY(extend_span(journal, event, line));
+	event->time_ns = journal->latest_ns = MAX(event->time_ns, journal->latest_ns);
+	journal->added++;
+	if (event->kind == EVENT_SWITCH) {
 		state_scheme_note(&journal->states, event);
+		journal->switches_to_idle += !event->other.tid;
+	}
 	if (event->kind == EVENT_FREQUENCY)
 		journal->top_frequency = MAX(journal->top_frequency, event->value);
 	journal->counts[event->kind]++;
@@ -77,10 +74,19 @@ struct error *journal_add_loss(struct journal *journal, uint32_t cpu, uint64_t c
 			       .cpu = cpu,
 			       .value = CLAMP(count, 1, UINT32_MAX) };
 
-	if (cpu < journal->cpus.len && journal->cpus.at[cpu].last_ns)
+	if (cpu < journal->cpus.len && journal->cpus.at[cpu].events)
 		return journal_add(journal, &event, 0);
 	journal->overran = true;
 	return NULL;
+}
+
+uint32_t journal_cpu_count(const struct journal *journal)
+{
+	uint32_t count = journal->cpus.len;
+
+	while (count && !journal->cpus.at[count - 1].events)
+		count--;
+	return MAX(journal->machine.online_cpus, count);
 }
 
 /* Full buffers hold like numbers of events. A CPU with far fewer began late because it was idle. */
@@ -90,9 +96,9 @@ static void start_with_last_buffer(struct journal *journal, const struct notifie
 	uint64_t most = 0;
 
 	vec_each(cpu, &journal->cpus)
-		most = MAX(most, cpu->lines);
+		most = MAX(most, cpu->events);
 	vec_each(cpu, &journal->cpus) {
-		if (cpu->lines > most / 4 && cpu->first_ns < journal->span.to_ns)
+		if (cpu->events > most / 4 && cpu->first_ns < journal->span.to_ns)
 			start_ns = MAX(start_ns, cpu->first_ns);
 	}
 	if (start_ns > journal->span.from_ns)
@@ -113,6 +119,11 @@ static void notify_doubts(const struct journal *journal, const struct notifier *
 	if (journal->cut_short)
 		notify(notifier, NOTICE_WARNING,
 		       "%s is cut off in its compressed data; the trace is marked incomplete",
+		       journal->name);
+	if (journal->switches_to_idle > 2 * (journal->states.idle_switches + journal->cpus.len) &&
+	    !journal->counts[EVENT_RUNTIME])
+		notify(notifier, NOTICE_WARNING,
+		       "%s lacks most switches from the idle task, as when perf follows one process, so run times are too short; record with 'perf sched record' or 'perf record -a'",
 		       journal->name);
 	if (!journal_has_wakeups(journal))
 		notify(notifier, NOTICE_WARNING,
@@ -135,9 +146,15 @@ static void notify_doubts(const struct journal *journal, const struct notifier *
 
 struct error *journal_close(struct journal *journal, const struct notifier *notifier)
 {
-	if (!journal->cpus.len)
+	if (!journal->counts[EVENT_SWITCH] && journal->bare_switch_line)
 		return error_new(
-			"%s has no line from ftrace, trace-cmd, perf or atrace; record one with " HOW_TO_RECORD,
+			"%s: the sched_switch at line %" PRIu64
+			" lacks the usual columns for thread, CPU and time; print it with ftrace's options context-info and noverbose, or with plain 'perf script'",
+			journal->name, journal->bare_switch_line);
+	if (!journal->has_lines)
+		return error_new(
+			"%s has no line from ftrace, trace-cmd, perf or atrace; record one with " HOW_TO_RECORD
+			", or save ftrace's text with the options raw, hex and bin off",
 			journal->name);
 	if (!journal->counts[EVENT_SWITCH] && journal->unreadable)
 		return error_new("%s has no sched_switch event that can be read: see line %" PRIu64

@@ -7,7 +7,7 @@
 
 struct journal_cpu {
 	int64_t first_ns, last_ns;
-	uint64_t lines; /* of any event */
+	uint64_t events; /* switches, wake-ups and births */
 };
 
 /* All zeroes, with a name, is an empty one. */
@@ -19,9 +19,13 @@ struct journal {
 	struct state_scheme states;
 	uint64_t counts[EVENT_KIND_COUNT];
 	struct span span; /* of the switches, wake-ups and births, by the trace's own clock */
+	uint64_t added, added_in_span; /* events: all, and up to the span's last */
+	uint64_t switches_to_idle;
 	int64_t latest_ns;
 	uint64_t top_frequency;
 	uint64_t unreadable, first_unreadable_line;
+	uint64_t bare_switch_line; /* the first that lacks its columns, or 0 */
+	bool has_lines;		   /* of any event */
 	bool has_span;
 	bool has_tgids;
 	bool cut_short;
@@ -31,14 +35,17 @@ struct journal {
 
 void journal_deinit(struct journal *journal);
 
-/* Any event at all, whether or not it is then added. `line` is for messages. */
-struct error *journal_note_line(struct journal *journal, uint32_t cpu, int64_t time_ns,
-				uint64_t line);
+void journal_note_unreadable(struct journal *journal, uint64_t line);
+
+/* `line` is for messages. */
 struct error *journal_add(struct journal *journal, struct event *event, uint64_t line);
 struct error *journal_add_loss(struct journal *journal, uint32_t cpu, uint64_t count);
 
 /* Fails if the events cannot make a trace. Starts the span where every CPU's events do. */
 struct error *journal_close(struct journal *journal, const struct notifier *notifier);
+
+/* As a header tells, or as many as the threads are seen on. */
+uint32_t journal_cpu_count(const struct journal *journal);
 
 static inline bool journal_has_wakeups(const struct journal *journal)
 {

@@ -102,6 +102,33 @@ struct stream *layer_zstd(struct stream *below)
 	return stream_stack(below, produce_zstd, zstd, release_zstd);
 }
 
+static struct error *produce_terminal(struct stream *stream, uint8_t *out, size_t room,
+				      size_t *size)
+{
+	struct stream *below = stream->below;
+	size_t returns = *(size_t *)stream->state;
+
+	TRY(stream_fill(below, returns + 1));
+	while (*size < room && stream_waiting(below) > (below->ended ? 0 : returns)) {
+		const uint8_t *in = stream_bytes(below);
+
+		if (stream_waiting(below) > returns && in[returns] == '\n' &&
+		    memcmp(in, "\r\r", returns) == 0)
+			below->taken += returns;
+		out[(*size)++] = *stream_bytes(below);
+		below->taken++;
+	}
+	return NULL;
+}
+
+struct stream *layer_terminal(struct stream *below, size_t returns)
+{
+	size_t *state = NEW(size_t, 1);
+
+	*state = returns;
+	return stream_stack(below, produce_terminal, state, free);
+}
+
 static size_t put_utf8(uint8_t *out, uint32_t code)
 {
 	static const uint8_t leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };

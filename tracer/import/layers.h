@@ -6,4 +6,7 @@
 
 struct stream *layer_zlib(struct stream *below); /* gzip too */
 struct stream *layer_zstd(struct stream *below);
+
+/* Takes out the carriage returns that a terminal put before each newline, one or two each. */
+struct stream *layer_terminal(struct stream *below, size_t returns);
 struct stream *layer_utf16(struct stream *below, bool big_endian);

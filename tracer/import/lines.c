@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
 
 static char choose_separator(const struct stream *stream)
@@ -14,14 +15,44 @@ static char choose_separator(const struct stream *stream)
 	return !memchr(bytes, '\n', size) && memchr(bytes, '\r', size) ? '\r' : '\n';
 }
 
-/* Older systrace pages hold the trace in a JavaScript string, so each line ends with \n\ there. */
-static size_t trimmed_length(const char *text, size_t length)
+static bool drop_ending(struct lines *lines, const char *ending)
 {
-	while (length && (unsigned char)text[length - 1] <= ' ')
-		length--;
-	if (length >= 3 && memcmp(text + length - 3, "\\n\\", 3) == 0)
-		length -= 3;
-	return length;
+	size_t length = strlen(ending);
+	bool there = lines->length >= length &&
+		     memcmp(lines->text + lines->length - length, ending, length) == 0;
+
+	lines->length -= there ? length : 0;
+	return there;
+}
+
+static void trim(struct lines *lines)
+{
+	while (lines->length && (unsigned char)lines->text[lines->length - 1] <= ' ')
+		lines->length--;
+	for (; lines->length && (!*lines->text || is_blank(*lines->text)); lines->length--)
+		lines->text++;
+	/* Older systrace pages hold the trace in a JavaScript string. */
+	drop_ending(lines, "\\n\\");
+	lines->maybe_cut |= drop_ending(lines, "^C");
+	lines->text[lines->length] = '\0';
+}
+
+void lines_strip_escapes(struct lines *lines)
+{
+	char *out = lines->text;
+
+	for (const char *at = lines->text; *at;) {
+		const char *last = at[0] == '\033' && at[1] == '['
+					   ? at + 2 + strspn(at + 2, "0123456789;?")
+					   : NULL;
+
+		if (last && is_letter(*last))
+			at = last + 1;
+		else
+			*out++ = *at++;
+	}
+	lines->length = out - lines->text;
+	trim(lines);
 }
 
 struct error *lines_next(struct lines *lines)
@@ -50,10 +81,9 @@ struct error *lines_next(struct lines *lines)
 	size = end ? (size_t)(end - stream_bytes(stream)) : stream_waiting(stream);
 	lines->maybe_cut = !end;
 	lines->text = end || size ? (char *)stream_bytes(stream) : NULL;
-	if (lines->text) {
-		lines->length = trimmed_length(lines->text, size);
-		lines->text[lines->length] = '\0';
-	}
+	lines->length = size;
+	if (lines->text)
+		trim(lines);
 	stream->taken += size + !!end;
 	lines->offset += size + !!end;
 	return NULL;

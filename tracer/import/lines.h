@@ -9,12 +9,15 @@ struct lines {
 	bool skips_long; /* rather than refusing them */
 	char separator;	 /* 0 until it is known */
 
-	/* The current line, or NULL at the end. It ends with a 0, and has no trailing space. */
+	/* The current line, or NULL at the end. It ends with a 0, and has no space around it. */
 	char *text;
 	size_t length;
 	uint64_t number;
 	uint64_t offset; /* of the next */
-	bool maybe_cut;	 /* it is the last, and had no end */
+	bool maybe_cut;	 /* it had no end, or a terminal's echo of Ctrl-C for one */
 };
 
 struct error *lines_next(struct lines *lines);
+
+/* Takes a terminal's colours and modes out of the current line. */
+void lines_strip_escapes(struct lines *lines);

@@ -53,7 +53,6 @@ struct error *read_remark(const char *line, struct journal *journal)
 	struct machine *machine = &journal->machine;
 	const char *value;
 
-	line = skip_blanks(line);
 	if ((value = value_after(line, "CPU:")))
 		return read_loss(value, journal);
 	if ((value = value_after(line, "# entries-in-buffer/entries-written:")))

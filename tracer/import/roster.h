@@ -33,6 +33,7 @@ struct task {
 	bool shares_tgid; /* with its parent */
 	bool kernel_thread;
 	bool has_slices;
+	bool has_left_cpu; /* in a switch, whose line could have told its tgid */
 
 	/* Where the tracker has got to. */
 	enum task_phase phase;

@@ -23,7 +23,7 @@ struct error *selection_check(const struct selection *selection, const struct jo
 {
 	if (selection->tgids.len && !journal->has_tgids)
 		return error_new(
-			"%s has no tgid column, which --tgid needs; use --tid or --comm, or record again after 'echo 1 >options/record-tgid' (for perf, import perf.data itself)",
+			"%s has no tgid column, or an empty one, and --tgid needs it; use --tid or --comm, or record again after 'echo 1 >options/record-tgid' (for perf, import perf.data itself)",
 			journal->name);
 	return NULL;
 }
@@ -64,6 +64,26 @@ static struct error *check_found(const struct import_options *options, const str
 	return NULL;
 }
 
+/* The kernel fills the column from a cache, which lacks the threads that it did not see in time. */
+static void warn_of_missing_tgids(const struct import_options *options, const struct roster *roster)
+{
+	const struct task *example = NULL;
+	uint32_t count = 0;
+
+	vec_each(task, &roster->tasks) {
+		if (task->has_left_cpu && !task->tgid && !task->kernel_thread &&
+		    !selects(&options->selection, task)) {
+			example = example ?: task;
+			count++;
+		}
+	}
+	if (example)
+		notify(options->notifier, NOTICE_WARNING,
+		       "--tgid leaves out %u thread%s whose process %s does not tell, such as %u (%s); add any that belong with --tid or --comm",
+		       count, count == 1 ? "" : "s", options->name, example->party.tid,
+		       example->party.name);
+}
+
 struct error *selection_apply(const struct import_options *options, const struct roster *roster,
 			      index_vec *ids)
 {
@@ -71,6 +91,8 @@ struct error *selection_apply(const struct import_options *options, const struct
 
 	TRY(check_found(options, roster, true));
 	TRY(check_found(options, roster, false));
+	if (options->selection.tgids.len)
+		warn_of_missing_tgids(options, roster);
 	vec_each(task, &roster->tasks)
 		vec_push(ids, selects(&options->selection, task) ? count++ : NONE);
 	if (count)

@@ -1,15 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/states.h"
 
-void state_scheme_note(struct state_scheme *scheme, const struct event *event)
-{
-	scheme->preempts_with_1024 |= event->value == 1024;
-	if (event->subject.tid == 0) {
-		scheme->idle_switches++;
-		scheme->idle_sleeps += event->value == 1 || event->value == (STATE_LETTER | 'S');
-	}
-}
-
 /*
  * From 4.14 a state is one bit, in the order SDTtXZPI, and 256 marks preemption. Before, it was the
  * kernel's own mask, in which 64 is death and the mark is a bit from 512 up. They do not clash but
@@ -19,6 +10,8 @@ static char letter_of(const struct state_scheme *scheme, uint64_t number)
 {
 	enum {
 		UNINTERRUPTIBLE = 2,
+		INDEX_OF_X = 5, /* early 4.14 has a state's index in place of its bit */
+		INDEX_OF_Z = 6,
 		WAKEKILL = 128,
 		PREEMPTED = 256,
 		OLD_IDLE = 1026
@@ -26,11 +19,30 @@ static char letter_of(const struct state_scheme *scheme, uint64_t number)
 
 	if (number == OLD_IDLE && !scheme->preempts_with_1024)
 		return 'I';
+	if (number == INDEX_OF_X || number == INDEX_OF_Z)
+		return 'X';
 	if (number == 0 || number >= PREEMPTED)
 		return 'R';
 	if ((number & ~WAKEKILL) == UNINTERRUPTIBLE)
 		return 'D';
 	return "SDTtXZxI"[__builtin_ctzll(number)];
+}
+
+static char state_letter(const struct state_scheme *scheme, uint64_t state)
+{
+	if (state & STATE_LETTER)
+		return (char)state;
+	return letter_of(scheme, state);
+}
+
+void state_scheme_note(struct state_scheme *scheme, const struct event *event)
+{
+	char letter = state_letter(scheme, event->value);
+
+	scheme->preempts_with_1024 |= event->value == 1024;
+	scheme->has_later_states |= letter != 'R' && letter != 'S';
+	scheme->idle_switches += !event->subject.tid;
+	scheme->idle_sleeps += !event->subject.tid && letter == 'S';
 }
 
 static enum ending shifted_ending(char letter, bool kernel_thread)
@@ -54,7 +66,7 @@ static enum ending shifted_ending(char letter, bool kernel_thread)
 
 enum ending state_ending(const struct state_scheme *scheme, uint64_t state, bool kernel_thread)
 {
-	char letter = state & STATE_LETTER ? (char)state : letter_of(scheme, state);
+	char letter = state_letter(scheme, state);
 
 	if (states_are_shifted(scheme))
 		return shifted_ending(letter, kernel_thread);
@@ -63,6 +75,8 @@ enum ending state_ending(const struct state_scheme *scheme, uint64_t state, bool
 		return END_PREEMPTED;
 	case 'D':
 		return END_IO;
+	case 'P': /* a plugin with fixed letters calls an old kernel's dead that */
+		return kernel_thread ? END_SLEEP : END_EXIT;
 	case 'X':
 	case 'Z':
 	case 'x':

@@ -13,8 +13,9 @@
 #define NAMED(text) text, sizeof(text) - 1
 
 struct reader {
-	const struct lines *lines;
+	struct lines *lines;
 	struct journal *journal;
+	uint64_t unreadable_line; /* since the last line of trace, or 0 */
 	struct nesting nestings[TRACE_MAX_CPUS];
 };
 
@@ -97,16 +98,25 @@ static const char *fields_of(const struct heading *heading)
 	return heading->fields + (strncmp(heading->fields, excuse, length) == 0 ? length : 0);
 }
 
-/* A last line that ends in a number may have lost digits. */
-static bool survives_cut(struct event *event)
+/* A line without an end may have lost digits. Only a switch or a wake-up can end a trace. */
+static bool survives_cut(const struct event_type *type, const char *fields, struct event *event)
 {
 	enum {
-		LEAST_OF_THREE_DIGITS = 100
+		LONGEST_START_OF_PRIORITY = 13
 	};
 
-	if (event->other.priority < LEAST_OF_THREE_DIGITS)
+	if (event->other.priority > 0 && event->other.priority <= LONGEST_START_OF_PRIORITY)
 		event->other.priority = PRIORITY_UNKNOWN;
-	return event->kind != EVENT_BIRTH || event->subject.priority != PRIORITY_UNKNOWN;
+	return type->parse != fields_wakeup || fields_reach_target(fields);
+}
+
+/* The end of the first column, since a prompt or an instance's name may come before it. */
+static void name_current(const char *line, const char *end, struct party *party)
+{
+	const char *start = skip_blanks(end - MIN(end - line, THREAD_NAME_SIZE - 1));
+
+	if (*start != '<')
+		party_set_name(party, start, end);
 }
 
 static struct error *read_event(struct reader *reader, const struct event_type *type,
@@ -114,6 +124,7 @@ static struct error *read_event(struct reader *reader, const struct event_type *
 {
 	const struct lines *lines = reader->lines;
 	struct journal *journal = reader->journal;
+	const char *fields = fields_of(heading);
 	struct event event = {
 		.kind = type->kind,
 		.time_ns = heading->time_ns,
@@ -128,18 +139,20 @@ static struct error *read_event(struct reader *reader, const struct event_type *
 			"%s: the clock at line %" PRIu64
 			" is a count, such as x86-tsc or counter, and not time; record again after 'echo mono >trace_clock', or with trace-cmd's '-C mono'",
 			journal->name, lines->number);
-	if (!type->parse(fields_of(heading), &event)) {
-		if (!lines->maybe_cut && !journal->unreadable++)
-			journal->first_unreadable_line = lines->number;
+	if (heading->cpu >= TRACE_MAX_CPUS)
+		return error_new("%s: line %" PRIu64 " is from a CPU beyond the limit of %d",
+				 journal->name, lines->number, TRACE_MAX_CPUS);
+	if (!type->parse(fields, &event)) {
+		reader->unreadable_line = lines->number;
 		return NULL;
 	}
-	if (lines->maybe_cut && !survives_cut(&event))
+	if (lines->maybe_cut && !survives_cut(type, fields, &event))
 		return NULL;
 	if (event.kind == EVENT_SWITCH)
 		nesting_leave_all(&reader->nestings[heading->cpu]);
 	if (event.kind == EVENT_WAKING || event.kind == EVENT_WAKEUP) {
 		event.origin = nesting_origin(&reader->nestings[heading->cpu], heading);
-		party_set_name(&event.other, skip_blanks(lines->text), heading->name_end);
+		name_current(lines->text, heading->name_end, &event.other);
 	}
 	return journal_add(journal, &event, lines->number);
 }
@@ -148,16 +161,50 @@ static struct error *read_line(struct reader *reader, struct heading *heading)
 {
 	const struct event_type *type = type_of(heading);
 
-	TRY(journal_note_line(reader->journal, heading->cpu, heading->time_ns,
-			      reader->lines->number));
+	reader->journal->has_lines = true;
+	/* An event that cannot be read is a loss, unless it is the last and so was cut short. */
+	if (type && reader->unreadable_line) {
+		journal_note_unreadable(reader->journal, reader->unreadable_line);
+		reader->unreadable_line = 0;
+	}
 	if (type)
 		return read_event(reader, type, heading);
+	if (heading->cpu >= TRACE_MAX_CPUS)
+		return NULL;
 	if (is_named(heading, 0, NAMED("PERF_RECORD_LOST")))
 		return journal_add_loss(
 			reader->journal, heading->cpu,
 			strtoull(heading->fields + strcspn(heading->fields, " "), NULL, 10));
 	note_interrupt(&reader->nestings[heading->cpu], heading);
 	return NULL;
+}
+
+/* A switch whose first columns are missing. Above all others, it was merely cut. */
+static struct error *read_other_line(struct reader *reader)
+{
+	const struct lines *lines = reader->lines;
+	struct journal *journal = reader->journal;
+
+	if (!strstr(lines->text, "sched_switch: prev_comm="))
+		return read_remark(lines->text, journal);
+	journal->bare_switch_line = journal->bare_switch_line ?: lines->number;
+	if (reader->unreadable_line)
+		journal_note_unreadable(journal, reader->unreadable_line);
+	reader->unreadable_line = journal->has_span ? lines->number : 0;
+	return NULL;
+}
+
+/* Escapes in an event that can be read as it is belong to a name, unless they are grep's. */
+static bool is_coloured(const struct lines *lines)
+{
+	const struct event_type *type;
+	struct heading heading;
+
+	if (!memchr(lines->text, '\033', lines->length))
+		return false;
+	return strstr(lines->text, "m\033[K") || !heading_parse(lines->text, &heading) ||
+	       !(type = type_of(&heading)) ||
+	       !type->parse(fields_of(&heading), &(struct event){ 0 });
 }
 
 struct error *read_text(struct lines *lines, struct journal *journal)
@@ -172,12 +219,14 @@ struct error *read_text(struct lines *lines, struct journal *journal)
 
 		TRY(lines_next(lines));
 		if (!lines->text)
-			return NULL;
+			break;
+		if (is_coloured(lines))
+			lines_strip_escapes(lines);
 		if (heading_parse(lines->text, &heading)) {
 			last_event_offset = lines->offset;
 			TRY(read_line(reader, &heading));
 		} else if (lines->offset - last_event_offset <= IMPORT_MAX_PREAMBLE) {
-			TRY(read_remark(lines->text, journal));
+			TRY(read_other_line(reader));
 		} else {
 			return error_new("%s has %s without a line of trace, up to line %" PRIu64
 					 "; see 'wlsynth import --help' for the forms",
@@ -185,4 +234,7 @@ struct error *read_text(struct lines *lines, struct journal *journal)
 					 lines->number);
 		}
 	}
+	if (reader->unreadable_line && !journal->counts[EVENT_SWITCH])
+		journal_note_unreadable(journal, reader->unreadable_line);
+	return NULL;
 }

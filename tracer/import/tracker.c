@@ -1,32 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/tracker.h"
 
-#include <math.h>
+#include "tracer/import/stays.h"
 
-struct cpu {
-	uint32_t task; /* on it, or NONE for the idle task */
-	int64_t switched_ns, seen_ns;
-	uint32_t last_tids[2]; /* of that switch */
-	uint64_t lost;	       /* since seen_ns */
-
-	/* The time that it has lost to running below the top frequency, up to slack_until_ns. */
-	double slack_ns, slowdown;
-	int64_t slack_until_ns;
-};
-
-struct tracker {
-	const struct journal *journal;
-	const struct track_visitor *visitor;
-	struct roster *roster;
-	struct cpu *cpus;
-	int64_t now_ns;
-	int64_t hole_end_ns;
-};
-
-static struct task *task_at(const struct tracker *tracker, uint32_t index)
-{
-	return &tracker->roster->tasks.at[index];
-}
+#define LONGEST_SWITCH_NS (200 * NS_PER_US)
 
 static uint32_t living_task(struct tracker *tracker, uint32_t tid)
 {
@@ -47,120 +24,6 @@ static uint32_t meet(struct tracker *tracker, const struct party *party)
 	return index;
 }
 
-static double slack_at(const struct cpu *cpu, int64_t time_ns)
-{
-	return cpu->slack_ns + cpu->slowdown * (double)(time_ns - cpu->slack_until_ns);
-}
-
-static enum cause cause_of(const struct task *task)
-{
-	if (!task->has_slices && task->born)
-		return CAUSE_BIRTH;
-	if (!ending_blocks(task->ending) && !task->in_hole)
-		return CAUSE_RESUMED;
-	return task->reason.origin != ORIGIN_UNSEEN || task->has_slices ? CAUSE_PEER
-									: CAUSE_UNKNOWN;
-}
-
-static void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, enum ending ending)
-{
-	struct task *task = task_at(tracker, index);
-	struct cpu *cpu = &tracker->cpus[task->cpu];
-	struct stay stay = {
-		.slice = { .start_ns = task->start_ns,
-			   .end_ns = end_ns,
-			   .thread = index,
-			   .waker = task->reason.waker,
-			   .cpu = task->cpu,
-			   .cause = cause_of(task),
-			   .ending = ending },
-		.origin = task->reason.origin,
-		.after_io = task->ending == END_IO,
-		.woken_locally = task->reason.local,
-		.priority = task->party.priority,
-	};
-	struct slice *slice = &stay.slice;
-	double slowdown = ratio(slack_at(cpu, end_ns) - task->start_slack_ns,
-				(double)(end_ns - task->start_ns));
-
-	if (task->start_guessed && task->runtime_ns)
-		slice->start_ns =
-			MAX(end_ns - task->runtime_ns, MAX(task->end_ns, cpu->switched_ns));
-	slice->start_ns = MIN(slice->start_ns, end_ns);
-	slice->ready_ns = CLAMP(task->reason.time_ns, task->end_ns, slice->start_ns);
-	slice->clock_ns =
-		task->runtime_ns && slice->start_ns ? task->runtime_ns : end_ns - slice->start_ns;
-	slice->slowdown = lround(CLAMP(slowdown * SPEED_FULL, 0, SPEED_FULL - 1));
-	slice->after_hole =
-		task->has_slices && (task->in_hole || task->end_ns < tracker->hole_end_ns);
-	if (slice->cause == CAUSE_BIRTH)
-		slice->waker = task->parent;
-	stay.blocked_ns = slice->ready_ns - task->end_ns;
-	tracker->visitor->stay(tracker->visitor->context, &stay);
-
-	task->phase = ending == END_EXIT      ? TASK_GONE
-		      : ending_blocks(ending) ? TASK_BLOCKED
-					      : TASK_READY;
-	task->ending = ending;
-	task->end_ns = end_ns;
-	task->runtime_ns = 0;
-	task->has_slices = true;
-	task->in_hole = false;
-	if (cpu->task == index)
-		cpu->task = NONE;
-}
-
-/* Its switch-out is missing, so it counts as running only until it was last seen to. */
-static void lose_track(struct tracker *tracker, uint32_t index)
-{
-	if (index == NONE || task_at(tracker, index)->phase != TASK_ON_CPU)
-		return;
-	end_stay(tracker, index, task_at(tracker, index)->seen_ns, END_SLEEP);
-	task_at(tracker, index)->in_hole = true;
-}
-
-/* A wake-up is used up here, so one that came just before the block still counts for it. */
-static void begin_stay(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t start_ns)
-{
-	struct task *task = task_at(tracker, index);
-
-	if (task->phase == TASK_READY)
-		task->reason = (struct waking){ .time_ns = task->end_ns, .waker = NONE };
-	else if (task->latest.origin != ORIGIN_UNSEEN)
-		task->reason = task->latest;
-	else
-		task->reason = (struct waking){ .time_ns = start_ns, .waker = NONE };
-	task->latest.origin = ORIGIN_UNSEEN;
-	task->phase = TASK_ON_CPU;
-	task->cpu = cpu;
-	task->start_ns = task->seen_ns = start_ns;
-	task->start_guessed = false;
-	task->start_slack_ns = slack_at(&tracker->cpus[cpu], start_ns);
-	tracker->cpus[cpu].task = index;
-}
-
-/* A task is seen on a CPU. If its switch-in is missing, it has run since it could have. */
-static void find_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
-{
-	struct cpu *cpu = &tracker->cpus[cpu_number];
-	struct task *task = task_at(tracker, index);
-
-	if (cpu->task != index) {
-		bool was_ready = task->phase == TASK_READY || task->latest.origin != ORIGIN_UNSEEN;
-		bool could_run = cpu->task == NONE &&
-				 (was_ready || (task->phase == TASK_UNSEEN && !cpu->switched_ns));
-		int64_t ready_ns = task->latest.origin != ORIGIN_UNSEEN ? task->latest.time_ns : 0;
-
-		lose_track(tracker, cpu->task);
-		lose_track(tracker, index);
-		begin_stay(tracker, index, cpu_number,
-			   could_run ? MAX(MAX(ready_ns, task->end_ns), cpu->switched_ns)
-				     : tracker->now_ns);
-		task->start_guessed = true;
-	}
-	task->seen_ns = tracker->now_ns;
-}
-
 static void on_switch(struct tracker *tracker, const struct event *event)
 {
 	struct cpu *cpu = &tracker->cpus[event->cpu];
@@ -176,6 +39,7 @@ static void on_switch(struct tracker *tracker, const struct event *event)
 
 		if (event->current_tid == event->subject.tid && event->current_tgid)
 			task->tgid = event->current_tgid;
+		task->has_left_cpu = true;
 		find_running(tracker, index, event->cpu);
 		end_stay(
 			tracker, index, tracker->now_ns,
@@ -192,6 +56,24 @@ static void on_switch(struct tracker *tracker, const struct event *event)
 	memcpy(cpu->last_tids, tids, sizeof(tids));
 }
 
+/*
+ * A line may still name the thread that has just been switched out: 32-bit Arm used to take
+ * interrupts in the middle of a switch. If another has woken it since, it is back on an idle CPU.
+ */
+static bool is_leaving(const struct tracker *tracker, const struct cpu *cpu, uint32_t tid)
+{
+	int64_t since_ns = tracker->now_ns - cpu->switched_ns;
+	const struct waking *latest;
+	uint32_t index;
+
+	if (tid != cpu->last_tids[0] || since_ns > LONGEST_SWITCH_NS)
+		return false;
+	index = roster_find(tracker->roster, tid);
+	latest = &task_at(tracker, index)->latest;
+	return since_ns <= 2 * NS_PER_US || cpu->task != NONE || latest->origin == ORIGIN_UNSEEN ||
+	       latest->waker == index;
+}
+
 /* The thread in a line's first column, or NONE. */
 static uint32_t current_task(struct tracker *tracker, const struct event *event)
 {
@@ -201,9 +83,7 @@ static uint32_t current_task(struct tracker *tracker, const struct event *event)
 
 	if (event->current_tid == 0 || event->current_tid == NONE)
 		return NONE;
-	/* A thread's last few events may follow its switch-out. */
-	if (event->current_tid == cpu->last_tids[0] &&
-	    tracker->now_ns - cpu->switched_ns <= 2 * NS_PER_US)
+	if (is_leaving(tracker, cpu, event->current_tid))
 		return roster_find(tracker->roster, event->current_tid);
 	index = living_task(tracker, event->current_tid);
 	task = task_at(tracker, index);
@@ -295,16 +175,17 @@ static struct error *on_event(void *context, const struct event *event)
 	struct tracker *tracker = context;
 	struct span span = tracker->journal->span;
 	struct cpu *cpu = &tracker->cpus[event->cpu];
+	bool past_span = tracker->visited++ >= tracker->journal->added_in_span;
 
 	tracker->now_ns = CLAMP(event->time_ns - span.from_ns, tracker->now_ns, span_length(span));
 	if (event->kind == EVENT_FREQUENCY)
 		on_frequency(tracker, event);
 	if (event->kind == EVENT_FREQUENCY || event->time_ns < span.from_ns)
 		return NULL;
-	if (event->kind == EVENT_LOSS) {
+	if (event->kind == EVENT_LOSS)
 		cpu->lost += event->value;
+	if (event->kind == EVENT_LOSS || past_span)
 		return NULL;
-	}
 	if (cpu->lost)
 		close_hole(tracker, cpu);
 	cpu->seen_ns = tracker->now_ns;

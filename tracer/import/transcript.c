@@ -97,7 +97,7 @@ static struct trace_writer *start_file(const struct journal *journal, int fd, co
 		.kernel = told->kernel ?: "",
 		.arch = told->arch ?: "",
 		.cpu_model = "",
-		.online_cpus = MAX(told->online_cpus, journal->cpus.len),
+		.online_cpus = journal_cpu_count(journal),
 	};
 
 	return trace_writer_new(fd, name, &machine);

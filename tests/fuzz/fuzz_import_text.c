@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The input is any tool's text. Whatever imports must give a trace.bin without a fault. */
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/trace_reader.h"
+#include "tests/fuzz/fuzzing.h"
+#include "tracer/import/forms.h"
+#include "tracer/import/import.h"
+
+#define REQUIRE(condition) ((condition) ? (void)0 : abort())
+
+/* Other forms would start trace-cmd or perf. */
+static bool is_text(const uint8_t *data, size_t size, bool *compressed)
+{
+	CLEANUP(close_fd) int fd = file_holding(data, size);
+	CLEANUP(stream_close) struct stream *stream = stream_open(fd, "input", NULL);
+	enum form form = FORM_TEXT;
+	struct error *error = form_recognise(&stream, &form);
+	bool text = !error && (form == FORM_TEXT || form == FORM_HTML);
+
+	error_free(error);
+	*compressed = stream->below;
+	return text;
+}
+
+static struct error *open_output(void *context, int *fd)
+{
+	*fd = dup(*(int *)context);
+	return NULL;
+}
+
+static void ignore_notice(void *context, enum notice_kind kind, const char *message)
+{
+	(void)context, (void)kind, (void)message;
+}
+
+static void count_activations(void *context, const struct slice *slices, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		*(uint64_t *)context += slices[i].cause != CAUSE_RESUMED;
+}
+
+static void check_output(int fd, const struct import_result *result, bool compressed)
+{
+	CLEANUP(trace_deinit) struct trace trace;
+	uint64_t activations = 0;
+
+	REQUIRE(!trace_open_fd(&trace, fd, "output"));
+	trace_scan(&trace, count_activations, &activations);
+	REQUIRE(trace.complete || compressed);
+	REQUIRE(!trace.damaged);
+	REQUIRE(trace.threads.len == result->threads);
+	REQUIRE(trace.duration_ns == result->duration_ns);
+	REQUIRE(activations == result->activations);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	CLEANUP(close_fd) int input = file_holding(data, size);
+	CLEANUP(close_fd) int output = file_holding("", 0);
+	uint32_t id = 11;
+	struct import_options options = { .fd = input,
+					  .name = "input",
+					  .open_output = open_output,
+					  .output_context = &output,
+					  .output_name = "output",
+					  .notifier = &(struct notifier){ ignore_notice, NULL } };
+	struct import_result result;
+	struct error *error;
+	bool compressed;
+
+	if (!is_text(data, size, &compressed))
+		return 0;
+	if (size % 8 == 0)
+		options.selection.tgids = (index_vec){ &id, 1, 1 };
+	if (size % 8 == 1)
+		options.selection.tids = (index_vec){ &id, 1, 1 };
+	error = import_trace(&options, &result);
+	if (!error)
+		check_output(dup(output), &result, compressed);
+	error_free(error);
+	return 0;
+}

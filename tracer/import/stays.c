@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/stays.h"
+
+#include <math.h>
+
+static enum cause cause_of(const struct task *task)
+{
+	if (!task->has_slices && task->born)
+		return CAUSE_BIRTH;
+	if (!ending_blocks(task->ending) && !task->in_hole)
+		return CAUSE_RESUMED;
+	return task->reason.origin != ORIGIN_UNSEEN || task->has_slices ? CAUSE_PEER
+									: CAUSE_UNKNOWN;
+}
+
+void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, enum ending ending)
+{
+	struct task *task = task_at(tracker, index);
+	struct cpu *cpu = &tracker->cpus[task->cpu];
+	struct stay stay = {
+		.slice = { .start_ns = task->start_ns,
+			   .end_ns = end_ns,
+			   .thread = index,
+			   .waker = task->reason.waker,
+			   .cpu = task->cpu,
+			   .cause = cause_of(task),
+			   .ending = ending },
+		.origin = task->reason.origin,
+		.after_io = task->ending == END_IO,
+		.woken_locally = task->reason.local,
+		.priority = task->party.priority,
+	};
+	struct slice *slice = &stay.slice;
+	double slowdown = ratio(slack_at(cpu, end_ns) - task->start_slack_ns,
+				(double)(end_ns - task->start_ns));
+
+	if (task->start_guessed && task->runtime_ns)
+		slice->start_ns =
+			MAX(end_ns - task->runtime_ns, MAX(task->end_ns, cpu->switched_ns));
+	slice->start_ns = MIN(slice->start_ns, end_ns);
+	slice->ready_ns = CLAMP(task->reason.time_ns, task->end_ns, slice->start_ns);
+	slice->clock_ns =
+		task->runtime_ns && slice->start_ns ? task->runtime_ns : end_ns - slice->start_ns;
+	slice->slowdown = lround(CLAMP(slowdown * SPEED_FULL, 0, SPEED_FULL - 1));
+	slice->after_hole =
+		task->has_slices && (task->in_hole || task->end_ns < tracker->hole_end_ns);
+	if (slice->cause == CAUSE_RESUMED && slice->after_hole)
+		slice->cause = CAUSE_UNKNOWN;
+	if (slice->cause == CAUSE_BIRTH)
+		slice->waker = task->parent;
+	stay.blocked_ns = slice->ready_ns - task->end_ns;
+	tracker->visitor->stay(tracker->visitor->context, &stay);
+
+	task->phase = ending == END_EXIT      ? TASK_GONE
+		      : ending_blocks(ending) ? TASK_BLOCKED
+					      : TASK_READY;
+	task->ending = ending;
+	task->end_ns = end_ns;
+	task->runtime_ns = 0;
+	task->has_slices = true;
+	task->in_hole = false;
+	if (cpu->task == index)
+		cpu->task = NONE;
+}
+
+void lose_track(struct tracker *tracker, uint32_t index)
+{
+	if (index == NONE || task_at(tracker, index)->phase != TASK_ON_CPU)
+		return;
+	end_stay(tracker, index, task_at(tracker, index)->seen_ns, END_SLEEP);
+	task_at(tracker, index)->in_hole = true;
+}
+
+void begin_stay(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t start_ns)
+{
+	struct task *task = task_at(tracker, index);
+
+	if (task->phase == TASK_READY)
+		task->reason = (struct waking){ .time_ns = task->end_ns, .waker = NONE };
+	else if (task->latest.origin != ORIGIN_UNSEEN)
+		task->reason = task->latest;
+	else
+		task->reason = (struct waking){ .time_ns = start_ns, .waker = NONE };
+	task->latest.origin = ORIGIN_UNSEEN;
+	task->phase = TASK_ON_CPU;
+	task->cpu = cpu;
+	task->start_ns = task->seen_ns = start_ns;
+	task->start_guessed = false;
+	task->start_slack_ns = slack_at(&tracker->cpus[cpu], start_ns);
+	tracker->cpus[cpu].task = index;
+}
+
+void find_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
+{
+	struct cpu *cpu = &tracker->cpus[cpu_number];
+	struct task *task = task_at(tracker, index);
+
+	if (cpu->task != index) {
+		bool was_ready = task->phase == TASK_READY || task->latest.origin != ORIGIN_UNSEEN;
+		bool could_run = cpu->task == NONE &&
+				 (was_ready || (task->phase == TASK_UNSEEN && !cpu->switched_ns));
+		int64_t ready_ns = task->latest.origin != ORIGIN_UNSEEN ? task->latest.time_ns : 0;
+
+		lose_track(tracker, cpu->task);
+		lose_track(tracker, index);
+		begin_stay(tracker, index, cpu_number,
+			   could_run ? MAX(MAX(ready_ns, task->end_ns), cpu->switched_ns)
+				     : tracker->now_ns);
+		task->start_guessed = true;
+	}
+	task->seen_ns = tracker->now_ns;
+}
