@@ -117,6 +117,9 @@ static void lost_events_are_a_hole(void **state)
 	assert_int_equal(text.imported.trace.lost, 700);
 	assert_int_equal(text.imported.trace.losses.at[0].from_ns, US(50));
 	assert_int_equal(text.imported.trace.losses.at[0].to_ns, US(900));
+	say(&text, xstrdup("instance: CPU:0 [5 EVENTS DROPPED]\n"));
+	story(&text, NULL);
+	assert_int_equal(text.imported.trace.lost, 705);
 }
 
 static void an_overrun_trace_starts_with_its_last_buffer(void **state)

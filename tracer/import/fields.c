@@ -11,7 +11,7 @@ static inline const char *after(const char *at, const char *text)
 {
 	size_t length = strlen(text);
 
-	return at && strncmp(at, text, length) == 0 ? at + length : NULL;
+	return at && *at == *text && strncmp(at, text, length) == 0 ? at + length : NULL;
 }
 
 /* ftrace's option "fields" prints 12 as "0xc (12)". */

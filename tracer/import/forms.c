@@ -132,17 +132,18 @@ static struct error *refuse_others(const struct stream *stream)
 
 struct error *form_recognise(struct stream **stream, enum form *form)
 {
-	const struct stream *top = NULL;
+	const struct stream *top;
+	int layers = 0;
 
-	for (int layers = 0; top != *stream; layers++) {
+	do {
 		top = *stream;
-		if (layers > IMPORT_MAX_LAYERS)
+		if (layers++ > IMPORT_MAX_LAYERS)
 			return error_new(
 				"%s is compressed more than %d times over; if you trust it, decompress it first",
 				top->name, IMPORT_MAX_LAYERS);
 		TRY(stream_fill(*stream, PEEK_SIZE));
 		*stream = unwrap(*stream);
-	}
+	} while (top != *stream);
 	if (HAS_AT(top, 0, "\xef\xbb\xbf"))
 		(*stream)->taken += 3;
 	if (HAS_AT(top, 0, "\x17\x08\x44tracing"))

@@ -38,7 +38,7 @@ static void take_blanks(struct backwards *in)
 		in->at--;
 }
 
-static bool take_number(struct backwards *in, int64_t *value)
+static inline bool take_number(struct backwards *in, int64_t *value)
 {
 	const char *start = read_digits_before(in->line, in->at, value);
 

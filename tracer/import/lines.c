@@ -15,7 +15,7 @@ static char choose_separator(const struct stream *stream)
 	return !memchr(bytes, '\n', size) && memchr(bytes, '\r', size) ? '\r' : '\n';
 }
 
-static bool drop_ending(struct lines *lines, const char *ending)
+static inline bool drop_ending(struct lines *lines, const char *ending)
 {
 	size_t length = strlen(ending);
 	bool there = lines->length >= length &&
@@ -27,10 +27,14 @@ static bool drop_ending(struct lines *lines, const char *ending)
 
 static void trim(struct lines *lines)
 {
-	while (lines->length && (unsigned char)lines->text[lines->length - 1] <= ' ')
-		lines->length--;
-	for (; lines->length && (!*lines->text || is_blank(*lines->text)); lines->length--)
-		lines->text++;
+	char *start = lines->text, *end = start + lines->length;
+
+	while (start < end && (unsigned char)end[-1] <= ' ')
+		end--;
+	while (start < end && (!*start || is_blank(*start)))
+		start++;
+	lines->text = start;
+	lines->length = end - start;
 	/* Older systrace pages hold the trace in a JavaScript string. */
 	drop_ending(lines, "\\n\\");
 	lines->maybe_cut |= drop_ending(lines, "^C");

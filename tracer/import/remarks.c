@@ -30,7 +30,8 @@ static struct error *read_loss(const char *at, struct journal *journal)
 	int64_t cpu, count = 0;
 
 	at = read_number(at, &cpu);
-	if (!at || cpu < 0 || cpu >= TRACE_MAX_CPUS || !strstr(at, "EVENTS"))
+	if (!at || cpu < 0 || cpu >= TRACE_MAX_CPUS || !value_after(at, " [") ||
+	    !strstr(at, "EVENTS"))
 		return NULL;
 	read_number(at + strcspn(at, "0123456789"), &count);
 	return journal_add_loss(journal, cpu, count);
@@ -53,8 +54,9 @@ struct error *read_remark(const char *line, struct journal *journal)
 	struct machine *machine = &journal->machine;
 	const char *value;
 
-	if ((value = value_after(line, "CPU:")))
-		return read_loss(value, journal);
+	/* An instance's name or a prompt may come first. */
+	if ((value = strstr(line, "CPU:")))
+		return read_loss(value + strlen("CPU:"), journal);
 	if ((value = value_after(line, "# entries-in-buffer/entries-written:")))
 		read_entries(value, journal);
 	journal->overran |= value_after(line, "##### CPU") != NULL;
