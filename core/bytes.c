@@ -52,8 +52,9 @@ struct cursor get_blob(struct cursor *in)
 char *get_string(struct cursor *in)
 {
 	struct cursor blob = get_blob(in);
-	char *text = NEW(char, blob.end - blob.at + 1);
+	size_t size = MIN(blob.end - blob.at, STRING_MAX_BYTES);
+	char *text = NEW(char, size + 1);
 
-	memcpy(text, blob.at, blob.end - blob.at);
+	memcpy(text, blob.at, size);
 	return text;
 }

@@ -9,7 +9,8 @@
 typedef VEC(uint8_t) byte_vec;
 
 enum {
-	VARINT_MAX_BYTES = 10
+	VARINT_MAX_BYTES = 10,
+	STRING_MAX_BYTES = 4096, /* a longer one is cut when it is read */
 };
 
 static inline void put_unsigned(byte_vec *out, uint64_t value)

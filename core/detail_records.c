@@ -2,13 +2,9 @@
 #include "core/detail_records.h"
 
 /* A C++ name can run to megabytes, and a record must fit a chunk. */
-enum {
-	LONGEST_TEXT = 4096
-};
-
 static void put_text(byte_vec *out, const char *text)
 {
-	put_blob(out, text, strnlen(text, LONGEST_TEXT));
+	put_blob(out, text, strnlen(text, STRING_MAX_BYTES));
 }
 
 /* A number too large for an id must not wrap round to a valid one. */
@@ -131,24 +127,24 @@ bool tally_get(struct cursor *in, struct tally *tally)
 	return !record.overrun;
 }
 
-bool locations_get(struct cursor *in, struct backtraces *backtraces)
+bool locations_get(struct cursor *in, struct backtraces *backtraces, size_t most)
 {
 	while (cursor_has_more(in) && !backtraces_are_full(backtraces)) {
 		CLEANUP(location_deinit) struct location location = { 0 };
 
-		if (!location_get(in, &location))
+		if (!location_get(in, &location) || location.id >= most)
 			return false;
 		backtraces_add_location(backtraces, &location);
 	}
 	return true;
 }
 
-bool stacks_get(struct cursor *in, struct backtraces *backtraces)
+bool stacks_get(struct cursor *in, struct backtraces *backtraces, size_t most)
 {
 	while (cursor_has_more(in) && !backtraces_are_full(backtraces)) {
 		CLEANUP(stack_deinit) struct stack stack = { 0 };
 
-		if (!stack_get(in, &stack))
+		if (!stack_get(in, &stack) || stack.id >= most)
 			return false;
 		backtraces_add_stack(backtraces, &stack);
 	}

@@ -14,6 +14,6 @@ bool stack_get(struct cursor *in, struct stack *stack);
 void tally_put(byte_vec *out, const struct tally *tally);
 bool tally_get(struct cursor *in, struct tally *tally);
 
-/* These read a chunk's worth, or until the backtraces are full. */
-bool locations_get(struct cursor *in, struct backtraces *backtraces);
-bool stacks_get(struct cursor *in, struct backtraces *backtraces);
+/* These read a chunk's worth, or until the backtraces are full. An id from `most` on is damage. */
+bool locations_get(struct cursor *in, struct backtraces *backtraces, size_t most);
+bool stacks_get(struct cursor *in, struct backtraces *backtraces, size_t most);

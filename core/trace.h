@@ -161,6 +161,12 @@ static inline bool span_holds(struct span span, int64_t time_ns)
 	return time_ns >= span.from_ns && time_ns < span.to_ns;
 }
 
+/* For totals over threads, which could pass 292 years. They stop short of that. */
+static inline int64_t add_times(int64_t a_ns, int64_t b_ns)
+{
+	return MIN(a_ns + b_ns, 128 * TRACE_MAX_NS);
+}
+
 static inline bool ending_blocks(enum ending ending)
 {
 	return ending != END_PREEMPTED && ending != END_RUNNING;

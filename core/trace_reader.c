@@ -9,6 +9,7 @@
 
 #include "core/detail_records.h"
 #include "core/file.h"
+#include "core/limits.h"
 #include "core/records.h"
 #include "core/slice_codec.h"
 #include "core/text.h"
@@ -27,6 +28,12 @@ struct tenure {
 };
 
 typedef VEC(struct tenure) tenure_vec;
+
+/* The state of the pass that opens a file. */
+struct opening {
+	tenure_vec tenures;
+	const char *excess; /* what it has too much of */
+};
 
 static void loader_deinit(struct loader *loader)
 {
@@ -75,12 +82,19 @@ static void update_thread(struct thread *thread, struct tenure *tenure, struct t
 	tenure->known = true;
 }
 
-static bool read_threads(struct trace *trace, struct cursor *in, tenure_vec *tenures)
+static bool read_threads(struct trace *trace, struct cursor *in, struct opening *opening)
 {
+	tenure_vec *tenures = &opening->tenures;
+
 	while (cursor_has_more(in)) {
 		struct thread record = { 0 };
 
 		if (!thread_get(in, &record)) {
+			thread_deinit(&record);
+			return false;
+		}
+		if (record.id >= most_entries(trace->file_size)) {
+			opening->excess = "threads";
 			thread_deinit(&record);
 			return false;
 		}
@@ -91,33 +105,47 @@ static bool read_threads(struct trace *trace, struct cursor *in, tenure_vec *ten
 	return true;
 }
 
-static bool read_losses(struct trace *trace, struct cursor *in)
+static bool read_losses(struct trace *trace, struct cursor *in, struct opening *opening)
 {
 	while (cursor_has_more(in)) {
 		struct loss loss;
 
 		if (!loss_get(in, &loss))
 			return false;
-		vec_push(&trace->losses, loss);
-		trace->lost += loss.count;
+		if (trace->losses.len >= most_entries(trace->file_size)) {
+			opening->excess = "losses";
+			return false;
+		}
+		if (loss.count)
+			vec_push(&trace->losses, loss);
+		trace->lost += MIN(loss.count, INT64_MAX - trace->lost);
 	}
 	return true;
 }
 
+static bool read_machine(struct machine *machine, struct cursor *in)
+{
+	if (machine_get(in, machine))
+		return true;
+	machine_deinit(machine);
+	*machine = (struct machine){ 0 };
+	return false;
+}
+
 /* False on damage. Kinds that this version does not know are passed over. */
 static bool read_chunk(struct trace *trace, struct loader *loader, const struct stored_block *block,
-		       tenure_vec *tenures)
+		       struct opening *opening)
 {
 	struct cursor in;
 
 	switch (block->chunk.kind) {
 	case CHUNK_MACHINE:
 		return !trace->machine.source && load(loader, trace->fd, block, &in) &&
-		       machine_get(&in, &trace->machine);
+		       read_machine(&trace->machine, &in);
 	case CHUNK_THREADS:
-		return load(loader, trace->fd, block, &in) && read_threads(trace, &in, tenures);
+		return load(loader, trace->fd, block, &in) && read_threads(trace, &in, opening);
 	case CHUNK_LOSSES:
-		return load(loader, trace->fd, block, &in) && read_losses(trace, &in);
+		return load(loader, trace->fd, block, &in) && read_losses(trace, &in, opening);
 	case CHUNK_SLICES:
 		vec_push(&trace->blocks, *block);
 		return true;
@@ -151,6 +179,24 @@ static bool find_chunk(int fd, int64_t offset, struct stored_block *block)
 	return false;
 }
 
+/* Where their records were damaged, threads are known by their slices alone. */
+static void find_nameless_threads(struct trace *trace, struct loader *loader, tenure_vec *tenures)
+{
+	AUTO_VEC slice_vec slices = { 0 };
+
+	vec_each(block, &trace->blocks) {
+		struct cursor payload;
+
+		if (!load(loader, trace->fd, block, &payload) || !slices_decode(payload, &slices))
+			continue;
+		vec_each(slice, &slices) {
+			if (slice->thread < most_entries(trace->file_size))
+				vec_extend(tenures, slice->thread + 1);
+		}
+	}
+	vec_extend(&trace->threads, tenures->len);
+}
+
 static void settle_threads(struct trace *trace, tenure_vec *tenures)
 {
 	for (uint32_t id = 0; id < tenures->len; id++) {
@@ -172,53 +218,94 @@ static void settle_threads(struct trace *trace, tenure_vec *tenures)
 	}
 }
 
-static void read_chunks(struct trace *trace, int64_t file_size)
+struct error *trace_excess(const struct trace *trace, const char *what)
 {
-	CLEANUP(loader_deinit) struct loader loader = { 0 };
-	AUTO_VEC tenure_vec tenures = { 0 };
-	struct stored_block block = { 0 };
-	int64_t offset = SIGNATURE_SIZE;
+	return error_new(
+		"%s claims far more %s than a recording of %s holds, so wlsynth did not write it; record it again",
+		trace->name, what, text_size(trace->file_size).text);
+}
 
-	while (!trace->complete && find_chunk(trace->fd, offset, &block)) {
+static void index_chunks(struct trace *trace, struct loader *loader, struct opening *opening)
+{
+	int64_t offset = SIGNATURE_SIZE, plain_bytes = 0;
+	struct stored_block block = { 0 };
+
+	while (!trace->complete && !opening->excess && find_chunk(trace->fd, offset, &block)) {
 		if (block.offset != offset + CHUNK_HEADER_SIZE) {
 			trace->damaged++;
 			block.after_damage = true;
 		}
 		offset = block.offset + block.chunk.stored_size;
-		if (offset > file_size)
+		if (offset > trace->file_size)
 			break;
-		trace->duration_ns = MAX(trace->duration_ns, block.chunk.time_ns);
-		trace->damaged += !read_chunk(trace, &loader, &block, &tenures);
-		if (block.chunk.kind == CHUNK_SLICES)
+		plain_bytes += block.chunk.plain_size;
+		if (plain_bytes > most_plain_bytes(trace->file_size)) {
+			opening->excess = "data";
+			break;
+		}
+		block.since_ns = trace->duration_ns;
+		trace->damaged += !read_chunk(trace, loader, &block, opening);
+		/* The other kinds are written ahead of the slices of their time. */
+		if (block.chunk.kind == CHUNK_SLICES || block.chunk.kind == CHUNK_END) {
+			trace->duration_ns = MAX(trace->duration_ns, block.chunk.time_ns);
 			block.after_damage = false;
+		}
 	}
-	trace->complete &= !trace->damaged;
-	settle_threads(trace, &tenures);
 }
 
-struct error *trace_open_fd(struct trace *trace, int fd, const char *name)
+static struct error *read_chunks(struct trace *trace)
 {
-	uint8_t signature[SIGNATURE_SIZE];
-	struct stat status;
-	uint32_t version;
-	ssize_t size;
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	struct opening opening = { 0 };
 
-	*trace = (struct trace){ .name = xstrdup(name), .fd = fd };
-	size = pread(fd, signature, sizeof(signature), 0);
-	if (size < 0 || fstat(fd, &status) < 0)
-		return error_os(errno, "cannot read %s", name);
-	if (size < SIGNATURE_SIZE || !signature_get(signature, &version))
+	index_chunks(trace, &loader, &opening);
+	if (!opening.excess) {
+		if (trace->damaged)
+			find_nameless_threads(trace, &loader, &opening.tenures);
+		settle_threads(trace, &opening.tenures);
+	}
+	vec_free(&opening.tenures);
+	trace->complete &= !trace->damaged;
+	return opening.excess ? trace_excess(trace, opening.excess) : NULL;
+}
+
+static struct error *check_signature(const uint8_t *bytes, size_t size, const char *name)
+{
+	uint32_t version;
+
+	if (size < SIGNATURE_SIZE || !signature_get(bytes, &version))
 		return error_new("%s is %s; record one with 'wlsynth trace'", name,
 				 size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
 	if (version > FORMAT_VERSION)
 		return error_new(
 			"%s has format version %u, newer than this wlsynth's %d; upgrade wlsynth",
 			name, version, FORMAT_VERSION);
-	read_chunks(trace, status.st_size);
-	if (!trace->machine.source)
+	return NULL;
+}
+
+struct error *trace_open_fd(struct trace *trace, int fd, const char *name)
+{
+	uint8_t signature[SIGNATURE_SIZE];
+	struct stat status;
+	ssize_t size;
+
+	*trace = (struct trace){ .name = xstrdup(name), .fd = fd };
+	size = pread(fd, signature, sizeof(signature), 0);
+	if (size < 0 || fstat(fd, &status) < 0)
+		return error_os(errno, "cannot read %s", name);
+	TRY(check_signature(signature, size, name));
+	trace->file_size = status.st_size;
+	TRY(read_chunks(trace));
+	if (trace->machine.source)
+		return NULL;
+	if (!trace->damaged || !trace->threads.len)
 		return error_new(
 			"%s is damaged or cut off at its very start; copy or record it again",
 			name);
+	trace->machine = (struct machine){ .source = xstrdup("unknown"),
+					   .kernel = xstrdup(""),
+					   .arch = xstrdup(""),
+					   .cpu_model = xstrdup("") };
 	return NULL;
 }
 
@@ -235,7 +322,7 @@ struct error *trace_open(struct trace *trace, const char *path)
 	if (fd < 0)
 		return error_new("cannot open %s: %s; name a file that 'wlsynth trace' wrote", name,
 				 strerror(errno));
-	TRY(file_make_seekable(&fd, name));
+	TRY(file_make_seekable(&fd, name, check_signature, MOST_PIPED_BYTES));
 	return trace_open_fd(trace, fd, name);
 }
 
@@ -260,6 +347,28 @@ static void mark_damaged(struct trace *trace, struct stored_block *block)
 	trace->damaged += !block->damaged;
 	trace->complete = false;
 	block->damaged = true;
+}
+
+static int compare_losses(const void *left, const void *right)
+{
+	const struct loss *a = left, *b = right;
+
+	return COMPARE(a->from_ns, b->from_ns) ?: COMPARE(a->to_ns, b->to_ns);
+}
+
+/* Or else a replay would take the missing slices for a time in which every thread slept. */
+static void note_gaps(struct trace *trace)
+{
+	size_t known = trace->losses.len;
+
+	vec_each(block, &trace->blocks) {
+		if ((block->damaged || block->after_damage) && !block->is_gap) {
+			vec_push(&trace->losses, { block->since_ns, block->chunk.time_ns, 0 });
+			block->is_gap = true;
+		}
+	}
+	if (trace->losses.len > known)
+		vec_sort(&trace->losses, compare_losses);
 }
 
 /* Where a scan has got to with one thread. */
@@ -315,6 +424,7 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 		}
 		visit(context, slices.at, kept);
 	}
+	note_gaps(trace);
 }
 
 static uint32_t id_below(uint32_t id, size_t count)
@@ -340,14 +450,16 @@ static void repair_tally(const struct trace *trace, const struct backtraces *bac
 static void read_backtraces(struct trace *trace, struct loader *loader,
 			    struct backtraces *backtraces)
 {
+	size_t most = most_entries(trace->file_size);
+
 	vec_each(block, &trace->detail_blocks) {
 		struct cursor in;
 
 		if (block->chunk.kind == CHUNK_TALLIES || backtraces_are_full(backtraces))
 			continue;
 		if (!load(loader, trace->fd, block, &in) ||
-		    !(block->chunk.kind == CHUNK_STACKS ? stacks_get(&in, backtraces)
-							: locations_get(&in, backtraces)))
+		    !(block->chunk.kind == CHUNK_STACKS ? stacks_get(&in, backtraces, most)
+							: locations_get(&in, backtraces, most)))
 			mark_damaged(trace, block);
 	}
 }

@@ -8,9 +8,11 @@
 
 struct stored_block {
 	struct chunk chunk;
-	int64_t offset; /* of the payload */
+	int64_t offset;	  /* of the payload */
+	int64_t since_ns; /* the time of the block before it */
 	bool after_damage;
 	bool damaged;
+	bool is_gap; /* it is among the losses */
 };
 
 struct trace {
@@ -19,12 +21,14 @@ struct trace {
 	/* By id. Each has its last name, and the scheduling parameters that it had for longest. */
 	VEC(struct thread) threads;
 	int64_t duration_ns;
-	VEC(struct loss) losses;
+	VEC(struct loss)
+	losses; /* after a scan, also each damaged part of the file, with a count of 0 */
 	uint64_t lost;
 	size_t damaged; /* parts of the file that were skipped; final after the first scan */
 	bool complete;	/* the recording was ended properly, and nothing is damaged */
 
 	int fd;
+	int64_t file_size;
 	VEC(struct stored_block) blocks;
 	VEC(struct stored_block) detail_blocks;
 };
@@ -53,6 +57,9 @@ typedef void tally_visitor(void *context, const struct tally *tally);
  */
 void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
 			void *context);
+
+/* The refusal of a file that has more of something than limits.h allows. */
+struct error *trace_excess(const struct trace *trace, const char *what);
 
 /* Warns of lost records, damage and a missing end. Call it after a scan. */
 void trace_warn(const struct trace *trace, const struct notifier *notifier);

@@ -79,7 +79,18 @@ static int compare_sites(const void *left, const void *right)
 	return strcmp((*a)->function, (*b)->function) ?: COMPARE(*a, *b);
 }
 
-void call_sites_name(struct call_sites *sites)
+static uint32_t spelled_bytes(const struct call_chain *chain)
+{
+	const size_t keys_and_numbers = 64;
+	size_t bytes = 0;
+
+	vec_each(call, chain)
+		bytes += keys_and_numbers + strlen(call->module) + strlen(call->frame->function) +
+			 strlen(call->frame->file);
+	return bytes;
+}
+
+void call_sites_name(struct call_sites *sites, int64_t most_bytes)
 {
 	struct backtraces *backtraces = &sites->backtraces;
 	AUTO_VEC VEC(struct call_site *) sorted = { 0 };
@@ -90,7 +101,13 @@ void call_sites_name(struct call_sites *sites)
 		struct call_chain chain;
 
 		site->namesake = NONE;
+		if (most_bytes < 0) {
+			sites->partial |= backtraces->stacks.at[stack].locations.len > 0;
+			stack_deinit(&backtraces->stacks.at[stack]);
+		}
 		stack_calls(sites, stack, &chain);
+		site->spelled_bytes = spelled_bytes(&chain);
+		most_bytes -= site->spelled_bytes;
 		if (!chain.len || backtraces_are_full(backtraces))
 			continue;
 		site->function = call_name(&chain.at[first_own_call(&chain)]);
@@ -103,6 +120,11 @@ void call_sites_name(struct call_sites *sites)
 		if (strcmp(sorted.at[i - 1]->function, sorted.at[i]->function) == 0)
 			sorted.at[i]->namesake = sorted.at[i - 1]->namesake;
 	}
+}
+
+size_t stack_spelled_bytes(const struct call_sites *sites, uint32_t stack)
+{
+	return stack == NONE ? 0 : sites->by_stack.at[stack].spelled_bytes;
 }
 
 const char *stack_function(const struct call_sites *sites, uint32_t stack)

@@ -23,19 +23,23 @@ struct call_chain {
 struct call_site {
 	char *function;
 	uint32_t namesake; /* the first stack with the same function */
+	uint32_t spelled_bytes;
 };
 
 struct call_sites {
 	struct backtraces backtraces;
 	VEC(struct call_site) by_stack;
+	bool partial; /* some stacks were emptied */
 };
 
-/* Call it once the backtraces have been read. */
-void call_sites_name(struct call_sites *sites);
+/* Call it once the backtraces have been read. Stacks past `most_bytes` of text are emptied. */
+void call_sites_name(struct call_sites *sites, int64_t most_bytes);
 void call_sites_deinit(struct call_sites *sites);
 
 /* The stack may be NONE, which has no calls and an empty name. */
 void stack_calls(const struct call_sites *sites, uint32_t stack, struct call_chain *chain);
+size_t stack_spelled_bytes(const struct call_sites *sites,
+			   uint32_t stack); /* roughly, in a report */
 const char *stack_function(const struct call_sites *sites, uint32_t stack);
 
 /* The index of the innermost call outside the C and C++ runtime, or 0 if there is none. */

@@ -6,6 +6,11 @@
 /* Groups whose rates, utilisations and sizes differ by more than this on average stay unpaired. */
 static const double MOST_UNLIKENESS = 0.4;
 
+/* Every two groups could be alike. */
+enum {
+	MOST_MATCHES = 1 << 22
+};
+
 struct match {
 	double unlikeness;
 	uint32_t a, b;
@@ -47,7 +52,7 @@ static void pair_off(struct comparison *comparison, bool *taken, double limit)
 						: unlikeness(comparison, pairing->sides[0],
 							     &second->groups.at[b]);
 
-			if (score <= limit)
+			if (score <= limit && matches.len < MOST_MATCHES)
 				vec_push(&matches, { score, a, b });
 		}
 	}

@@ -7,7 +7,7 @@ void ensemble_add(struct ensemble *ensemble, const struct workload *workload, ui
 {
 	vec_push(&ensemble->threads, thread);
 	ensemble->activations += workload->summary.threads.at[thread].activations;
-	ensemble->run_ns += workload->summary.threads.at[thread].run_ns;
+	ensemble->run_ns = add_times(ensemble->run_ns, workload->summary.threads.at[thread].run_ns);
 }
 
 static int compare_ids(const void *left, const void *right)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/explanation.h"
 
+#include "core/limits.h"
+
 struct pass {
 	const struct grouping *grouping;
 	struct tally_sums sums;
@@ -182,26 +184,43 @@ struct ends link_ends(const struct explanation *explanation, const struct link *
 	return look_up_ends(&explanation->sites, &explanation->link_ends, key);
 }
 
+/* Sorts the sums by kind, as far as a report could spell them out. Tells whether all were kept. */
+static bool keep_sums(struct explanation *explanation, const tally_vec *sums, int64_t most_bytes)
+{
+	const size_t row_bytes = 1024;
+
+	vec_each(sum, sums) {
+		most_bytes -= row_bytes + stack_spelled_bytes(&explanation->sites, sum->key.stack);
+		if (sum->key.kind == TALLY_WAKEUP)
+			most_bytes -=
+				stack_spelled_bytes(&explanation->sites, sum->key.wakee_stack);
+		if (most_bytes < 0)
+			return false;
+		vec_push(&explanation->sums[sum->key.kind], *sum);
+	}
+	return true;
+}
+
 void explanation_init(struct explanation *explanation, struct trace *trace,
 		      const struct grouping *grouping)
 {
 	struct pass pass = { .grouping = grouping, .largest = &explanation->sums[TALLY_LARGE] };
 	struct call_sites *sites = &explanation->sites;
+	int64_t most_bytes = most_spelled_bytes(trace->file_size);
 	AUTO_VEC tally_vec sums = { 0 };
 
 	*explanation = (struct explanation){ 0 };
 	if (!trace->machine.captured)
 		return;
 	trace_scan_details(trace, &sites->backtraces, add_tally, &pass);
-	call_sites_name(sites);
+	call_sites_name(sites, most_bytes);
 	sums = tally_sums_take(&pass.sums);
-	vec_each(sum, &sums)
-		vec_push(&explanation->sums[sum->key.kind], *sum);
+	explanation->partial = !keep_sums(explanation, &sums, most_bytes) || sites->partial;
 	if (trace->machine.captured & CAPTURE_SYSCALLS)
 		split_run_times(explanation, grouping->summary);
 	explanation->edge_ends = find_ends(explanation, NULL);
 	explanation->link_ends = find_ends(explanation, grouping);
-	explanation->partial = pass.sums.overflowed || backtraces_are_full(&sites->backtraces);
+	explanation->partial |= pass.sums.overflowed || backtraces_are_full(&sites->backtraces);
 }
 
 void explanation_deinit(struct explanation *explanation)

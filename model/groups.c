@@ -44,15 +44,15 @@ const char *link_mechanism(const struct link *link)
 
 static void add_totals(struct thread_summary *sum, const struct thread_summary *thread)
 {
-	sum->run_ns += thread->run_ns;
+	sum->run_ns = add_times(sum->run_ns, thread->run_ns);
 	sum->activations += thread->activations;
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		sum->by_cause[cause] += thread->by_cause[cause];
 	sum->lock_waits += thread->lock_waits;
 	sum->deadline_waits += thread->deadline_waits;
-	sum->interval_ns += thread->interval_ns;
-	sum->interval_change_ns += thread->interval_change_ns;
-	sum->sleep_change_ns += thread->sleep_change_ns;
+	sum->interval_ns = add_times(sum->interval_ns, thread->interval_ns);
+	sum->interval_change_ns = add_times(sum->interval_change_ns, thread->interval_change_ns);
+	sum->sleep_change_ns = add_times(sum->sleep_change_ns, thread->sleep_change_ns);
 }
 
 /* The name that its threads share, or else the stem of their names. */

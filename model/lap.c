@@ -162,9 +162,9 @@ static void write_post(struct writer *writer, const struct post *post)
 
 static const struct post *next_unlock(const struct writer *writer, const struct post *from)
 {
-	const struct post *end = writer->burst->posts.at + writer->burst->posts.len;
-
-	for (; from && from < end && !(writer->cast->encoding->liberties & ORDERED_LOCKS); from++) {
+	if (!from || writer->cast->encoding->liberties & ORDERED_LOCKS)
+		return NULL;
+	for (; from <= vec_last(&writer->burst->posts); from++) {
 		if (from->unlocks)
 			return from;
 	}

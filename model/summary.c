@@ -3,6 +3,8 @@
 
 #include <uthash.h>
 
+#include "core/limits.h"
+
 enum {
 	LOOK_AHEAD = 6
 };
@@ -27,6 +29,7 @@ struct pass {
 	struct history *histories;
 	struct edge_entry *edges;
 	int64_t bin_ns;
+	bool has_excess_edges;
 };
 
 static void count_edge(struct pass *pass, struct history *history, const struct slice *slice)
@@ -38,6 +41,11 @@ static void count_edge(struct pass *pass, struct history *history, const struct 
 		unsigned hash = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
 
 		HASH_FIND_BYHASHVALUE(hh, pass->edges, &key, sizeof(key), hash, entry);
+		if (!entry &&
+		    HASH_COUNT(pass->edges) >= most_entries(pass->summary->trace->file_size)) {
+			pass->has_excess_edges = true;
+			return;
+		}
 		if (!entry) {
 			entry = NEW(struct edge_entry, 1);
 			entry->key = key;
@@ -112,6 +120,7 @@ static void add_slice(struct pass *pass, const struct slice *slice)
 	else
 		history->clock_excess_ns +=
 			(int64_t)((slice->clock_ns - length) * ratio(on_cpu, length));
+	history->clock_excess_ns = MIN(history->clock_excess_ns, 2 * TRACE_MAX_NS);
 	if (!resumed && span_holds(span, slice->ready_ns))
 		count_activation(pass, thread, history, slice);
 	history->end_ns = slice->end_ns;
@@ -174,7 +183,7 @@ static void close_thread(struct summary *summary, const struct thread *identity,
 		span_overlap(thread->life, history->end_ns, span.to_ns);
 	follow_cpu_clock(thread, history->clock_excess_ns);
 	summary->activations += thread->activations;
-	summary->run_ns += thread->run_ns;
+	summary->run_ns = add_times(summary->run_ns, thread->run_ns);
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -197,7 +206,7 @@ static void collect_edges(struct summary *summary, struct edge_entry *table)
 	vec_sort(&summary->edges, compare_edges);
 }
 
-void summary_init(struct summary *summary, struct trace *trace, struct span span)
+struct error *summary_init(struct summary *summary, struct trace *trace, struct span span)
 {
 	AUTO_FREE struct history *histories = NEW(struct history, trace->threads.len);
 	struct pass pass = { .summary = summary,
@@ -214,6 +223,7 @@ void summary_init(struct summary *summary, struct trace *trace, struct span span
 	vec_each(thread, &trace->threads)
 		close_thread(summary, thread, &histories[thread->id]);
 	collect_edges(summary, pass.edges);
+	return pass.has_excess_edges ? trace_excess(trace, "edges") : NULL;
 }
 
 void summary_deinit(struct summary *summary)

@@ -42,7 +42,8 @@ struct summary {
 	int64_t run_ns;
 };
 
-void summary_init(struct summary *summary, struct trace *trace, struct span span);
+/* summary_deinit() is due even after a failure. */
+struct error *summary_init(struct summary *summary, struct trace *trace, struct span span);
 void summary_deinit(struct summary *summary);
 
 static inline bool thread_is_present(const struct thread_summary *thread)

@@ -15,6 +15,12 @@ enum {
 	HOLE_RECORDS = 64
 };
 
+/*
+ * Stretches keep to the limit only if activations are spread out in time, and are not preempted
+ * without end. Past this many times the limit, activations are dropped and runs are joined.
+ */
+static const double MOST_OVERSHOOT = 4;
+
 struct hole {
 	int64_t from_ns, to_ns; /* from the span's start */
 	int64_t before_ns;	/* the length of the earlier holes */
@@ -28,6 +34,7 @@ struct loader {
 	bool *open;			       /* by thread: its last activation goes on */
 	int64_t busy_until_ns[TRACE_MAX_CPUS]; /* 0 for a CPU that was not used */
 	struct histogram idle_exits;
+	double activations_left, runs_left;
 };
 
 int64_t slice_work(const struct machine *machine, const struct slice *slice)
@@ -64,7 +71,7 @@ static void find_holes(struct loader *loader, const struct trace *trace)
 		int64_t from_ns = MAX(loss->from_ns - loader->span.from_ns, end_ns);
 		int64_t to_ns = MIN(loss->to_ns - loader->span.from_ns, length_ns);
 
-		if (loss->count < HOLE_RECORDS || to_ns <= from_ns)
+		if ((loss->count && loss->count < HOLE_RECORDS) || to_ns <= from_ns)
 			continue;
 		vec_push(&loader->holes, { from_ns, to_ns, total_ns });
 		total_ns += to_ns - from_ns;
@@ -105,15 +112,16 @@ static void add_slice(struct loader *loader, struct track *track, const struct s
 	int64_t ready_ns = track_time(loader, track, slice->ready_ns);
 	int64_t end_ns = track_time(loader, track, slice->end_ns), start_ns, work_ns;
 	bool *open = &loader->open[slice->thread];
+	bool begins = slice->cause != CAUSE_RESUMED || !*open;
 	struct activation *activation;
 	bool uncut = end_ns - ready_ns == slice->end_ns - slice->ready_ns &&
 		     span_holds(loader->span, slice->ready_ns);
 
-	if (ready_ns == end_ns && !uncut) {
+	if ((ready_ns == end_ns && !uncut) || (begins && loader->activations_left < 1)) {
 		*open &= !ending_blocks(slice->ending);
 		return;
 	}
-	if (slice->cause != CAUSE_RESUMED || !*open) {
+	if (begins) {
 		bool seen = slice->cause != CAUSE_RESUMED && !slice->after_hole &&
 			    track_time(loader, track, slice->ready_ns + 1) > ready_ns;
 
@@ -122,6 +130,7 @@ static void add_slice(struct loader *loader, struct track *track, const struct s
 						.waker = seen ? slice->waker : NONE,
 						.cause = seen ? slice->cause : CAUSE_UNKNOWN,
 						.wait = slice->wait });
+		loader->activations_left--;
 	}
 	start_ns = track_time(loader, track, slice->start_ns);
 	work_ns = slice_work(&loader->timeline->workload->trace.machine, slice);
@@ -133,9 +142,13 @@ static void add_slice(struct loader *loader, struct track *track, const struct s
 	activation->end_ns = end_ns;
 	activation->work_ns += work_ns;
 	activation->whole = uncut && !*open && activation->cause != CAUSE_UNKNOWN;
-	vec_push(&track->runs,
-		 { start_ns, end_ns,
-		   work_ns + (track->runs.len ? vec_last(&track->runs)->total_work_ns : 0) });
+	if (begins || --loader->runs_left > 0)
+		vec_push(&track->runs,
+			 { .start_ns = start_ns,
+			   .total_work_ns =
+				   track->runs.len ? vec_last(&track->runs)->total_work_ns : 0 });
+	vec_last(&track->runs)->end_ns = end_ns;
+	vec_last(&track->runs)->total_work_ns += work_ns;
 	note_cpu(loader, slice);
 }
 
@@ -170,8 +183,9 @@ void timeline_init(struct timeline *timeline, struct workload *workload,
 	struct span span = workload->summary.span;
 	struct loader loader = { .timeline = timeline,
 				 .span = span,
-
-				 .open = open };
+				 .open = open,
+				 .activations_left = MOST_OVERSHOOT * limit,
+				 .runs_left = MOST_OVERSHOOT * MOST_OVERSHOOT * limit };
 	double weights = 0;
 
 	*timeline = (struct timeline){ .workload = workload };

@@ -3,6 +3,11 @@
 
 #include "core/text.h"
 
+/* Drafting and pairing them takes time that grows with their square. */
+enum {
+	MOST_GROUPS = 1 << 13
+};
+
 struct error *workload_analyse(struct workload *workload, struct span wanted,
 			       const struct notifier *notifier)
 {
@@ -12,7 +17,7 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 		return error_new("%s lasts only %s; give an earlier --from", trace->name,
 				 text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
-	summary_init(&workload->summary, trace, wanted);
+	TRY(summary_init(&workload->summary, trace, wanted));
 	TRY(grouping_init(&workload->grouping, &workload->summary));
 	explanation_init(&workload->explanation, trace, &workload->grouping);
 	trace_warn(trace, notifier);
@@ -35,6 +40,10 @@ struct error *workload_expect_activity(const struct workload *workload)
 {
 	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
 
+	if (workload->grouping.groups.len > MOST_GROUPS)
+		return error_new(
+			"%s has %zu groups of threads, and %d is the most that can be replayed or compared; narrow it with --from and --to, or trace fewer programs",
+			workload->trace.name, workload->grouping.groups.len, MOST_GROUPS);
 	vec_each(group, &workload->grouping.groups) {
 		if (group->role != ROLE_IDLE && group->totals.run_ns)
 			return NULL;

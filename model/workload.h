@@ -25,6 +25,6 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 struct error *workload_open(struct workload *workload, const char *path, struct span wanted,
 			    const struct notifier *notifier);
 
-/* Fails if every thread was idle. */
+/* Fails if every thread was idle, or if there are too many groups to replay or compare. */
 struct error *workload_expect_activity(const struct workload *workload);
 void workload_deinit(struct workload *workload);

@@ -13,6 +13,9 @@
 static const int64_t SPARE_NS = 3 * NS_PER_S, PARSING_NS_PER_BYTE = 5000,
 		     CALIBRATING_NS = 120 * NS_PER_S;
 
+/* Its trace has to fit a temporary file, and someone is waiting for the verdict. */
+static const int64_t LONGEST_REPLAY_NS = NS_PER_S * 3600 * 24;
+
 struct timing {
 	int64_t length_ns, limit_ns;
 	bool endless;
@@ -42,6 +45,9 @@ static struct error *read_timing(const char *path, int64_t fallback_ns, struct t
 	seconds = json_object_get_int(json_object_object_get(global, "duration"));
 	timing->endless = seconds <= 0;
 	timing->length_ns = timing->endless ? fallback_ns : seconds * NS_PER_S;
+	if (timing->length_ns > LONGEST_REPLAY_NS)
+		return error_new(
+			"the replay would last more than a day; shorten it with --from and --to, or with emit's --duration");
 	timing->limit_ns =
 		timing->length_ns + SPARE_NS + PARSING_NS_PER_BYTE * (int64_t)strlen(text);
 	if (!json_object_is_type(json_object_object_get(global, "calibration"), json_type_int))

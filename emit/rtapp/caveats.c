@@ -133,18 +133,21 @@ static void notify_size(const struct plan *plan, const struct script *script,
 static void notify_affinity(const struct plan *plan, const struct script *script,
 			    const struct notifier *notifier)
 {
-	AUTO_VEC index_vec cpus = { 0 };
 	uint32_t highest = 0;
+	bool pinned = false;
 
-	vec_each(task, &script->tasks)
+	vec_each(task, &script->tasks) {
+		AUTO_VEC index_vec cpus = { 0 };
+
 		cpu_list_parse(plan->production.workload->trace.threads.at[task->thread].affinity,
 			       &cpus);
-	vec_each(cpu, &cpus)
-		highest = MAX(highest, *cpu);
-	if (cpus.len && plan->options->settings.keep_affinity)
+		pinned |= cpus.len > 0;
+		highest = MAX(highest, cpus.len ? *vec_last(&cpus) : 0);
+	}
+	if (pinned && plan->options->settings.keep_affinity)
 		notify(notifier, NOTICE_NOTE,
 		       "the replay is pinned, and needs a machine with a CPU %u", highest);
-	else if (cpus.len)
+	else if (pinned)
 		notify(notifier, NOTICE_NOTE,
 		       "some threads were pinned to CPUs; --keep-affinity pins the replay too");
 }

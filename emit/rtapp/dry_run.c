@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/rtapp/dry_run.h"
 
+#include <math.h>
+
 #include "emit/rtapp/toy_scheduler.h"
 
 enum {
 	LEAST_PASSES = 4,
+	MOST_REPEATED_OPS = 1 << 18,
 	OP_NS = 50 /* what any op takes, so that no loop is free */
 };
 
@@ -265,6 +268,21 @@ static void judge(struct dry_run *run, const struct stage *stage)
 	}
 }
 
+/* How many ops the script is meant to play in a time, if that is no more than a dry run's share. */
+static double planned_ops(const struct script *script, int64_t length_ns)
+{
+	double per_pass = 0, written = 0;
+
+	vec_each(task, &script->tasks) {
+		written += task->instances;
+		vec_each(phase, &task->phases) {
+			per_pass += (double)task->instances * phase->repeats * phase->ops.len;
+			written += phase->ops.len;
+		}
+	}
+	return written + fmin(per_pass * ratio(length_ns, script->pass_ns), MOST_REPEATED_OPS);
+}
+
 void dry_run_init(struct dry_run *run, const struct script *script,
 		  const struct dry_machine *machine, int64_t length_ns)
 {
@@ -288,7 +306,7 @@ void dry_run_init(struct dry_run *run, const struct script *script,
 			vec_push(&stage.players, { .task = i });
 	}
 	toy_init(&stage.toy, stage.players.len, machine->cpus, machine->idle_exit_ns,
-		 &run->profile);
+		 planned_ops(script, run->profile.span.to_ns), &run->profile);
 	for (uint32_t id = 0; id < stage.players.len; id++)
 		toy_wake_at(&stage.toy, id, script->tasks.at[stage.players.at[id].task].delay_ns);
 	for (uint32_t id; (id = toy_next(&stage.toy)) != NONE;)

@@ -6,17 +6,29 @@ enum {
 	MOST_CONSIDERED = 32
 };
 
+/* In steps. The allowance is for time slices: threads that share a CPU for minutes use it up. */
+static const double EFFORT_ALLOWED = 1 << 18, EFFORT_PER_OP = 32;
+
+/* Where ops are few and far between, true time slices would only take longer to deal out. */
+static const int64_t LONG_RUN_NS = 600 * NS_PER_S;
+static const double SLICES_IN_LONG_RUN = 1024;
+
 int64_t default_slice_ns(size_t cpus)
 {
 	return 700 * NS_PER_US * (cpus >= 8 ? 4 : cpus >= 4 ? 3 : cpus >= 2 ? 2 : 1);
 }
 
 void toy_init(struct toy_scheduler *toy, size_t threads, size_t cpus, int64_t idle_exit_ns,
-	      struct profile *profile)
+	      double planned_ops, struct profile *profile)
 {
 	*toy = (struct toy_scheduler){ .slice_ns = default_slice_ns(cpus),
 				       .idle_exit_ns = idle_exit_ns,
-				       .profile = profile };
+				       .profile = profile,
+				       .effort_left = (int64_t)(EFFORT_ALLOWED +
+								EFFORT_PER_OP * planned_ops) };
+	if (profile->span.to_ns > LONG_RUN_NS)
+		toy->slice_ns = MAX(toy->slice_ns, (int64_t)(profile->span.to_ns /
+							     (SLICES_IN_LONG_RUN + planned_ops)));
 	vec_extend(&toy->threads, threads);
 	for (size_t i = 0; i < CLAMP(MIN(cpus, threads), 1, 256); i++)
 		vec_push(&toy->cpus, { .current = NONE });
@@ -221,6 +233,10 @@ static void advance(struct toy_scheduler *toy, int64_t to_ns)
 uint32_t toy_next(struct toy_scheduler *toy)
 {
 	while (toy->now_ns < toy->profile->span.to_ns) {
+		if (--toy->effort_left < 0) {
+			toy->profile->span.to_ns = toy->now_ns;
+			break;
+		}
 		vec_each(cpu, &toy->cpus) {
 			if (cpu->current != NONE && cpu->awake_ns <= toy->now_ns &&
 			    !toy->threads.at[cpu->current].work_ns)

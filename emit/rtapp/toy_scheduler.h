@@ -34,11 +34,12 @@ struct toy_scheduler {
 	VEC(struct toy_cpu) cpus;
 	VEC(struct toy_timer) timers; /* a heap */
 	struct profile *profile; /* records what happens; the run lasts to the end of its span */
+	int64_t effort_left;	 /* when it is spent, that span is cut short */
 };
 
-/* All threads start blocked. */
+/* All threads start blocked. The run is cut short far beyond `planned_ops`, whatever its length. */
 void toy_init(struct toy_scheduler *toy, size_t threads, size_t cpus, int64_t idle_exit_ns,
-	      struct profile *profile);
+	      double planned_ops, struct profile *profile);
 void toy_deinit(struct toy_scheduler *toy);
 
 /* Lets time pass until a running thread has done its work, and returns it; NONE at the end. */

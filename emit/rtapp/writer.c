@@ -11,6 +11,8 @@
 
 /* rt-app looks for its end only between events, so no `run` is longer than this. */
 static const int64_t LONGEST_RUN_NS = 100 * NS_PER_MS;
+/* Unless it takes minutes, and cannot be a loop of its own. */
+static const int64_t MOST_PIECES = 1024;
 
 enum event {
 	EVENT_RUN,
@@ -103,7 +105,7 @@ static json_object *run_value(struct writer *writer, int64_t ns)
 	double us = ns * factor / NS_PER_US + writer->run_carry_us;
 
 	writer->run_carry_us = us - round(us);
-	return json_object_new_int(MAX(lround(us), 0));
+	return json_object_new_int(CLAMP(llround(us), 0, INT32_MAX));
 }
 
 static void add_run(struct writer *writer, int64_t ns, bool may_end_phase)
@@ -116,6 +118,7 @@ static void add_run(struct writer *writer, int64_t ns, bool may_end_phase)
 		end_phase(writer);
 		return;
 	}
+	pieces = MIN(pieces, MOST_PIECES);
 	for (int64_t i = 0; i < pieces; i++)
 		add_event(writer, EVENT_RUN, run_value(writer, ns / pieces));
 }

@@ -307,6 +307,8 @@ static void endless_names_are_left_out(void **state)
 	trace_write_location(writer, &location);
 	assert_ok(trace_writer_finish(writer, NS_PER_S));
 	trace_writer_free(writer);
+	/* Large enough to be let in at all. */
+	assert_int_equal(ftruncate(fd, 16 << 20), 0);
 	assert_ok(trace_open_fd(&workload.trace, fd, "sketch"));
 	assert_ok(workload_analyse(&workload, WHOLE_TRACE, NULL));
 	assert_true(workload.explanation.partial);
