@@ -10,8 +10,11 @@
 
 struct error *output_unwritable(const char *name, int errnum)
 {
-	return error_new("cannot write %s: %s; choose another place with -o", name,
-			 strerror(errnum));
+	struct error *error = error_new("cannot write %s: %s; choose another place with -o", name,
+					strerror(errnum));
+
+	error->errnum = errnum;
+	return error;
 }
 
 bool output_is_stdout(const char *path)

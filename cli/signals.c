@@ -30,6 +30,17 @@ void release_stop_signals(void)
 	handle_stop_signals(SIG_DFL);
 }
 
+void end_as_by_sigpipe(void)
+{
+	sigset_t pipe_only;
+
+	sigemptyset(&pipe_only);
+	sigaddset(&pipe_only, SIGPIPE);
+	signal(SIGPIPE, SIG_DFL);
+	sigprocmask(SIG_UNBLOCK, &pipe_only, NULL);
+	raise(SIGPIPE);
+}
+
 static void do_nothing(int signal_number)
 {
 	(void)signal_number;

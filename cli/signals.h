@@ -10,3 +10,6 @@ void release_stop_signals(void);
 
 /* Keeps SIGUSR1 and SIGUSR2 from ending the process. */
 void catch_window_signals(void);
+
+/* For a closed pipe, where SIGPIPE came ignored or blocked: a traced command inherits that. */
+void end_as_by_sigpipe(void);

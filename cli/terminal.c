@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/terminal.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/signals.h"
 #include "core/text.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -52,6 +54,8 @@ enum exit_status terminal_finish(struct error *error)
 {
 	if (!error)
 		return STATUS_DONE;
+	if (error->errnum == EPIPE)
+		end_as_by_sigpipe();
 	print_line(RED, "error: ", error->message, "\n");
 	error_free(error);
 	return STATUS_FAILED;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/tracer.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -153,6 +154,21 @@ static struct error *record(struct tracer *tracer)
 	return NULL;
 }
 
+/* A full disk is no reason to end the command sooner than it would have been. */
+static void see_command_out(struct tracer *tracer, const struct error *error, int64_t started_ns)
+{
+	int64_t limit_ns = started_ns + (tracer->options->duration_ns ?: TRACE_MAX_NS);
+
+	child_poll(&tracer->child);
+	if (tracer->child.running)
+		notify(tracer->options->notifier, NOTICE_WARNING,
+		       "tracing has stopped, and the command goes on: %s", error->message);
+	while (tracer->child.running && monotonic_ns() < limit_ns && !is_stopped(tracer)) {
+		nanosleep(&(struct timespec){ .tv_nsec = DRAIN_PERIOD_NS }, NULL);
+		child_poll(&tracer->child);
+	}
+}
+
 static void end_command(struct tracer *tracer, struct tracer_result *result)
 {
 	child_terminate(&tracer->child, tracer->options->stop);
@@ -168,12 +184,14 @@ static void end_command(struct tracer *tracer, struct tracer_result *result)
 struct error *tracer_record(const struct tracer_options *options, struct tracer_result *result)
 {
 	struct tracer tracer = { .options = options };
-	struct error *error;
+	struct error *error, *midway = NULL;
+	int64_t started_ns;
 
 	*result = (struct tracer_result){ 0 };
 	error = start(&tracer);
+	started_ns = monotonic_ns();
 	if (!error)
-		error = record(&tracer);
+		error = midway = record(&tracer);
 	if (!error)
 		error = recorder_finish(tracer.recorder, &result->duration_ns);
 	if (!error && options->extras.on_signal && !tracer.globals->boundary_count)
@@ -192,6 +210,11 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 	}
 	recorder_free(tracer.recorder);
 	probes_close(tracer.probes);
+	/* As when SIGPIPE ends the tracer, the command is left to run. */
+	if (midway && midway->errnum == EPIPE)
+		return error;
+	if (midway)
+		see_command_out(&tracer, midway, started_ns);
 	if (tracer.child.pid)
 		end_command(&tracer, result);
 	return error;
