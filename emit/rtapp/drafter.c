@@ -11,6 +11,7 @@ enum {
 	MOST_ATTEMPTS = 8, /* at fitting the size */
 	MOST_GAIN = 16,
 	DRY_ACTIVATIONS = 20000, /* in one dry run */
+	TELLING_PASSES = 32,	 /* a pool's threads may drift apart for many before they stall */
 };
 
 static size_t bytes_of(const struct script *script, const struct production *production)
@@ -91,11 +92,12 @@ static double waits_per_s(const struct script *script)
 	return sum;
 }
 
+/* It plays for the trace's length or `least_ns`, unless that would take too many activations. */
 static void dry_run_of(struct dry_run *run, const struct script *script,
-		       const struct production *production)
+		       const struct production *production, double least_ns)
 {
 	CLEANUP(script_deinit) struct script ready;
-	double span_ns = span_length(production->workload->summary.span);
+	double span_ns = fmax(span_length(production->workload->summary.span), least_ns);
 
 	script_for_rtapp(&ready, script, production, -1);
 	dry_run_init(
@@ -136,7 +138,7 @@ static void rehearse_what_ifs(const struct production *production, const struct 
 	/* An overloaded replay is slow, not stalled: give a pass the longest that it could take. */
 	if (!changed.once)
 		changed.pass_ns = llround(fmin(changed.pass_ns * stretch, 100.0 * script->pass_ns));
-	dry_run_of(&run, &changed, production);
+	dry_run_of(&run, &changed, production, (double)TELLING_PASSES * changed.pass_ns);
 	run.stalls &= !changed.once && stretch < 100;
 	note_trouble(draft, &changed, &run);
 }
@@ -156,7 +158,9 @@ static struct error *rehearse(const struct drafter *drafter, const scene_vec *sc
 		TRY(compose(drafter, scenes, &encoding, gain_of, &shorter));
 		script = &shorter;
 	}
-	dry_run_of(&run, script, drafter->production);
+	/* A replay lasts a second at least, however short its trace. */
+	dry_run_of(&run, script, drafter->production,
+		   fmin((double)TELLING_PASSES * script->pass_ns, NS_PER_S));
 	/* Each signal that holds its sender up adds an edge that the program did not have. */
 	draft->error = profile_distance(&drafter->original, &run.profile).mean +
 		       ratio(run.held_up, run.profile.bursts.count);
