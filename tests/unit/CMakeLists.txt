@@ -1,12 +1,14 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(sketch STATIC imported.c replay.c sketch.c)
+add_library(sketch STATIC imported.c random.c replay.c sketch.c)
 target_link_libraries(sketch PUBLIC emit import PkgConfig::CMOCKA)
 # cmocka passes each test a state that these do not need.
 target_compile_options(sketch PUBLIC -Wno-unused-parameter -Wno-missing-field-initializers)
 
-add_executable(odd_names odd_names.c)
-target_link_libraries(odd_names PRIVATE sketch)
+foreach(program odd_names random_trace)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE sketch)
+endforeach()
 
 add_custom_target(unit-tests)
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
@@ -18,3 +20,4 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endforeach()
+target_compile_definitions(test_golden PRIVATE GOLDEN_DIR="${PROJECT_SOURCE_DIR}/tests/golden")

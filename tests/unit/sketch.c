@@ -96,21 +96,32 @@ static int compare_ends(const void *left, const void *right)
 	return COMPARE(a->end_ns, b->end_ns) ?: COMPARE(a->thread, b->thread);
 }
 
-static void write_details(struct sketch *sketch, struct trace_writer *writer)
+void sketch_sort(struct sketch *sketch)
 {
-	vec_each(location, &sketch->locations) {
-		trace_write_location(writer, location);
+	vec_sort(&sketch->slices, compare_ends);
+}
+
+void sketch_deinit(struct sketch *sketch)
+{
+	vec_each(location, &sketch->locations)
 		location_deinit(location);
-	}
-	vec_each(stack, &sketch->stacks) {
-		trace_write_stack(writer, stack);
+	vec_each(stack, &sketch->stacks)
 		stack_deinit(stack);
-	}
-	vec_each(tally, &sketch->tallies)
-		trace_write_tally(writer, tally);
 	vec_free(&sketch->locations);
 	vec_free(&sketch->stacks);
 	vec_free(&sketch->tallies);
+	vec_free(&sketch->threads);
+	vec_free(&sketch->slices);
+}
+
+static void write_details(const struct sketch *sketch, struct trace_writer *writer)
+{
+	vec_each(location, &sketch->locations)
+		trace_write_location(writer, location);
+	vec_each(stack, &sketch->stacks)
+		trace_write_stack(writer, stack);
+	vec_each(tally, &sketch->tallies)
+		trace_write_tally(writer, tally);
 }
 
 int sketch_write(struct sketch *sketch, double duration)
@@ -126,7 +137,7 @@ int sketch_write(struct sketch *sketch, double duration)
 
 	vec_each(thread, &sketch->threads)
 		trace_write_thread(writer, thread);
-	vec_sort(&sketch->slices, compare_ends);
+	sketch_sort(sketch);
 	vec_each(slice, &sketch->slices)
 		trace_write_slice(writer, slice);
 	write_details(sketch, writer);
@@ -134,8 +145,7 @@ int sketch_write(struct sketch *sketch, double duration)
 		trace_write_loss(writer, &sketch->loss);
 	assert_ok(trace_writer_finish(writer, US(duration)));
 	trace_writer_free(writer);
-	vec_free(&sketch->threads);
-	vec_free(&sketch->slices);
+	sketch_deinit(sketch);
 	return fd;
 }
 
@@ -144,6 +154,12 @@ void sketch_load(struct sketch *sketch, double duration, struct workload *worklo
 	*workload = (struct workload){ 0 };
 	assert_ok(trace_open_fd(&workload->trace, sketch_write(sketch, duration), "sketch"));
 	assert_ok(workload_analyse(workload, WHOLE_TRACE, NULL));
+}
+
+void assert_same_slice(const struct slice *a, const struct slice *b)
+{
+	assert_memory_equal(a, b, offsetof(struct slice, ending) + 1);
+	assert_int_equal(a->slowdown, b->slowdown);
 }
 
 char *printed(void (*print)(FILE *, struct workload *), struct workload *workload)

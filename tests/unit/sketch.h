@@ -56,9 +56,16 @@ struct tally *sketch_tally(struct sketch *sketch, struct tally_key key, uint64_t
 /* From 0 to 1, the same in every run. */
 double sketch_random(struct sketch *sketch);
 
+/* Puts the slices in the order in which they are written. */
+void sketch_sort(struct sketch *sketch);
+void sketch_deinit(struct sketch *sketch);
+
 /* Writes the trace to a file in memory, and releases the sketch. */
 int sketch_write(struct sketch *sketch, double duration);
 void sketch_load(struct sketch *sketch, double duration, struct workload *workload);
+
+/* Apart from after_hole, which a reader may set. */
+void assert_same_slice(const struct slice *a, const struct slice *b);
 
 /* What a form of report prints. The caller frees it. */
 char *printed(void (*print)(FILE *, struct workload *), struct workload *workload);

@@ -42,12 +42,6 @@ static int write_varied(slice_vec *written)
 	return sketch_write(&sketch, 100.0 * SLICES);
 }
 
-static void assert_same_slice(const struct slice *a, const struct slice *b)
-{
-	assert_memory_equal(a, b, offsetof(struct slice, ending) + 1);
-	assert_int_equal(a->slowdown, b->slowdown);
-}
-
 static void read_all(int fd, struct trace *trace, slice_vec *slices)
 {
 	assert_ok(trace_open_fd(trace, fd, "test"));

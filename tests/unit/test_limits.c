@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Small files that claim a great deal. */
+#include "tests/unit/replay.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/trace_writer.h"
+
+#define YEAR (TRACE_MAX_NS / (double)NS_PER_US)
+
+static void assert_error(struct error *error, const char *part)
+{
+	if (!error || !strstr(error->message, part))
+		fail_msg("'%s' is not in: %s", part, error ? error->message : "success");
+	error_free(error);
+}
+
+static void assert_refused(int fd, const char *part)
+{
+	CLEANUP(workload_deinit) struct workload workload = { 0 };
+
+	assert_error(trace_open_fd(&workload.trace, fd, "test")
+			     ?: workload_analyse(&workload, WHOLE_TRACE, NULL)
+			     ?: workload_expect_activity(&workload),
+		     part);
+}
+
+static struct trace_writer *start_file(int *fd)
+{
+	*fd = memfd_create("trace", 0);
+	return trace_writer_new(dup(*fd), "test", &(struct machine){ 0 });
+}
+
+static void finish_file(struct trace_writer *writer)
+{
+	assert_ok(trace_writer_finish(writer, NS_PER_S));
+	trace_writer_free(writer);
+}
+
+static void a_huge_thread_id_is_refused(void **state)
+{
+	struct sketch sketch = { 0 };
+
+	vec_push(&sketch.threads, { .id = TRACE_MAX_THREADS - 1 });
+	assert_refused(sketch_write(&sketch, 1000), "far more threads");
+}
+
+static void huge_ids_of_stacks_are_damage(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	struct sketch sketch = { .captured = CAPTURE_STACKS };
+
+	sketch_stack(&sketch, "app|main");
+	sketch.locations.at[0].id = TRACE_MAX_LOCATIONS - 1;
+	sketch.stacks.at[0].id = TRACE_MAX_STACKS - 1;
+	sketch_load(&sketch, 1000, &workload);
+	assert_int_equal(workload.trace.damaged, 2);
+	assert_int_equal(workload.explanation.sites.backtraces.locations.len, 0);
+	assert_int_equal(workload.explanation.sites.backtraces.stacks.len, 0);
+}
+
+static void expansion_is_refused(void **state)
+{
+	int fd;
+	struct trace_writer *writer = start_file(&fd);
+
+	for (int i = 0; i < 4000000; i++)
+		trace_write_slice(writer, &(struct slice){ 0 });
+	finish_file(writer);
+	assert_refused(fd, "far more data");
+}
+
+static void endless_losses_are_refused(void **state)
+{
+	int fd;
+	struct trace_writer *writer = start_file(&fd);
+
+	for (int i = 0; i < 100000; i++)
+		trace_write_loss(writer, &(struct loss){ .count = 1 });
+	finish_file(writer);
+	assert_refused(fd, "far more losses");
+}
+
+static void endless_edges_are_refused(void **state)
+{
+	const uint32_t threads = 300;
+	int fd;
+	struct trace_writer *writer = start_file(&fd);
+
+	trace_write_thread(writer, &(struct thread){ .id = threads });
+	for (uint32_t i = 0; i < threads * threads; i++)
+		trace_write_slice(writer, &(struct slice){ .thread = i % threads,
+							   .waker = i / threads,
+							   .cause = CAUSE_PEER });
+	finish_file(writer);
+	assert_refused(fd, "far more edges");
+}
+
+static void too_many_groups_are_not_replayed(void **state)
+{
+	struct sketch sketch = { 0 };
+
+	for (int i = 0; i < 8193; i++) {
+		AUTO_FREE char *name = xprintf("%dx", i);
+
+		sketch_tick(&sketch, sketch_thread(&sketch, name), 0, 500);
+	}
+	assert_refused(sketch_write(&sketch, 1000), "has 8193 groups");
+}
+
+static void long_strings_are_cut(void **state)
+{
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	AUTO_FREE char *kernel = xprintf("%1000000s", "");
+
+	assert_ok(trace_open_fd(&trace, sketch_write(&(struct sketch){ .kernel = kernel }, 1), ""));
+	assert_int_equal(strlen(trace.machine.kernel), 4096);
+}
+
+/* Each tally names a stack that takes a megabyte to spell out. */
+static void a_report_does_not_spell_out_gigabytes(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	AUTO_FREE char *frame = xprintf("%4000s|%4000s", "module", "function");
+	struct sketch sketch = { .captured = CAPTURE_STACKS };
+	uint32_t stack = sketch_stack(&sketch, frame);
+
+	vec_extend(&sketch.stacks.at[stack].locations, STACK_MAX_DEPTH);
+	for (uint32_t id = 0; id < 2000; id++)
+		sketch_tally(&sketch,
+			     (struct tally_key){ TALLY_BLOCK, sketch_thread(&sketch, "a"), stack },
+			     1, 1);
+	sketch_load(&sketch, SECONDS(1), &workload);
+	assert_true(workload.explanation.partial);
+	assert_in_range(workload.explanation.sums[TALLY_BLOCK].len, 100, 200);
+}
+
+static void totals_of_centuries_do_not_overflow(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	struct sketch sketch = { 0 };
+
+	for (int i = 0; i < 300; i++)
+		sketch_tick(&sketch, sketch_thread(&sketch, "hog"), 0, YEAR);
+	for (int i = 0; i < 300; i++)
+		sketch_tick(&sketch, 0, YEAR, 0)->clock_ns = TRACE_MAX_NS;
+	sketch_load(&sketch, YEAR, &workload);
+	assert_true(workload.summary.run_ns > 100 * TRACE_MAX_NS);
+	assert_true(workload.grouping.groups.at[0].totals.run_ns > 100 * TRACE_MAX_NS);
+}
+
+/* A dry run would deal out a year in time slices. */
+static void a_year_on_one_cpu_is_emitted(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	NEW_REPLAY(replay);
+	struct sketch sketch = { 0 };
+
+	sketch_tick(&sketch, sketch_thread(&sketch, "a"), 0, YEAR);
+	sketch_wake(&sketch, 0, sketch_thread(&sketch, "b"), 1, YEAR - 1)->cpu = 0;
+	sketch_load(&sketch, YEAR, &workload);
+	replay_emit(&replay, &workload);
+	assert_non_null(replay_task(&replay, "b"));
+}
+
+/* Loops do not nest, so the run would be written out in tenths of a second. */
+static void a_long_run_in_a_loop_stays_short_to_write(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	CLEANUP(script_deinit) struct script script = { 0 };
+	struct task *task = vec_push(&script.tasks, { .instances = 1 });
+	struct phase *phase = vec_push(&task->phases, { .repeats = 2 });
+
+	vec_push(&phase->ops, { .kind = OP_RUN, .ns = TRACE_MAX_NS });
+	load_pool(&workload, 20000);
+	assert_in_range(rtapp_file_size(&script, &workload.grouping, &(struct file_settings){ 0 }),
+			1, 64000);
+}
+
+static void ties_do_not_swell_the_timeline(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	CLEANUP(ensembles_deinit) ensemble_vec ensembles = { 0 };
+	CLEANUP(timeline_deinit) struct timeline timeline;
+	struct sketch sketch = { 0 };
+
+	sketch_thread(&sketch, "a");
+	for (int i = 0; i < 10000; i++)
+		sketch_run(&sketch, 0, 0, 0, i % 100 ? CAUSE_RESUMED : CAUSE_IO)->ending =
+			END_PREEMPTED;
+	sketch_load(&sketch, 1000, &workload);
+	ensemble_add(vec_push(&ensembles, { 0 }), &workload, 0);
+	timeline_init(&timeline, &workload, &ensembles, 10);
+	assert_in_range(timeline.tracks.at[0].activations.len, 10, 40);
+	assert_in_range(timeline.tracks.at[0].runs.len, 10, 200);
+}
+
+static struct error *expect_capitals(const uint8_t *head, size_t size, const char *name)
+{
+	return size == FILE_HEAD_SIZE && *head == 'A' ? NULL : error_new("no capitals");
+}
+
+/* The pipe stays open, as an endless one would. */
+static struct error *copy_pipe(char filler)
+{
+	CLEANUP(close_fd) int write_end = -1;
+	char bytes[2000];
+	int ends[2];
+
+	memset(bytes, filler, sizeof(bytes));
+	assert_int_equal(pipe(ends), 0);
+	write_end = ends[1];
+	assert_int_equal(write(write_end, bytes, sizeof(bytes)), sizeof(bytes));
+	return file_make_seekable(&ends[0], "the pipe", expect_capitals, 1000);
+}
+
+static void an_endless_pipe_is_refused(void **state)
+{
+	assert_error(copy_pipe('a'), "no capitals");
+	assert_error(copy_pipe('A'), "goes on past 1");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_huge_thread_id_is_refused),
+		cmocka_unit_test(huge_ids_of_stacks_are_damage),
+		cmocka_unit_test(expansion_is_refused),
+		cmocka_unit_test(endless_losses_are_refused),
+		cmocka_unit_test(endless_edges_are_refused),
+		cmocka_unit_test(too_many_groups_are_not_replayed),
+		cmocka_unit_test(long_strings_are_cut),
+		cmocka_unit_test(a_report_does_not_spell_out_gigabytes),
+		cmocka_unit_test(totals_of_centuries_do_not_overflow),
+		cmocka_unit_test(a_year_on_one_cpu_is_emitted),
+		cmocka_unit_test(a_long_run_in_a_loop_stays_short_to_write),
+		cmocka_unit_test(ties_do_not_swell_the_timeline),
+		cmocka_unit_test(an_endless_pipe_is_refused),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
