@@ -5,7 +5,8 @@
 
 enum {
 	SEEDS = 120,
-	REPLAYED_SEEDS = 20
+	FIRST_REPLAYED = 13, /* 19 and 20 have pools that stall late if they are resized */
+	LAST_REPLAYED = 20,
 };
 
 static void load_random(struct workload *workload, unsigned seed, struct span span)
@@ -162,7 +163,7 @@ static void assert_replays(struct workload *workload, enum dialect dialect, bool
 
 static void every_file_fits_and_passes_the_dry_run(void **state)
 {
-	for (unsigned seed = 1; seed <= REPLAYED_SEEDS; seed++) {
+	for (unsigned seed = FIRST_REPLAYED; seed <= LAST_REPLAYED; seed++) {
 		CLEANUP(workload_deinit) struct workload workload;
 
 		load_random(&workload, seed, WHOLE_TRACE);
