@@ -52,6 +52,7 @@ static json_object *describe(const char *path)
 }
 
 /* Reports may gain keys. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void assert_kept(json_object *kept, json_object *found, const char *where)
 {
 	if (json_object_is_type(kept, json_type_object)) {
