@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The input is a byte of options and a recipe, whose trace goes through report, compare and emit. */
+/* The input is a byte of options, and a recipe for a trace to report, compare or emit. */
 #include "emit/html/html.h"
 #include "emit/perfetto/perfetto.h"
 #include "emit/report/comparison.h"
