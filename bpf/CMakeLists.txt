@@ -11,8 +11,9 @@ else()
 endif()
 
 # For the BPF target, clang does not search the directory that holds <asm/types.h>.
+set(system ${CMAKE_SYSROOT}/usr/include)
 set(flags -target bpf -mcpu=v3 -O2 -g -Wall -D__TARGET_ARCH_${arch} -I${PROJECT_SOURCE_DIR}
-          -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE} ${LIBBPF_CFLAGS}
+          --sysroot=${CMAKE_SYSROOT}/ -idirafter ${system}/${CMAKE_LIBRARY_ARCHITECTURE} ${LIBBPF_CFLAGS}
           -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.)
 if(WLSYNTH_WERROR)
   list(APPEND flags -Werror)

@@ -1,5 +1,13 @@
-add_executable(wlsynth bench.c compare.c emit.c import.c main.c options.c output.c overhead.c
-               record.c report.c signals.c terminal.c trace.c trace_file.c
-               verdict.c verify.c)
-target_link_libraries(wlsynth PRIVATE tracer import emit core)
+add_executable(wlsynth compare.c emit.c import.c main.c options.c output.c report.c signals.c
+               terminal.c trace_file.c verdict.c)
+if(WLSYNTH_BPF)
+  target_sources(wlsynth PRIVATE bench.c overhead.c record.c trace.c verify.c)
+  target_link_libraries(wlsynth PRIVATE tracer)
+else()
+  target_sources(wlsynth PRIVATE untraced.c)
+endif()
+target_link_libraries(wlsynth PRIVATE import emit core)
+if(WLSYNTH_STATIC)
+  target_link_options(wlsynth PRIVATE -static)
+endif()
 set_target_properties(wlsynth PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

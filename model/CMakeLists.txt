@@ -1,6 +1,7 @@
 # The static igraph brings in only the few algorithms used; the shared one loads BLAS and GLPK.
-pkg_check_modules(IGRAPH REQUIRED igraph>=0.10)
-find_library(IGRAPH_LIBRARY NAMES libigraph.a igraph HINTS ${IGRAPH_LIBRARY_DIRS} REQUIRED)
+# Its pkg-config file asks for those too. This header is new in 0.10, the version that is needed.
+find_path(IGRAPH_INCLUDE_DIRS igraph_matrix_list.h PATH_SUFFIXES igraph NO_CACHE REQUIRED)
+find_library(IGRAPH_LIBRARY NAMES libigraph.a igraph REQUIRED)
 
 add_library(model STATIC adjust.c call_sites.c census.c comparison.c compose.c ensemble.c epochs.c
             excerpt.c explanation.c graph.c groups.c histogram.c lap.c observation.c partition.c

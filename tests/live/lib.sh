@@ -4,6 +4,7 @@
 # directory, and at exit ends the test's background jobs and removes that directory.
 set -euo pipefail
 
+sources=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=$(realpath "${1:?usage: $0 BUILD_DIR}")
 wlsynth=$build/wlsynth
 known=$build/tests/programs/known
@@ -76,6 +77,16 @@ start_known() {
 stop_known() {
 	kill -KILL "$known_pid"
 	wait "$known_pid" 2>/dev/null || true
+}
+
+# build_copy CMAKE_OPTION...: builds a clone of the sources, with any changes not yet committed, in
+# the folders clone and clone-build.
+build_copy() {
+	git -C "$sources" rev-parse 2>/dev/null || skip "the sources are not a git checkout"
+	git -c advice.detachedHead=false clone -q "file://$sources" clone
+	git -C "$sources" diff --binary HEAD | git -C clone apply --allow-empty
+	{ cmake -S clone -B clone-build -DWLSYNTH_WERROR=ON "$@" && cmake --build clone-build -j "$(nproc)"; } \
+		>build.log 2>&1 || fail "the build failed: $(tail -n 30 build.log)"
 }
 
 # Makes $instance an ftrace buffer of the test's own.

@@ -5,7 +5,8 @@ target_link_options(known PRIVATE -static -fno-sanitize=all)
 target_link_libraries(known PRIVATE Threads::Threads)
 
 add_executable(calls calls.c)
-target_compile_options(calls PRIVATE -g)
+target_compile_options(calls PRIVATE -g -fno-sanitize=all)
+target_link_options(calls PRIVATE -static -fno-sanitize=all)
 target_link_libraries(calls PRIVATE Threads::Threads)
 
 add_executable(slices slices.c)

@@ -13,6 +13,14 @@ for tool in qemu-system-x86_64 busybox cpio jq apt-get dpkg-deb; do
 done
 [[ $(uname -m) == x86_64 ]] || skip "tests/vm needs an x86-64 build"
 
+# NAME:SECONDS, for guests/backends. It adds the graph scenario, the opt-in captures and the machine.
+scenarios=(mechanisms:1 timers:1 locks:0.5 rally:0.5 storm:0.5 awake:1 crowd:0.5 rename:0.5 exec:10)
+
+# Both CPUs share one thread, because qemu's parallel emulation can run stale code while the kernel
+# patches a probe in, which panics the guest.
+qemu_options=(-accel "tcg,thread=single" -smp 2 -m 1024 -nodefaults -display none -no-reboot -initrd initramfs)
+kernel_options="quiet panic=-1 mitigations=off TERM=dumb scenarios=$(IFS=, && echo "${scenarios[*]}")"
+
 # fetch_kernel SERIES FILE: the newest of the series that apt knows.
 fetch_kernel() {
 	local package
@@ -25,13 +33,14 @@ fetch_kernel() {
 	mv "$2.part" "$2"
 }
 
-# make_initramfs SCRIPT PROGRAM...: the guest will run tests/vm/guests/SCRIPT in /results.
+# make_initramfs SCRIPT PROGRAM...: the guest will run tests/vm/guests/SCRIPT in /results. $busybox
+# may name another architecture's.
 make_initramfs() {
 	local program library
 	mkdir -p root/{bin,dev,proc,sys,results,tmp}
 	cp "$here/init" root/
 	cp "$here/guests/$1" root/script
-	for program in "$(command -v busybox)" "${@:2}"; do
+	for program in "${busybox:-$(command -v busybox)}" "${@:2}"; do
 		cp "$program" root/bin/
 		for library in $(ldd "$program" 2>/dev/null | grep -o '/[^ ]*'); do
 			cp --parents "$library" root/
@@ -41,16 +50,13 @@ make_initramfs() {
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
 }
 
-# boot SERIES [NAME=VALUE...]: starts a guest in the background. Both its CPUs share one thread,
-# because qemu's parallel emulation can run stale code while the kernel patches a probe in, which
-# panics the guest.
+# boot SERIES: starts a guest in the background.
 boot() {
 	local kernel=$build/kernels/vmlinuz-$1
 	[[ -s $kernel ]] || fetch_kernel "$1" "$kernel"
 	mkdir "$1"
-	qemu-system-x86_64 -accel tcg,thread=single -smp 2 -m 1024 -nodefaults -display none -no-reboot \
-		-kernel "$kernel" -initrd initramfs -serial "file:$1/console" -serial "file:$1/results" \
-		-append "console=ttyS0 quiet panic=-1 mitigations=off TERM=dumb ${*:2}" &
+	qemu-system-x86_64 "${qemu_options[@]}" -kernel "$kernel" -serial "file:$1/console" \
+		-serial "file:$1/results" -append "console=ttyS0 $kernel_options" &
 }
 
 # collect SERIES...: waits for the guests, and unpacks each one's /results in the folder SERIES.
@@ -64,4 +70,23 @@ collect() {
 		tr -d '\r' <"$series/results" | base64 -d | tar -xzC "$series" ||
 			fail "no results from Linux $series: $(cat "$series/console")"
 	done
+}
+
+# check_backends SERIES: what guests/backends recorded is true.
+check_backends() {
+	local backend scenario
+	for backend in tracepoint kprobe; do
+		echo "Linux $1, $backend:"
+		for scenario in graph "${scenarios[@]%:*}" extras machine; do
+			[[ -s $1/$backend/$scenario/trace.bin ]] || fail "no trace of $scenario: $(cat "$1/console")"
+			cd "$1/$backend/$scenario" || exit
+			report
+			[[ $(jq -r .machine.source report.json) == "$backend" ]] || fail "it was not traced by $backend"
+			"check_$scenario"
+			cd "$scratch" || exit
+		done
+	done
+	jq -e '.results | length == 16 and all(.available)' "$1/bench.json" >/dev/null ||
+		fail "bench on Linux $1: $(cat "$1/bench.json")"
+	pass "bench can attach every probe"
 }

@@ -4,5 +4,9 @@ find_library(LIBIBERTY iberty REQUIRED)
 add_library(stacks OBJECT backtracer.c binaries.c catalog.c cfi.c debug_files.c demangle.c
             elf_file.c mapping_events.c processes.c stacks.c symbols.c worker.c)
 target_link_libraries(stacks PRIVATE bpf_programs PkgConfig::LIBDW ${LIBIBERTY} core)
+if(WLSYNTH_STATIC)
+  # libdw's own dependencies, for compressed debug files.
+  target_link_libraries(stacks PRIVATE ${LIBDW_STATIC_LIBRARIES})
+endif()
 target_sources(tracer PRIVATE $<TARGET_OBJECTS:stacks>)
 target_link_libraries(tracer PRIVATE stacks)

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* With -DWLSYNTH_BPF=OFF, this stands in for all that needs the tracer. */
+#include "cli/record.h"
+#include "cli/terminal.h"
+
+#define NEEDS_BPF "needs a wlsynth built with BPF, and this one has -DWLSYNTH_BPF=OFF"
+
+struct error *check_can_record(void)
+{
+	return error_new("tracing " NEEDS_BPF "; trace with another, or use 'wlsynth import'");
+}
+
+struct error *record_command(struct recording *recording)
+{
+	(void)recording;
+	return check_can_record();
+}
+
+static enum exit_status refuse(int argc, char **argv)
+{
+	(void)argc;
+	(void)argv;
+	return terminal_finish(check_can_record());
+}
+
+#define ABSENT(command)                                                                            \
+	const struct command command##_command = {                                                 \
+		.name = #command,                                                                  \
+		.summary = "(not in this build, which has no BPF)",                                \
+		.help = "wlsynth " #command " " NEEDS_BPF ".\n",                                   \
+		.run = refuse,                                                                     \
+	}
+
+ABSENT(trace);
+ABSENT(verify);
+ABSENT(bench);
+ABSENT(overhead);

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Completion of wlsynth's commands and options. It falls back on file names.
+
+_wlsynth_options() {
+	case $1 in
+	trace) echo --tgid --pid --tid --cgroup --duration --output --children --backend --on-signal --syscalls --stacks --memory ;;
+	import) echo --tgid --pid --tid --comm --output ;;
+	report) echo --json --dot --html --perfetto --from --to --output ;;
+	emit)
+		echo --output --duration --from --to --dialect --calibration --rt-app --max-size --exact --tune
+		echo --scale-work --scale-rate --threads --keep-affinity --anonymize
+		;;
+	verify) echo --max-error --json --from --to --rt-app ;;
+	compare) echo --from --to --max-error --json ;;
+	bench) echo --json --repeats ;;
+	overhead) echo --duration --json ;;
+	esac
+}
+
+# _wlsynth_values COMMAND OPTION
+_wlsynth_values() {
+	case $1:$2 in
+	trace:--backend) echo auto tracepoint kprobe ;;
+	trace:-p | trace:--pid | trace:--tgid) ps -e -o pid= ;;
+	trace:--tid) ps -eL -o tid= ;;
+	emit:--dialect) echo auto 1.0 upstream ;;
+	emit:--calibration) echo auto CPU0 ;;
+	emit:--duration) echo forever ;;
+	esac
+}
+
+_wlsynth() {
+	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
+	COMPREPLY=()
+	if ((COMP_CWORD == 1)); then
+		choices="trace import report emit verify compare bench overhead --help --version"
+	elif [[ $previous == -- ]]; then
+		mapfile -t COMPREPLY < <(compgen -c -- "$word")
+		return 0
+	elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
+		return 0
+	elif [[ $word == -* ]]; then
+		choices="$(_wlsynth_options "${COMP_WORDS[1]}") --help"
+	else
+		choices=$(_wlsynth_values "${COMP_WORDS[1]}" "$previous")
+	fi
+	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o default -F _wlsynth wlsynth

@@ -1,0 +1,71 @@
+#compdef wlsynth
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+local context state state_descr line
+local -A opt_args
+local -a commands=(
+	"trace:record a program's threads"
+	"import:read a trace from ftrace, trace-cmd, perf or Android"
+	"report:show a trace's threads, groups and wake-ups"
+	"emit:write an rt-app file that behaves like a trace"
+	"verify:replay a trace, and show how near the replay comes"
+	"compare:show how two traces differ, group by group"
+	"bench:time what a probe costs on this machine"
+	"overhead:show who is paying for BPF programs right now"
+)
+local -a output=('(-o --output)'{-o+,--output=}'[write this file]:file:_files')
+local -a span=('--from=[leave out what came before]:time' '--to=[leave out what came after]:time')
+local json='--json[print JSON]' max_error='--max-error=[exit with status 3 above this error]:percent'
+local rt_app='--rt-app=[use this rt-app]:program:_files' trace='1:trace:_files'
+local help='(- *)--help[describe the options]'
+
+_arguments -C $help '(- *)--version[print the version]' '1: :->command' '*:: :->arguments' && return
+if [[ $state == command ]]; then
+	_describe command commands
+	return
+fi
+
+case $words[1] in
+trace)
+	_arguments -S $help $output \
+		'*'{-p+,--tgid=,--pid=}'[trace these processes]:process:_sequence _pids' \
+		'*--tid=[trace these threads]:thread ids' \
+		'--cgroup=[trace a cgroup and those below it]:cgroup:_directories' \
+		'(-d --duration)'{-d+,--duration=}'[stop after this long]:time' \
+		'--children[also trace descendant processes]' \
+		'--backend=[choose the probes]:back end:(auto tracepoint kprobe)' \
+		'--on-signal[record only from SIGUSR1 to SIGUSR2]' \
+		'--syscalls[count and time system calls]' \
+		'--stacks[record where threads block and wake others]' \
+		'--memory[record allocations]' \
+		'*::: :_normal'
+	;;
+import)
+	_arguments $help $output '1:file:_files' \
+		'*'{-p+,--tgid=,--pid=}'[take these processes]:process ids' \
+		'*--tid=[take these threads]:thread ids' \
+		'*--comm=[take threads by name]:regular expression'
+	;;
+report)
+	_arguments $help $output $span $trace + '(form)' $json '--dot[print a graph for Graphviz]' \
+		'--html[write a page for a browser]' "--perfetto[write a file for Perfetto's UI]"
+	;;
+emit)
+	_arguments $help $output $span $rt_app $trace \
+		'--duration=[how long the replay lasts]:time:(forever)' \
+		'--dialect=[the rt-app to write for]:dialect:(auto 1.0 upstream)' \
+		'--calibration=[nanoseconds a loop]:calibration:(auto CPU0)' \
+		'--max-size=[keep the file within this size]:bytes' \
+		'--exact[follow the trace event for event]' \
+		'--tune[replay and correct]' \
+		'--scale-work=[multiply CPU work]:factor' \
+		'--scale-rate=[multiply the rate of timers and arrivals]:factor' \
+		"*--threads=[set a group's size]:GROUP=N" \
+		'--keep-affinity[pin tasks as their threads were]' \
+		"--anonymize[leave out the threads' names]"
+	;;
+verify) _arguments $help $span $json $max_error $rt_app $trace '2::rt-app file:_files' ;;
+compare) _arguments $help $span $json $max_error $trace '2:trace:_files' ;;
+bench) _arguments $help $json '--repeats=[how often it all is repeated]:count' ;;
+overhead) _arguments $help $json '(-d --duration)'{-d+,--duration=}'[how long to sample]:time' ;;
+esac

@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Runs the sh blocks of each worked example, as they stand, and checks what its text promises.
+# shellcheck source=tests/live/lib.sh
+. "$(dirname "$0")/lib.sh"
+need_root
+PATH=$build:$build/examples:$PATH
+
+# follow NAME: in a folder of its own, with its output in `out`.
+follow() {
+	mkdir "$scratch/$1"
+	cd "$scratch/$1"
+	ln -s "$sources/examples" examples
+	{
+		# shellcheck disable=SC2016
+		echo 'trap '\''kill $(jobs -p) 2>/dev/null || true'\'' EXIT'
+		sed -n '/^```sh$/,/^```$/{/^```/!p}' "examples/$1.md"
+	} >commands
+	bash -euo pipefail commands >out 2>err || fail "$1: $(cat out err)"
+}
+
+follow reproducer
+grep -qE '^redis-server .* epoll_wait' out || fail "the report does not name the wait: $(cat out)"
+grep -qE '^error [0-9.]+%' out || fail "there is no verdict: $(cat out)"
+jq -e '.tasks | length > 0' reproducer.json >/dev/null
+! grep redis reproducer.json || fail "a name has leaked"
+(($(wc -c <reproducer.json) <= 32000)) || fail "it is too large"
+pass "a server becomes a reproducer"
+
+follow two-settings
+grep -q '^render waited longer in B' out || fail "nice 10 makes no difference: $(cat out)"
+pass "one replay tells two settings apart"
+
+follow android
+grep -qE '^RenderThread +stage' out || fail "the pipeline is not found: $(cat out)"
+"$wlsynth" report --json replay.bin >report.json
+expect "an Android trace is replayed, with its wake-ups" \
+	'any(named_edges; (.waker | startswith("RenderThread")) and (.wakee | startswith("surfacefl")) and .count > 60)'

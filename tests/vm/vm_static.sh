@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# -DWLSYNTH_STATIC=ON, in a guest that has only busybox.
+# shellcheck source=tests/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+build_copy -DWLSYNTH_STATIC=ON
+make_initramfs static clone-build/wlsynth "$known" "$build/tests/programs/calls"
+boot 6.1
+collect 6.1
+[[ -s 6.1/graph/app.json && -s 6.1/extras/trace.bin ]] || fail "nothing was recorded: $(cat 6.1/console)"
+[[ ! -s 6.1/libraries ]] || fail "the guest has libraries: $(cat 6.1/libraries)"
+
+cd 6.1/graph
+report
+check_graph
+"$wlsynth" emit trace.bin --dialect 1.0 --calibration 20 2>/dev/null | cmp - app.json
+pass "it emits the same bytes as the usual build"
+cd ../extras
+report
+check_extras
