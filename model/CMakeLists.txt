@@ -8,4 +8,4 @@ add_library(model STATIC adjust.c call_sites.c census.c comparison.c compose.c e
             profile.c rarities.c reshape.c roles.c runtime.c scenes.c script.c spares.c summary.c
             tallies.c timeline.c workload.c)
 target_include_directories(model SYSTEM PRIVATE ${IGRAPH_INCLUDE_DIRS})
-target_link_libraries(model PUBLIC core PRIVATE ${IGRAPH_LIBRARY})
+target_link_libraries(model PUBLIC core PRIVATE ${IGRAPH_LIBRARY} m)
