@@ -23,11 +23,11 @@ static enum exit_status refuse(int argc, char **argv)
 	return terminal_finish(check_can_record());
 }
 
-#define ABSENT(command)                                                                            \
-	const struct command command##_command = {                                                 \
-		.name = #command,                                                                  \
+#define ABSENT(verb)                                                                               \
+	const struct command verb##_command = {                                                    \
+		.name = #verb,                                                                     \
 		.summary = "(not in this build, which has no BPF)",                                \
-		.help = "wlsynth " #command " " NEEDS_BPF ".\n",                                   \
+		.help = "wlsynth " #verb " " NEEDS_BPF ".\n",                                      \
 		.run = refuse,                                                                     \
 	}
 
