@@ -14,8 +14,8 @@ set(CPACK_PACKAGE_CONTACT "The wlsynth developers" CACHE STRING "The package's M
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "turn a program's scheduling behaviour into an rt-app file")
 set(CPACK_PACKAGE_DESCRIPTION
     "wlsynth traces a program's threads with BPF, or imports a trace from ftrace,
-perf or Android. It reduces who wakes whom to groups of producers and consumers,
-and writes an rt-app file that behaves like the program.")
+perf or Android. It reduces who wakes whom to groups of producers and
+consumers, and writes an rt-app file that behaves like the program.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debianize.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
