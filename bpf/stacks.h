@@ -7,14 +7,15 @@
 
 #include "bpf/unwind_walk.h"
 
-/* The tracer sets the sizes. */
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 32 << 20);
 } stack_samples SEC(".maps");
 
 /* From a walk's hash. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 1 << 17);
 	__type(key, __u64);
 	__type(value, __u32);
 } stack_tokens SEC(".maps");
@@ -22,6 +23,7 @@ struct {
 /* By tgid. Processes that share an entry only have their rules learned again. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, CODE_EPOCHS);
 	__type(key, __u32);
 	__type(value, __u32);
 } code_epochs SEC(".maps");

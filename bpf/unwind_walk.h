@@ -19,6 +19,7 @@ enum {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 1 << 17);
 	__type(key, struct rule_key);
 	__type(value, struct unwind_rule);
 } unwind_rules SEC(".maps");

@@ -38,7 +38,7 @@ struct error *options_expect_operands(int argc, char **argv, int least, int most
 	return NULL;
 }
 
-struct error *parse_time(const char *option, const char *text, int64_t *ns)
+static struct error *parse_time(const char *option, const char *text, int64_t *ns)
 {
 	static const struct {
 		const char *name;

@@ -31,8 +31,7 @@ struct error *options_parse(int argc, char **argv, const char *short_options,
 struct error *options_expect_operands(int argc, char **argv, int least, int most,
 				      const char *missing);
 
-/* Seconds, or a number with ns, us, ms, s, m or h. Zero passes. */
-struct error *parse_time(const char *option, const char *text, int64_t *ns);
+/* Seconds, or a number with ns, us, ms, s, m or h. */
 struct error *parse_positive_time(const char *option, const char *text, int64_t *ns);
 struct error *parse_integer(const char *option, const char *text, int64_t low, int64_t high,
 			    int64_t *value);

@@ -32,7 +32,7 @@ void location_put(byte_vec *out, const struct location *location)
 	put_blob(out, record.at, record.len);
 }
 
-bool location_get(struct cursor *in, struct location *location)
+static bool location_get(struct cursor *in, struct location *location)
 {
 	struct cursor record = get_blob(in);
 	uint64_t count;
@@ -65,7 +65,7 @@ void stack_put(byte_vec *out, const struct stack *stack)
 	put_blob(out, record.at, record.len);
 }
 
-bool stack_get(struct cursor *in, struct stack *stack)
+static bool stack_get(struct cursor *in, struct stack *stack)
 {
 	struct cursor record = get_blob(in);
 	uint64_t count;

@@ -6,10 +6,8 @@
 #include "core/details.h"
 
 void location_put(byte_vec *out, const struct location *location);
-bool location_get(struct cursor *in, struct location *location);
 
 void stack_put(byte_vec *out, const struct stack *stack);
-bool stack_get(struct cursor *in, struct stack *stack);
 
 void tally_put(byte_vec *out, const struct tally *tally);
 bool tally_get(struct cursor *in, struct tally *tally);

@@ -22,5 +22,8 @@ struct error *file_make_seekable(int *fd, const char *name, head_check *check, i
 /* The text of a file, without a final newline, or NULL with errno set. The caller frees it. */
 char *file_read_text(const char *path);
 
+/* Raises this process's limit on descriptors as far as it may go. */
+void file_allow_many(void);
+
 /* For CLEANUP(); a negative descriptor is left alone. */
 void close_fd(const int *fd);

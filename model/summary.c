@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/summary.h"
 
-#include <uthash.h>
-
 #include "core/limits.h"
+#include "core/table.h"
 
 enum {
 	LOOK_AHEAD = 6
@@ -195,11 +194,7 @@ static int compare_edges(const void *left, const void *right)
 
 static void collect_edges(struct summary *summary, struct edge_entry *table)
 {
-	struct edge_entry *entry = table, *next;
-
-	HASH_CLEAR(hh, table);
-	for (; entry; entry = next) {
-		next = entry->hh.next;
+	table_take_each(entry, table) {
 		vec_push(&summary->edges, entry->edge);
 		free(entry);
 	}

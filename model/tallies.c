@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/tallies.h"
 
-#include <uthash.h>
+#include "core/table.h"
 
 enum {
 	MAX_KEYS = 1 << 21
@@ -30,12 +30,10 @@ void tally_sums_add(struct tally_sums *sums, const struct tally *tally)
 
 tally_vec tally_sums_take(struct tally_sums *sums)
 {
-	struct tally_entry *entry = sums->table, *next;
+
 	tally_vec taken = { 0 };
 
-	HASH_CLEAR(hh, sums->table);
-	for (; entry; entry = next) {
-		next = entry->hh.next;
+	table_take_each(entry, sums->table) {
 		vec_push(&taken, entry->sum);
 		free(entry);
 	}

@@ -173,16 +173,22 @@ void detach_all(link_vec *links)
 	vec_free(links);
 }
 
-struct error *run_iterator(const struct bpf_link *link)
+struct error *run_iterator(const struct bpf_link *link, size_t size, record_visitor *visit,
+			   void *context)
 {
 	CLEANUP(close_fd) int fd = bpf_iter_create(bpf_link__fd(link));
-	char nothing;
+	AUTO_FREE void *record = xcalloc(1, size);
+	ssize_t got;
 
-	while (fd >= 0 && read(fd, &nothing, sizeof(nothing)) != 0) {
-		if (errno != EAGAIN && errno != EINTR)
+	if (fd < 0)
+		return error_os(errno, "cannot list the threads");
+	while ((got = read(fd, record, size)) != 0) {
+		if (got < 0 && errno != EAGAIN && errno != EINTR)
 			return error_os(errno, "cannot list the threads");
+		if (got == (ssize_t)size && visit)
+			visit(context, record);
 	}
-	return fd < 0 ? error_os(errno, "cannot list the threads") : NULL;
+	return NULL;
 }
 
 uint64_t link_missed(const struct bpf_link *link)

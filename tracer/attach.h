@@ -25,8 +25,11 @@ struct error *attach_kprobes(struct bpf_object *object, link_vec *links);
 
 void detach_all(link_vec *links);
 
-/* Runs an attached task iterator that outputs nothing. */
-struct error *run_iterator(const struct bpf_link *link);
+typedef void record_visitor(void *context, const void *record);
+
+/* Runs an attached task iterator, whose records have this size. `visit` may be NULL. */
+struct error *run_iterator(const struct bpf_link *link, size_t size, record_visitor *visit,
+			   void *context);
 
 /* How often the kernel skipped a kprobe. It is 0 for other links, and before Linux 6.7. */
 uint64_t link_missed(const struct bpf_link *link);

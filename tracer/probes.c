@@ -10,7 +10,6 @@
 #include <kprobe.skel.h>
 #include <tracepoint.skel.h>
 
-#include "core/file.h"
 #include "tracer/attach.h"
 #include "tracer/capture.h"
 #include "tracer/cgroup.h"
@@ -33,7 +32,7 @@ struct probes {
 	struct extras extras;
 	struct bpf_object *object;
 	link_vec links;
-	int sweep_link_fd;
+	const struct bpf_link *sweep;
 	VEC(struct mapping) mappings;
 	struct shared_memory memory;
 	int64_t clock_offset_ns;
@@ -160,7 +159,7 @@ static struct error *attach(struct probes *probes, const struct target *target)
 		TRY(attach_program(object, "on_wakeup", links));
 	}
 	TRY(attach_program(object, "sweep", links));
-	probes->sweep_link_fd = bpf_link__fd(*vec_last(links));
+	probes->sweep = *vec_last(links);
 	TRY(begin(probes));
 	if (probes->extras.on_signal)
 		TRY(attach_program(object, "on_signal", links));
@@ -264,25 +263,19 @@ struct error *probes_add_target_id(struct probes *probes, uint32_t id)
 	return NULL;
 }
 
+static void keep_waiting(void *waiting, const void *event)
+{
+	vec_push((slice_event_vec *)waiting, *(const struct slice_event *)event);
+}
+
 struct error *probes_sweep(struct probes *probes, enum sweep_mode mode, slice_event_vec *waiting)
 {
-	CLEANUP(close_fd) int fd = bpf_iter_create(probes->sweep_link_fd);
 	volatile struct globals *globals = probes->memory.globals;
-	struct slice_event event;
-	ssize_t size;
 
-	if (fd < 0)
-		return error_os(errno, "cannot list the threads");
 	globals->sweep_mode = mode;
 	globals->sweep_alive = 0;
 	globals->sweep_deferred = 0;
-	while ((size = read(fd, &event, sizeof(event))) != 0) {
-		if (size == sizeof(event))
-			vec_push(waiting, event);
-		else if (errno != EAGAIN && errno != EINTR)
-			return error_os(errno, "cannot list the threads");
-	}
-	return NULL;
+	return run_iterator(probes->sweep, sizeof(struct slice_event), keep_waiting, waiting);
 }
 
 void probes_cut_slices(struct probes *probes)

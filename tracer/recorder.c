@@ -8,8 +8,9 @@
 #include "core/machine.h"
 #include "core/trace_writer.h"
 #include "tracer/capture.h"
-#include "tracer/cgroup.h"
+
 #include "tracer/classify.h"
+#include "tracer/descriptions.h"
 #include "tracer/rings.h"
 #include "tracer/splicer.h"
 
@@ -28,8 +29,7 @@ struct recorder {
 	struct windows windows;
 	struct splicer *splicer; /* NULL without --on-signal */
 	struct error *failure;	 /* from a callback */
-	struct cgroup_names cgroups;
-	uint32_t online_cpus;
+	struct describer describer;
 	int64_t origin_ns;
 	int64_t drained_ns;
 	int64_t flushed_ns;
@@ -39,36 +39,6 @@ struct recorder {
 	struct recorder_totals totals;
 	uint8_t described[TRACE_MAX_THREADS / CHAR_BIT];
 };
-
-static bool allows(const __u64 *mask, uint32_t cpu)
-{
-	return mask[cpu / 64] >> cpu % 64 & 1;
-}
-
-/* A list such as "0-3,8", or an empty one for no restriction. The caller frees it. */
-static char *affinity_list(const struct recorder *recorder, const __u64 *mask)
-{
-	uint32_t count = MIN(recorder->memory->cpu_count, AFFINITY_WORDS * 64), allowed = 0;
-	char *list = xstrdup("");
-
-	for (uint32_t cpu = 0; cpu < count; cpu++)
-		allowed += allows(mask, cpu);
-	if (allowed >= MIN(recorder->online_cpus, count))
-		return list;
-	for (uint32_t cpu = 0; cpu < count; cpu++) {
-		uint32_t first = cpu;
-		char *before = list;
-
-		if (!allows(mask, cpu))
-			continue;
-		while (cpu + 1 < count && allows(mask, cpu + 1))
-			cpu++;
-		list = xprintf(first == cpu ? "%s%s%u" : "%s%s%u-%u", before, *before ? "," : "",
-			       first, cpu);
-		free(before);
-	}
-	return list;
-}
 
 static bool is_described(const struct recorder *recorder, uint32_t id)
 {
@@ -89,30 +59,10 @@ static int on_description(void *context, void *data, size_t size)
 {
 	struct recorder *recorder = context;
 	const struct thread_event *event = data;
-	const struct attributes *now = &event->attributes;
-	AUTO_FREE char *affinity = affinity_list(recorder, now->affinity);
-	struct thread thread = {
-		.id = event->thread,
-		.tid = now->tid,
-		.tgid = now->tgid,
-		.parent = event->parent,
-		.first_ns = (int64_t)event->first_ns - recorder->origin_ns,
-		.since_ns = (int64_t)event->seen_ns - recorder->origin_ns,
-		.born = event->born,
-		.in_io = event->in_io,
-		.sched = { .policy = now->policy,
-			   .priority = now->priority,
-			   .runtime_ns = now->runtime_ns,
-			   .deadline_ns = now->deadline_ns,
-			   .period_ns = now->period_ns,
-			   .util_min = now->util_min,
-			   .util_max = now->util_max },
-		.affinity = affinity,
-		.cgroup = cgroup_path(&recorder->cgroups, now->cgroup_id),
-	};
+	CLEANUP(thread_deinit) struct thread thread = describe_thread(&recorder->describer, event);
 
 	(void)size;
-	memcpy(thread.name, now->name, sizeof(thread.name) - 1);
+
 	write_thread(recorder, &thread);
 	if (event->new_image && (!event->born || thread.tid == thread.tgid) && !recorder->failure)
 		recorder->failure = captures_follow(recorder->captures, thread.tgid);
@@ -221,7 +171,9 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 
 	machine_describe(&machine, backend_name(probes_backend(recorder->probes)));
 	machine.captured = recorder->extras.captured;
-	recorder->online_cpus = machine.online_cpus;
+	recorder->describer = (struct describer){ .origin_ns = recorder->origin_ns,
+						  .possible_cpus = recorder->memory->cpu_count,
+						  .online_cpus = machine.online_cpus };
 	recorder->writer = trace_writer_new(fd, name, &machine);
 	machine_deinit(&machine);
 	if (recorder->extras.on_signal)
@@ -244,7 +196,7 @@ void recorder_free(struct recorder *recorder)
 	error_free(recorder->failure);
 	ring_buffer__free(recorder->descriptions);
 	trace_writer_free(recorder->writer);
-	cgroup_names_deinit(&recorder->cgroups);
+	describer_deinit(&recorder->describer);
 	free(recorder);
 }
 

@@ -114,7 +114,7 @@ void syscalls_drain(struct syscalls *syscalls)
 struct error *syscalls_finish(struct syscalls *syscalls)
 {
 	syscalls_drain(syscalls);
-	TRY(run_iterator(*vec_last(&syscalls->links)));
+	TRY(run_iterator(*vec_last(&syscalls->links), 1, NULL, NULL));
 	syscalls_drain(syscalls);
 	return NULL;
 }

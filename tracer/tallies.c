@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/tallies.h"
 
-#include <uthash.h>
+#include "core/table.h"
 
 /* How finely --from and --to can divide what was tallied. */
 #define PERIOD_NS (100 * NS_PER_MS)
@@ -43,11 +43,7 @@ struct tallies *tallies_new(struct windows *windows, tally_sink *sink, void *con
 
 static void empty(struct tallies *tallies, tally_sink *sink)
 {
-	struct entry *entry = tallies->pending, *next;
-
-	HASH_CLEAR(hh, tallies->pending);
-	for (; entry; entry = next) {
-		next = entry->hh.next;
+	table_take_each(entry, tallies->pending) {
 		if (sink)
 			sink(tallies->context, &entry->sum);
 		free(entry);

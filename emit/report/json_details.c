@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/report/json_details.h"
 
-#include <uthash.h>
+#include "core/table.h"
 
 struct built_frame {
 	struct placed_frame call;
@@ -18,13 +18,8 @@ struct builder {
 
 static void builder_deinit(struct builder *builder)
 {
-	struct built_frame *frame = builder->frames, *next;
-
-	HASH_CLEAR(hh, builder->frames);
-	for (; frame; frame = next) {
-		next = frame->hh.next;
+	table_take_each(frame, builder->frames)
 		free(frame);
-	}
 	vec_each(stack, &builder->stacks)
 		json_release(stack);
 	vec_free(&builder->stacks);

@@ -3,9 +3,9 @@
 
 #include <math.h>
 #include <sys/resource.h>
-#include <uthash.h>
 
 #include "core/file.h"
+#include "core/table.h"
 #include "core/text.h"
 #include "tracer/cost/sampler.h"
 
@@ -35,11 +35,7 @@ struct tallies {
 
 static void tallies_deinit(struct tallies *tallies)
 {
-	struct process_tally *process = tallies->processes, *next;
-
-	HASH_CLEAR(hh, tallies->processes);
-	for (; process; process = next) {
-		next = process->hh.next;
+	table_take_each(process, tallies->processes) {
 		vec_free(&process->by_program);
 		free(process);
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/memory/allocator.h"
 
-#include <gelf.h>
+#include "tracer/elf_file.h"
 
 /*
  * C++'s operator new is left out on purpose: an exception cannot pass a return probe, so
@@ -92,19 +92,17 @@ static bool has_signature(const entry_point_vec *entries, enum signature signatu
 
 void allocator_find(int fd, entry_point_vec *entries)
 {
+	CLEANUP(elf_file_close) Elf *elf = elf_file_open(fd);
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
-	Elf *elf;
 
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
 	/* A 32-bit program passes its arguments in other places. */
 	while (gelf_getclass(elf) == ELFCLASS64 && (section = elf_nextscn(elf, section))) {
 		if (gelf_getshdr(section, &header) &&
 		    (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB))
 			search_table(elf, section, header.sh_link, entries);
 	}
-	elf_end(elf);
+
 	if (!has_signature(entries, LIKE_MALLOC) || !has_signature(entries, LIKE_FREE))
 		vec_free(entries);
 }

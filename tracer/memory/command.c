@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/memory/command.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/file.h"
+#include "tracer/elf_file.h"
 
 #if defined(__x86_64__)
 #define MULTIARCH "x86_64-linux-gnu"
@@ -94,19 +93,16 @@ static bool add_loader(struct command_files *files, Elf *elf)
 
 static void add_linked(struct command_files *files, const char *executable, struct search search)
 {
-	CLEANUP(close_fd) int fd = open(executable, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	CLEANUP(close_fd) int fd = open_regular("%s", executable);
+	CLEANUP(elf_file_close) Elf *elf = elf_file_open(fd);
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
-	Elf *elf;
 
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	files->is_static = elf_kind(elf) == ELF_K_ELF && !add_loader(files, elf);
+	files->is_static = elf && !add_loader(files, elf);
 	while ((section = elf_nextscn(elf, section))) {
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNAMIC)
 			add_needed(files, elf, section, header.sh_link, search);
 	}
-	elf_end(elf);
 }
 
 void command_files_init(struct command_files *files, const char *command)

@@ -2,8 +2,8 @@
 #include "tracer/memory/heap.h"
 
 #include <unistd.h>
-#include <uthash.h>
 
+#include "core/table.h"
 #include "tracer/memory/blocks.h"
 
 /* The largest of each such period are kept, so that a part of a trace has its own. */
@@ -57,16 +57,10 @@ static void free_space(struct heap *heap, struct address_space *space)
 
 void heap_free(struct heap *heap)
 {
-	struct address_space *space, *next;
-
 	if (!heap)
 		return;
-	space = heap->spaces;
-	HASH_CLEAR(hh, heap->spaces);
-	for (; space; space = next) {
-		next = space->hh.next;
+	table_take_each(space, heap->spaces)
 		free_space(heap, space);
-	}
 	windows_deinit(&heap->windows);
 	free(heap);
 }

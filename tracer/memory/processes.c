@@ -2,9 +2,10 @@
 #include "tracer/memory/processes.h"
 
 #include <errno.h>
-#include <sys/resource.h>
+
 #include <unistd.h>
 
+#include "core/file.h"
 #include "tracer/memory/command.h"
 #include "tracer/memory/uprobes.h"
 #include "tracer/procfs.h"
@@ -217,17 +218,6 @@ static int probe_command(struct processes *processes, struct process *process,
 	return errnum;
 }
 
-/* Each thread takes several descriptors. By now the command has been forked with its own limit. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 static void note_refusal(struct processes *processes, uint32_t tgid, int errnum)
 {
 	if (!errnum)
@@ -251,8 +241,9 @@ struct error *processes_follow(struct processes *processes, uint32_t tgid)
 	procfs_list_threads(tgid, &tids);
 	if (!tids.len)
 		return NULL;
+	/* Each thread takes several descriptors. A command has been forked with its own limit. */
 	if (is_first)
-		allow_many_files();
+		file_allow_many();
 	process = vec_push(&processes->all, (struct process){ .tgid = tgid });
 	process->seen_ns = processes->started ? monotonic_ns() : 0;
 	if (is_first && processes->context->target->kind == TARGET_COMMAND)

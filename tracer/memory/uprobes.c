@@ -2,7 +2,7 @@
 #include "tracer/memory/uprobes.h"
 
 #include <errno.h>
-#include <fcntl.h>
+
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -11,6 +11,7 @@
 
 #include "core/file.h"
 #include "tracer/attach.h"
+#include "tracer/elf_file.h"
 #include "tracer/memory/allocator.h"
 #include "tracer/memory/tracefs.h"
 
@@ -89,10 +90,9 @@ void uprobes_free(struct uprobes *uprobes)
 {
 	if (!uprobes)
 		return;
-	vec_each(link, &uprobes->links)
-		bpf_link__destroy(*link);
+	detach_all(&uprobes->links);
 	tracefs_deinit(&uprobes->tracefs);
-	vec_free(&uprobes->links);
+
 	vec_free(&uprobes->binaries);
 	free(uprobes);
 }
@@ -135,14 +135,10 @@ static struct binary *find_binary(struct uprobes *uprobes, int fd, const struct 
 
 uint32_t uprobes_find_allocator(struct uprobes *uprobes, const char *path)
 {
-	CLEANUP(close_fd) int fd = -1;
+	CLEANUP(close_fd) int fd = open_regular("%s", path);
 	const struct binary *binary;
 	struct stat file;
 
-	/* To open a device might have an effect. */
-	if (stat(path, &file) < 0 || !S_ISREG(file.st_mode))
-		return NONE;
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0 || fstat(fd, &file) < 0)
 		return NONE;
 	binary = find_binary(uprobes, fd, &file);

@@ -26,7 +26,7 @@ struct backtracer {
 	struct worker_thread thread;
 	struct ring_buffer *samples;
 	event_ring_vec events;
-	struct processes processes;
+	struct mappings mappings;
 	int learn_fd, stop_fd;
 	bool stopping;
 };
@@ -74,7 +74,7 @@ static bool is_still_there(const struct stack_sample *sample)
 static bool append(struct backtracer *backtracer, const struct stack_sample *sample,
 		   uint64_t address, struct backtrace *backtrace, struct binary **binary)
 {
-	struct code_mapping *mapping = processes_find(&backtracer->processes, sample, address);
+	struct code_mapping *mapping = mappings_find(&backtracer->mappings, sample, address);
 
 	*binary = mapping ? binaries_find(backtracer->binaries, mapping, sample->tid) : NULL;
 	if (mapping)
@@ -126,7 +126,7 @@ static int on_sample(void *context, void *data, size_t size)
 	struct binary *binary;
 	bool going = true;
 
-	mapping_events_drain(&backtracer->events, &backtracer->processes);
+	mapping_events_drain(&backtracer->events, &backtracer->mappings);
 	for (size_t i = 0; going && i < MIN(sample->depth, WALK_MAX_DEPTH); i++)
 		going = append(backtracer, sample, sample->addresses[i], &backtrace, &binary);
 	if (going && !sample->complete && backtrace.depth < STACK_MAX_DEPTH)
@@ -150,10 +150,10 @@ static void *run(void *context)
 
 		poll(waits.at, waits.len, PRUNE_PERIOD_NS / NS_PER_MS);
 		now_ns = probes_now_ns(backtracer->probes);
-		mapping_events_drain(&backtracer->events, &backtracer->processes);
+		mapping_events_drain(&backtracer->events, &backtracer->mappings);
 		ring_buffer__consume(backtracer->samples);
 		if (now_ns - pruned_ns >= PRUNE_PERIOD_NS) {
-			processes_prune(&backtracer->processes, pruned_ns);
+			mappings_prune(&backtracer->mappings, pruned_ns);
 			pruned_ns = now_ns;
 		}
 	}
@@ -182,7 +182,7 @@ struct error *backtracer_new(const struct capture_context *context, binary_vec *
 		       "perf events are refused (%s), so short-lived processes may have no frames; run as root",
 		       strerror(errno));
 	vec_each(id, &context->target->ids)
-		processes_foresee(&new->processes, *id);
+		mappings_foresee(&new->mappings, *id);
 	return worker_thread_start(&new->thread, run, new);
 }
 
@@ -195,7 +195,7 @@ void backtracer_free(struct backtracer *backtracer)
 	worker_thread_join(&backtracer->thread);
 	ring_buffer__free(backtracer->samples);
 	mapping_events_deinit(&backtracer->events);
-	processes_deinit(&backtracer->processes);
+	mappings_deinit(&backtracer->mappings);
 	close_fd(&backtracer->stop_fd);
 	free(backtracer);
 }

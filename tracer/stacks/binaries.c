@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "tracer/elf_file.h"
 #include "tracer/stacks/debug_files.h"
-#include "tracer/stacks/elf_file.h"
 
 enum {
 	MOST_OPEN = 1 << 12

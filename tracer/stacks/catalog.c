@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/stacks/catalog.h"
 
-#include <uthash.h>
-
+#include "core/table.h"
 #include "tracer/stacks/symbols.h"
 #include "tracer/stacks/worker.h"
 
@@ -120,25 +119,15 @@ void catalog_finish_naming(struct catalog *catalog)
 
 void catalog_free(struct catalog *catalog)
 {
-	struct known_location *location;
-	struct known_stack *stack;
-
 	if (!catalog)
 		return;
 	catalog_finish_naming(catalog);
-	location = catalog->locations;
-	stack = catalog->stacks;
-	HASH_CLEAR(hh, catalog->locations);
-	HASH_CLEAR(hh, catalog->stacks);
-	for (void *next; location; location = next) {
-		next = location->hh.next;
+	table_take_each(location, catalog->locations) {
 		location_deinit(&location->location);
 		free(location);
 	}
-	for (void *next; stack; stack = next) {
-		next = stack->hh.next;
+	table_take_each(stack, catalog->stacks)
 		free(stack);
-	}
 	vec_free(&catalog->by_token);
 	vec_free(&catalog->found_asleep_ns);
 	vec_free(&catalog->unnamed);

@@ -4,7 +4,7 @@
 #include <dwarf.h>
 
 #include "core/memory.h"
-#include "tracer/stacks/elf_file.h"
+#include "tracer/elf_file.h"
 
 /* DWARF's register numbers. On x86-64, vfork() keeps its return address in rdi. */
 #if defined(__x86_64__)

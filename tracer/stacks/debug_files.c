@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "core/memory.h"
-#include "tracer/stacks/elf_file.h"
+#include "tracer/elf_file.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 

@@ -96,19 +96,19 @@ static void copy_out(const struct event_ring *ring, uint64_t position, void *out
 	memcpy((char *)out + first, data, size - first);
 }
 
-static void note(union record *record, uint64_t time_ns, struct processes *processes)
+static void note(union record *record, uint64_t time_ns, struct mappings *all)
 {
 	uint32_t type = record->header.type;
 
 	if (type == PERF_RECORD_LOST)
-		processes->lost_ns = MAX(processes->lost_ns, time_ns);
+		all->lost_ns = MAX(all->lost_ns, time_ns);
 	else if (type == PERF_RECORD_FORK && record->task.pid != record->task.parent)
-		processes_note_fork(processes, record->task.pid, record->task.parent, time_ns);
+		mappings_note_fork(all, record->task.pid, record->task.parent, time_ns);
 	else if (type == PERF_RECORD_COMM && record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		processes_note_exec(processes, record->task.pid, time_ns);
+		mappings_note_exec(all, record->task.pid, time_ns);
 	else if (type == PERF_RECORD_MMAP2)
-		processes_note_mapping(
-			processes, record->mapping.pid,
+		mappings_note_mapping(
+			all, record->mapping.pid,
 			(struct code_mapping){
 				.start = record->mapping.start,
 				.end = record->mapping.start + record->mapping.size,
@@ -120,7 +120,7 @@ static void note(union record *record, uint64_t time_ns, struct processes *proce
 			});
 }
 
-void mapping_events_drain(const event_ring_vec *rings, struct processes *processes)
+void mapping_events_drain(const event_ring_vec *rings, struct mappings *all)
 {
 	vec_each(ring, rings) {
 		uint64_t head = __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE);
@@ -132,7 +132,7 @@ void mapping_events_drain(const event_ring_vec *rings, struct processes *process
 			copy_out(ring, tail, &record, MIN(record.header.size, sizeof(record)));
 			copy_out(ring, tail + record.header.size - sizeof(time_ns), &time_ns,
 				 sizeof(time_ns));
-			note(&record, time_ns, processes);
+			note(&record, time_ns, all);
 		}
 		__atomic_store_n(&ring->header->data_tail, tail, __ATOMIC_RELEASE);
 	}

@@ -4,7 +4,7 @@
 
 #include <linux/perf_event.h>
 
-#include "tracer/stacks/processes.h"
+#include "tracer/stacks/mappings.h"
 
 struct event_ring {
 	int fd; /* readable when the ring is filling up */
@@ -17,4 +17,4 @@ typedef VEC(struct event_ring) event_ring_vec;
 bool mapping_events_init(event_ring_vec *rings, uint32_t cpu_count);
 void mapping_events_deinit(event_ring_vec *rings);
 
-void mapping_events_drain(const event_ring_vec *rings, struct processes *processes);
+void mapping_events_drain(const event_ring_vec *rings, struct mappings *all);

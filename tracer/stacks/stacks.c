@@ -1,25 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/stacks/stacks.h"
 
-#include <bpf/bpf.h>
-#include <errno.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "core/file.h"
 #include "tracer/attach.h"
 #include "tracer/stacks/backtracer.h"
-
-enum {
-	SAMPLE_RING_SIZE = 32 << 20,
-	CACHE_ENTRIES = 1 << 17,
-};
 
 struct stacks {
 	const struct capture_context *context;
 	struct trace_writer *writer;
 	link_vec links;
-	int open_blocks_fd;
+
 	binary_vec binaries;
 	struct catalog *catalog;
 	struct backtracer *backtracer;
@@ -29,23 +19,12 @@ struct stacks {
 void stacks_configure(struct bpf_object *object, bool enabled)
 {
 	static const char *const programs[] = { "on_block", "on_mapping", "learn_rule",
-						"list_open_blocks" };
-	const struct {
-		const char *name;
-		uint32_t size, least;
-	} maps[] = {
-		{ "stack_samples", SAMPLE_RING_SIZE, getpagesize() },
-		{ "stack_tokens", CACHE_ENTRIES, 1 },
-		{ "unwind_rules", CACHE_ENTRIES, 1 },
-		{ "code_epochs", CODE_EPOCHS, 1 },
-	};
+						"list_open_blocks", NULL };
+	static const char *const maps[] = { "stack_samples", "stack_tokens", "unwind_rules",
+					    "code_epochs", NULL };
 
-	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		bpf_program__set_autoload(bpf_object__find_program_by_name(object, programs[i]),
-					  enabled);
-	for (size_t i = 0; i < ARRAY_SIZE(maps); i++)
-		bpf_map__set_max_entries(bpf_object__find_map_by_name(object, maps[i].name),
-					 enabled ? maps[i].size : maps[i].least);
+	if (!enabled)
+		leave_out(object, programs, maps);
 }
 
 struct error *stacks_open(const struct capture_context *context, struct stacks **stacks)
@@ -53,7 +32,6 @@ struct error *stacks_open(const struct capture_context *context, struct stacks *
 	struct stacks *new = *stacks = NEW(struct stacks, 1);
 	struct bpf_object *object = probes_object(context->probes);
 
-	elf_version(EV_CURRENT);
 	new->context = context;
 	TRY(catalog_new(&new->catalog));
 	TRY(backtracer_new(context, &new->binaries, new->catalog, &new->backtracer));
@@ -62,33 +40,25 @@ struct error *stacks_open(const struct capture_context *context, struct stacks *
 		return NULL;
 	/* Attached after on_switch, it runs after it, by when the token before has been used. */
 	TRY(attach_program(object, "on_block", &new->links));
-	TRY(attach_program(object, "list_open_blocks", &new->links));
-	new->open_blocks_fd = bpf_link__fd(*vec_last(&new->links));
-	return NULL;
+	return attach_program(object, "list_open_blocks", &new->links);
 }
 
 void stacks_close(struct stacks *stacks)
 {
-	vec_each(link, &stacks->links)
-		bpf_link__destroy(*link);
+	detach_all(&stacks->links);
 	backtracer_free(stacks->backtracer);
 	catalog_free(stacks->catalog);
 	binaries_deinit(&stacks->binaries);
-	vec_free(&stacks->links);
+
 	vec_free(&stacks->last_end_ns);
 	free(stacks);
 }
 
 void stacks_start(struct stacks *stacks, struct trace_writer *writer)
 {
-	struct rlimit files;
-
 	stacks->writer = writer;
 	/* Every binary is kept open. The command has started, so it does not inherit this. */
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	file_allow_many();
 }
 
 void stacks_drain(struct stacks *stacks)
@@ -155,31 +125,22 @@ void stacks_note_slice(struct stacks *stacks, const struct slice_event *event,
 	stacks->last_end_ns.at[slice->thread] = slice->end_ns;
 }
 
-static struct error *add_open_blocks(struct stacks *stacks)
+static void add_open_block(void *context, const void *record)
 {
-	CLEANUP(close_fd) int fd = bpf_iter_create(stacks->open_blocks_fd);
+	const struct open_block *block = record;
+	struct stacks *stacks = context;
 	int64_t origin_ns = stacks->context->origin_ns;
 	int64_t end_ns = probes_memory(stacks->context->probes)->globals->end_ns;
-	struct open_block block;
-	ssize_t size;
 
-	if (fd < 0)
-		return error_os(errno, "cannot list the threads");
-	while ((size = read(fd, &block, sizeof(block))) != 0) {
-		if (size == sizeof(block))
-			add_block(stacks, block.thread, stacks_id(stacks, block.token),
-				  (struct span){ (int64_t)block.since_ns - origin_ns,
-						 end_ns - origin_ns });
-		else if (errno != EAGAIN && errno != EINTR)
-			return error_os(errno, "cannot list the threads");
-	}
-	return NULL;
+	add_block(stacks, block->thread, stacks_id(stacks, block->token),
+		  (struct span){ (int64_t)block->since_ns - origin_ns, end_ns - origin_ns });
 }
 
 struct error *stacks_finish(struct stacks *stacks)
 {
 	if (stacks->context->captured & CAPTURE_STACKS)
-		TRY(add_open_blocks(stacks));
+		TRY(run_iterator(*vec_last(&stacks->links), sizeof(struct open_block),
+				 add_open_block, stacks));
 	catalog_finish_naming(stacks->catalog);
 	stacks_drain(stacks);
 	return NULL;

@@ -3,8 +3,8 @@
 
 #include <dwarf.h>
 
+#include "tracer/elf_file.h"
 #include "tracer/stacks/demangle.h"
-#include "tracer/stacks/elf_file.h"
 
 enum {
 	DEEPEST_SCOPE = 256

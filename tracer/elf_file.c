@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/stacks/elf_file.h"
+#include "tracer/elf_file.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -30,7 +30,7 @@ int open_regular(const char *format, ...)
 
 Elf *elf_file_open(int fd)
 {
-	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = fd < 0 || !elf_version(EV_CURRENT) ? NULL : elf_begin(fd, ELF_C_READ, NULL);
 
 	if (elf_kind(elf) == ELF_K_ELF)
 		return elf;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/stacks/processes.h"
+#include "tracer/stacks/mappings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -21,19 +21,18 @@ static void clear(code_mapping_vec *mappings)
 	vec_free(mappings);
 }
 
-static struct process *get(struct processes *processes, uint32_t pid, uint64_t time_ns)
+static struct mapped_process *get(struct mappings *all, uint32_t pid, uint64_t time_ns)
 {
-	size_t index = vec_count_below(&processes->by_pid, pid, pid);
-	struct process *process;
+	size_t index = vec_count_below(&all->by_pid, pid, pid);
+	struct mapped_process *process;
 
-	if (index == processes->by_pid.len || processes->by_pid.at[index].pid != pid) {
-		vec_push(&processes->by_pid, (struct process){ 0 });
-		process = &processes->by_pid.at[index];
-		memmove(process + 1, process,
-			(processes->by_pid.len - 1 - index) * sizeof(*process));
-		*process = (struct process){ .pid = pid };
+	if (index == all->by_pid.len || all->by_pid.at[index].pid != pid) {
+		vec_push(&all->by_pid, (struct mapped_process){ 0 });
+		process = &all->by_pid.at[index];
+		memmove(process + 1, process, (all->by_pid.len - 1 - index) * sizeof(*process));
+		*process = (struct mapped_process){ .pid = pid };
 	}
-	process = &processes->by_pid.at[index];
+	process = &all->by_pid.at[index];
 	process->active_ns = MAX(process->active_ns, time_ns);
 	return process;
 }
@@ -56,9 +55,9 @@ static void add(code_mapping_vec *mappings, struct code_mapping mapping)
 	vec_push(mappings, mapping);
 }
 
-void processes_note_mapping(struct processes *processes, uint32_t pid, struct code_mapping mapping)
+void mappings_note_mapping(struct mappings *all, uint32_t pid, struct code_mapping mapping)
 {
-	struct process *process = get(processes, pid, mapping.since_ns);
+	struct mapped_process *process = get(all, pid, mapping.since_ns);
 
 	/* A compiler of code at run time maps without end. /proc then has to do. */
 	if (process->history.len == LONGEST_HISTORY) {
@@ -69,16 +68,15 @@ void processes_note_mapping(struct processes *processes, uint32_t pid, struct co
 	add(&process->history, mapping);
 }
 
-void processes_note_exec(struct processes *processes, uint32_t pid, uint64_t time_ns)
+void mappings_note_exec(struct mappings *all, uint32_t pid, uint64_t time_ns)
 {
-	processes_note_mapping(processes, pid,
-			       (struct code_mapping){ .end = UINT64_MAX, .since_ns = time_ns });
+	mappings_note_mapping(all, pid,
+			      (struct code_mapping){ .end = UINT64_MAX, .since_ns = time_ns });
 }
 
-void processes_note_fork(struct processes *processes, uint32_t pid, uint32_t parent,
-			 uint64_t time_ns)
+void mappings_note_fork(struct mappings *all, uint32_t pid, uint32_t parent, uint64_t time_ns)
 {
-	struct process *process = get(processes, pid, time_ns);
+	struct mapped_process *process = get(all, pid, time_ns);
 
 	process->parent = parent;
 	process->forked_ns = time_ns;
@@ -118,7 +116,7 @@ static void parse_line(char *line, code_mapping_vec *mappings)
 }
 
 /* By a thread's id, since a leader that has exited lists nothing. */
-static void list_mappings(struct process *process, uint32_t tid)
+static void list_mappings(struct mapped_process *process, uint32_t tid)
 {
 	AUTO_FREE char *path = xprintf("/proc/%u/maps", tid);
 	FILE *file = fopen(path, "re");
@@ -136,18 +134,18 @@ static void list_mappings(struct process *process, uint32_t tid)
 	clear(&mappings);
 }
 
-void processes_foresee(struct processes *processes, uint32_t tid)
+void mappings_foresee(struct mappings *all, uint32_t tid)
 {
-	struct process *process = get(processes, procfs_process_of(tid), 0);
+	struct mapped_process *process = get(all, procfs_process_of(tid), 0);
 
 	process->sampled = true;
 	list_mappings(process, tid);
 }
 
-static struct code_mapping *find_listed(struct processes *processes, uint32_t pid, uint32_t tid,
+static struct code_mapping *find_listed(struct mappings *all, uint32_t pid, uint32_t tid,
 					const struct stack_sample *sample, uint64_t address)
 {
-	struct process *process = get(processes, pid, sample->time_ns);
+	struct mapped_process *process = get(all, pid, sample->time_ns);
 
 	if (process->listed_image != sample->image)
 		list_mappings(process, tid);
@@ -155,20 +153,20 @@ static struct code_mapping *find_listed(struct processes *processes, uint32_t pi
 	return find_latest(&process->listed, address, 0, 0);
 }
 
-struct code_mapping *processes_find(struct processes *processes, const struct stack_sample *sample,
-				    uint64_t address)
+struct code_mapping *mappings_find(struct mappings *all, const struct stack_sample *sample,
+				   uint64_t address)
 {
 	uint64_t time_ns = sample->time_ns;
-	uint64_t trusted_ns = processes->lost_ns < time_ns ? processes->lost_ns : 0;
+	uint64_t trusted_ns = all->lost_ns < time_ns ? all->lost_ns : 0;
 	struct code_mapping *mapping;
 	uint32_t pid = sample->tgid;
 
 	if (!pid)
 		return NULL;
-	get(processes, pid, time_ns)->sampled = true;
+	get(all, pid, time_ns)->sampled = true;
 	/* What a process has not mapped itself, its parent had at the fork. */
 	for (int i = 0; i < MOST_ANCESTORS; i++) {
-		const struct process *process = get(processes, pid, sample->time_ns);
+		const struct mapped_process *process = get(all, pid, sample->time_ns);
 		uint64_t forked_ns = process->forked_ns <= time_ns ? process->forked_ns : 0;
 
 		mapping = find_latest(&process->history, address, MAX(forked_ns, trusted_ns),
@@ -180,9 +178,9 @@ struct code_mapping *processes_find(struct processes *processes, const struct st
 		pid = process->parent;
 		time_ns = forked_ns;
 	}
-	mapping = find_listed(processes, sample->tgid, sample->tid, sample, address);
+	mapping = find_listed(all, sample->tgid, sample->tid, sample, address);
 	return mapping || pid == sample->tgid ? mapping
-					      : find_listed(processes, pid, pid, sample, address);
+					      : find_listed(all, pid, pid, sample, address);
 }
 
 bool process_exists(uint32_t pid)
@@ -190,17 +188,17 @@ bool process_exists(uint32_t pid)
 	return kill(pid, 0) == 0 || errno != ESRCH;
 }
 
-static void process_deinit(struct process *process)
+static void process_deinit(struct mapped_process *process)
 {
 	clear(&process->history);
 	clear(&process->listed);
 }
 
-void processes_prune(struct processes *processes, uint64_t before_ns)
+void mappings_prune(struct mappings *all, uint64_t before_ns)
 {
 	size_t kept = 0;
 
-	vec_each(process, &processes->by_pid) {
+	vec_each(process, &all->by_pid) {
 		/* One that has just gone may still have samples on their way. */
 		if (process->sampled && process->active_ns < before_ns)
 			process->sampled = process_exists(process->pid);
@@ -208,14 +206,14 @@ void processes_prune(struct processes *processes, uint64_t before_ns)
 			process_deinit(process);
 			continue;
 		}
-		processes->by_pid.at[kept++] = *process;
+		all->by_pid.at[kept++] = *process;
 	}
-	processes->by_pid.len = kept;
+	all->by_pid.len = kept;
 }
 
-void processes_deinit(struct processes *processes)
+void mappings_deinit(struct mappings *all)
 {
-	vec_each(process, &processes->by_pid)
+	vec_each(process, &all->by_pid)
 		process_deinit(process);
-	vec_free(&processes->by_pid);
+	vec_free(&all->by_pid);
 }

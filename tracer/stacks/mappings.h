@@ -9,7 +9,7 @@
 
 typedef VEC(struct code_mapping) code_mapping_vec;
 
-struct process {
+struct mapped_process {
 	uint32_t pid;
 	uint32_t parent;    /* 0 unless it was seen to fork */
 	uint64_t forked_ns; /* likewise */
@@ -20,26 +20,25 @@ struct process {
 	uint64_t listed_image;
 };
 
-struct processes {
-	VEC(struct process) by_pid;
+struct mappings {
+	VEC(struct mapped_process) by_pid;
 	uint64_t lost_ns; /* when events were last lost */
 };
 
 /* Copies the mapping's path. */
-void processes_note_mapping(struct processes *processes, uint32_t pid, struct code_mapping mapping);
-void processes_note_exec(struct processes *processes, uint32_t pid, uint64_t time_ns);
-void processes_note_fork(struct processes *processes, uint32_t pid, uint32_t parent,
-			 uint64_t time_ns);
+void mappings_note_mapping(struct mappings *all, uint32_t pid, struct code_mapping mapping);
+void mappings_note_exec(struct mappings *all, uint32_t pid, uint64_t time_ns);
+void mappings_note_fork(struct mappings *all, uint32_t pid, uint32_t parent, uint64_t time_ns);
 
 /* Reads /proc now, in case the process has gone by the time of its first sample. */
-void processes_foresee(struct processes *processes, uint32_t tid);
+void mappings_foresee(struct mappings *all, uint32_t tid);
 
 /* NULL if the address held no code. The result holds until the next call of any function here. */
-struct code_mapping *processes_find(struct processes *processes, const struct stack_sample *sample,
-				    uint64_t address);
+struct code_mapping *mappings_find(struct mappings *all, const struct stack_sample *sample,
+				   uint64_t address);
 
 bool process_exists(uint32_t pid);
 
 /* Forgets those that have done nothing since before_ns, unless they are traced and alive. */
-void processes_prune(struct processes *processes, uint64_t before_ns);
-void processes_deinit(struct processes *processes);
+void mappings_prune(struct mappings *all, uint64_t before_ns);
+void mappings_deinit(struct mappings *all);
