@@ -10,7 +10,12 @@
 /* A pipe is copied to a temporary file first. */
 #define MOST_PIPED_BYTES (INT64_C(4) << 30)
 
-/* Of all chunks, once decompressed. */
+/* Slices are never held, and those of a made-up trace may shrink some thousand times. */
+enum {
+	SLICE_BYTES_PER_BYTE = 128
+};
+
+/* Of all chunks, once decompressed. Slices count for less. */
 static inline int64_t most_plain_bytes(int64_t file_size)
 {
 	return (16 << 20) + 64 * file_size;

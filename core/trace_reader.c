@@ -7,18 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/detail_records.h"
 #include "core/file.h"
 #include "core/limits.h"
+#include "core/loader.h"
 #include "core/records.h"
 #include "core/slice_codec.h"
 #include "core/text.h"
-
-/* Buffers for reading chunks. */
-struct loader {
-	struct chunk_codec codec;
-	byte_vec stored, plain;
-};
 
 /* A thread's parameters may change, as rt-app's do on the way out: the longest-held ones count. */
 struct tenure {
@@ -34,27 +28,6 @@ struct opening {
 	tenure_vec tenures;
 	const char *excess; /* what it has too much of */
 };
-
-static void loader_deinit(struct loader *loader)
-{
-	chunk_codec_deinit(&loader->codec);
-	vec_free(&loader->stored);
-	vec_free(&loader->plain);
-}
-
-static bool load(struct loader *loader, int fd, const struct stored_block *block,
-		 struct cursor *payload)
-{
-	size_t size = block->chunk.stored_size;
-
-	vec_reserve(&loader->stored, size);
-	if (pread(fd, loader->stored.at, size, block->offset) != (ssize_t)size ||
-	    !chunk_get_payload(&loader->codec, &block->chunk, loader->stored.at, &loader->plain))
-		return false;
-	*payload = (struct cursor){ .at = loader->plain.at,
-				    .end = loader->plain.at + loader->plain.len };
-	return true;
-}
 
 static void end_tenure(struct thread *thread, struct tenure *tenure, int64_t now_ns)
 {
@@ -140,12 +113,14 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 
 	switch (block->chunk.kind) {
 	case CHUNK_MACHINE:
-		return !trace->machine.source && load(loader, trace->fd, block, &in) &&
+		return !trace->machine.source && loader_load(loader, trace->fd, block, &in) &&
 		       read_machine(&trace->machine, &in);
 	case CHUNK_THREADS:
-		return load(loader, trace->fd, block, &in) && read_threads(trace, &in, opening);
+		return loader_load(loader, trace->fd, block, &in) &&
+		       read_threads(trace, &in, opening);
 	case CHUNK_LOSSES:
-		return load(loader, trace->fd, block, &in) && read_losses(trace, &in, opening);
+		return loader_load(loader, trace->fd, block, &in) &&
+		       read_losses(trace, &in, opening);
 	case CHUNK_SLICES:
 		vec_push(&trace->blocks, *block);
 		return true;
@@ -155,7 +130,7 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 		vec_push(&trace->detail_blocks, *block);
 		return true;
 	case CHUNK_END:
-		trace->complete = load(loader, trace->fd, block, &in);
+		trace->complete = loader_load(loader, trace->fd, block, &in);
 		return trace->complete;
 	default:
 		return true;
@@ -187,7 +162,8 @@ static void find_nameless_threads(struct trace *trace, struct loader *loader, te
 	vec_each(block, &trace->blocks) {
 		struct cursor payload;
 
-		if (!load(loader, trace->fd, block, &payload) || !slices_decode(payload, &slices))
+		if (!loader_load(loader, trace->fd, block, &payload) ||
+		    !slices_decode(payload, &slices))
 			continue;
 		vec_each(slice, &slices) {
 			if (slice->thread < most_entries(trace->file_size))
@@ -238,7 +214,8 @@ static void index_chunks(struct trace *trace, struct loader *loader, struct open
 		offset = block.offset + block.chunk.stored_size;
 		if (offset > trace->file_size)
 			break;
-		plain_bytes += block.chunk.plain_size;
+		plain_bytes += block.chunk.plain_size /
+			       (block.chunk.kind == CHUNK_SLICES ? SLICE_BYTES_PER_BYTE : 1);
 		if (plain_bytes > most_plain_bytes(trace->file_size)) {
 			opening->excess = "data";
 			break;
@@ -340,154 +317,6 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);
 	*trace = (struct trace){ 0 };
-}
-
-static void mark_damaged(struct trace *trace, struct stored_block *block)
-{
-	trace->damaged += !block->damaged;
-	trace->complete = false;
-	block->damaged = true;
-}
-
-static int compare_losses(const void *left, const void *right)
-{
-	const struct loss *a = left, *b = right;
-
-	return COMPARE(a->from_ns, b->from_ns) ?: COMPARE(a->to_ns, b->to_ns);
-}
-
-/* Or else a replay would take the missing slices for a time in which every thread slept. */
-static void note_gaps(struct trace *trace)
-{
-	size_t known = trace->losses.len;
-
-	vec_each(block, &trace->blocks) {
-		if ((block->damaged || block->after_damage) && !block->is_gap) {
-			vec_push(&trace->losses, { block->since_ns, block->chunk.time_ns, 0 });
-			block->is_gap = true;
-		}
-	}
-	if (trace->losses.len > known)
-		vec_sort(&trace->losses, compare_losses);
-}
-
-/* Where a scan has got to with one thread. */
-struct position {
-	int64_t end_ns;
-	uint32_t holes; /* how many holes in the file it has been told of */
-	bool runnable;
-};
-
-static inline void repair(const struct trace *trace, struct slice *slice, struct position *position,
-			  uint32_t holes)
-{
-	slice->after_hole |= position->holes != holes;
-	slice->ready_ns = CLAMP(slice->ready_ns, position->end_ns, trace->duration_ns);
-	slice->start_ns = CLAMP(slice->start_ns, slice->ready_ns, trace->duration_ns);
-	slice->end_ns = CLAMP(slice->end_ns, slice->start_ns, trace->duration_ns);
-	if (slice->waker >= trace->threads.len || slice->waker == slice->thread) {
-		slice->waker = NONE;
-		if (slice->cause == CAUSE_PEER)
-			slice->cause = CAUSE_OUTSIDE;
-	}
-	if (slice->cause == CAUSE_RESUMED && (!position->runnable || slice->after_hole))
-		slice->cause = CAUSE_UNKNOWN;
-	*position = (struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
-}
-
-void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
-{
-	AUTO_FREE struct position *positions = NEW(struct position, trace->threads.len);
-	CLEANUP(loader_deinit) struct loader loader = { 0 };
-	AUTO_VEC slice_vec slices = { 0 };
-	uint32_t holes = 0;
-
-	vec_each(thread, &trace->threads)
-		positions[thread->id].end_ns = thread->first_ns;
-	vec_each(block, &trace->blocks) {
-		struct cursor payload;
-		size_t kept = 0;
-
-		holes += block->after_damage;
-		if (!load(&loader, trace->fd, block, &payload) ||
-		    !slices_decode(payload, &slices)) {
-			mark_damaged(trace, block);
-			holes++;
-			continue;
-		}
-		vec_each(slice, &slices) {
-			if (slice->thread >= trace->threads.len)
-				continue;
-			if (slice != &slices.at[kept])
-				slices.at[kept] = *slice;
-			repair(trace, &slices.at[kept++], &positions[slice->thread], holes);
-		}
-		visit(context, slices.at, kept);
-	}
-	note_gaps(trace);
-}
-
-static uint32_t id_below(uint32_t id, size_t count)
-{
-	return id < count ? id : NONE;
-}
-
-static void repair_tally(const struct trace *trace, const struct backtraces *backtraces,
-			 struct tally *tally)
-{
-	struct tally_key *key = &tally->key;
-
-	key->thread = id_below(key->thread, trace->threads.len);
-	key->wakee = id_below(key->wakee, trace->threads.len);
-	key->stack = id_below(key->stack, backtraces->stacks.len);
-	key->wakee_stack = id_below(key->wakee_stack, backtraces->stacks.len);
-	if (key->via >= VIA_COUNT)
-		key->via = VIA_UNKNOWN;
-	tally->span.from_ns = MIN(tally->span.from_ns, MAX(trace->duration_ns - 1, 0));
-	tally->span.to_ns = MIN(tally->span.to_ns, trace->duration_ns);
-}
-
-static void read_backtraces(struct trace *trace, struct loader *loader,
-			    struct backtraces *backtraces)
-{
-	size_t most = most_entries(trace->file_size);
-
-	vec_each(block, &trace->detail_blocks) {
-		struct cursor in;
-
-		if (block->chunk.kind == CHUNK_TALLIES || backtraces_are_full(backtraces))
-			continue;
-		if (!load(loader, trace->fd, block, &in) ||
-		    !(block->chunk.kind == CHUNK_STACKS ? stacks_get(&in, backtraces, most)
-							: locations_get(&in, backtraces, most)))
-			mark_damaged(trace, block);
-	}
-}
-
-void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
-			void *context)
-{
-	CLEANUP(loader_deinit) struct loader loader = { 0 };
-
-	read_backtraces(trace, &loader, backtraces);
-	vec_each(block, &trace->detail_blocks) {
-		struct tally tally;
-		struct cursor in;
-		bool sound;
-
-		if (block->chunk.kind != CHUNK_TALLIES)
-			continue;
-		sound = load(&loader, trace->fd, block, &in);
-		while (sound && cursor_has_more(&in)) {
-			sound = tally_get(&in, &tally);
-			if (sound && tally.key.kind < TALLY_KIND_COUNT) {
-				repair_tally(trace, backtraces, &tally);
-				visit(context, &tally);
-			}
-		}
-		if (!sound)
-			mark_damaged(trace, block);
-	}
 }
 
 void trace_warn(const struct trace *trace, const struct notifier *notifier)

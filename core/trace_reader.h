@@ -21,8 +21,8 @@ struct trace {
 	/* By id. Each has its last name, and the scheduling parameters that it had for longest. */
 	VEC(struct thread) threads;
 	int64_t duration_ns;
-	VEC(struct loss)
-	losses; /* after a scan, also each damaged part of the file, with a count of 0 */
+	/* After a scan, also each damaged part of the file, with a count of 0. */
+	VEC(struct loss) losses;
 	uint64_t lost;
 	size_t damaged; /* parts of the file that were skipped; final after the first scan */
 	bool complete;	/* the recording was ended properly, and nothing is damaged */

@@ -121,31 +121,11 @@ static void select_groups(json_object *report, const struct grouping *grouping,
 	count_omitted(report, "groups", grouping->groups.len - selection->groups.len);
 }
 
-/* Hides the rest while the report is built: as JSON objects they could take gigabytes. */
-static json_object *report_selected_threads(struct workload *workload,
-					    const struct selection *selection)
-{
-	struct summary *summary = &workload->summary;
-	AUTO_FREE struct thread_summary *selected =
-		NEW(struct thread_summary, summary->threads.len);
-	struct summary whole = *summary;
-	json_object *report;
-
-	vec_each(id, &selection->threads)
-		selected[*id] = summary->threads.at[*id];
-	summary->threads.at = selected;
-	summary->edges.len = 0;
-	report = report_json_object(workload);
-	*summary = whole;
-	json_object_object_del(report, "edges");
-	count_omitted(report, "threads", selection->threads_present - selection->threads.len);
-	return report;
-}
-
 json_object *trimmed_report(struct workload *workload, const struct selection *selection)
 {
-	json_object *report = report_selected_threads(workload, selection);
+	json_object *report = report_json_object(workload, selection->thread_position);
 
+	count_omitted(report, "threads", selection->threads_present - selection->threads.len);
 	select_groups(report, &workload->grouping, selection);
 	trim_tables(report);
 	return report;

@@ -92,14 +92,15 @@ static void add_link(json_object *object, const struct grouping *grouping, const
 	json_add_int(object, "lock_count", link->lock_count);
 }
 
-static void add_threads(json_object *list, const struct workload *workload)
+static void add_threads(json_object *list, const struct workload *workload,
+			const uint32_t *positions)
 {
 	vec_each(identity, &workload->trace.threads) {
 		const struct thread_summary *thread = &workload->summary.threads.at[identity->id];
 		json_object *object;
 		int64_t kernel_ns;
 
-		if (!thread_is_present(thread))
+		if (!thread_is_present(thread) || (positions && positions[identity->id] == NONE))
 			continue;
 		object = json_add_object(list, NULL);
 		add_thread(object, identity, thread);
@@ -119,7 +120,17 @@ static void add_ends(json_object *object, const struct workload *workload, struc
 	json_add_text(object, "wakee_function", ends.wakee);
 }
 
-json_object *report_json_object(struct workload *workload)
+static void add_edges(json_object *list, const struct workload *workload)
+{
+	vec_each(edge, &workload->summary.edges) {
+		json_object *object = json_add_object(list, NULL);
+
+		add_edge(object, edge);
+		add_ends(object, workload, edge_ends(&workload->explanation, edge));
+	}
+}
+
+json_object *report_json_object(struct workload *workload, const uint32_t *positions)
 {
 	json_object *root = json_object_new_object();
 	const struct summary *summary = &workload->summary;
@@ -129,14 +140,9 @@ json_object *report_json_object(struct workload *workload)
 	json_add_bool(root, "complete", workload->trace.complete);
 	json_add_int(root, "lost", workload->trace.lost);
 	add_machine(json_add_object(root, "machine"), &workload->trace.machine);
-	add_threads(json_add_array(root, "threads"), workload);
-	list = json_add_array(root, "edges");
-	vec_each(edge, &summary->edges) {
-		json_object *object = json_add_object(list, NULL);
-
-		add_edge(object, edge);
-		add_ends(object, workload, edge_ends(&workload->explanation, edge));
-	}
+	add_threads(json_add_array(root, "threads"), workload, positions);
+	if (!positions)
+		add_edges(json_add_array(root, "edges"), workload);
 	list = json_add_array(root, "groups");
 	vec_each(group, &workload->grouping.groups)
 		add_group(json_add_object(list, NULL), group);
@@ -153,7 +159,7 @@ json_object *report_json_object(struct workload *workload)
 
 void report_json(FILE *out, struct workload *workload)
 {
-	CLEANUP(json_release) json_object *root = report_json_object(workload);
+	CLEANUP(json_release) json_object *root = report_json_object(workload, NULL);
 
 	json_print_by_rows(out, root);
 }

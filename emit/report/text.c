@@ -9,10 +9,14 @@
 static void print_heading(FILE *out, const struct workload *workload)
 {
 	const struct trace *trace = &workload->trace;
+	const struct machine *told = &trace->machine;
 	char machine[256];
 
-	snprintf(machine, sizeof(machine), "Linux %s on %s, %u CPUs (%s)", trace->machine.kernel,
-		 trace->machine.arch, trace->machine.online_cpus, trace->machine.cpu_model);
+	/* An import may know only the number of CPUs. */
+	snprintf(machine, sizeof(machine), "Linux%s%s%s%s, %u CPU%s%s%s%s",
+		 *told->kernel ? " " : "", told->kernel, *told->arch ? " on " : "", told->arch,
+		 told->online_cpus, told->online_cpus == 1 ? "" : "s", *told->cpu_model ? " (" : "",
+		 told->cpu_model, *told->cpu_model ? ")" : "");
 	text_printable(machine, sizeof(machine), machine);
 	fprintf(out, "%s\n%s, %" PRIu64 " activations, %" PRIu64 " lost records%s\n", machine,
 		text_duration(span_length(workload->summary.span)).text,

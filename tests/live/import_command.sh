@@ -17,12 +17,17 @@ awk 'function say(who, us, text) { printf "%s [000] d..2 %.6f: %s\n", who, 5 + u
 import trace.txt
 expect "every user thread is taken" 'edges == ["../$(>x)>worker:unknown"] and thread("worker").run_ns == 200e6'
 grep -q '200 ms .* 8  worker' import.err || fail "the busiest are not listed: $(cat import.err)"
+[[ $("$wlsynth" report trace.bin) == "Linux, 1 CPU"$'\n'* ]] || fail "the report makes up a machine"
 cp trace.bin first.bin
 import - --comm '^work' --comm nothing <trace.txt
 expect "--comm selects" 'names == ["worker"]'
 cmp trace.bin.old first.bin
 gzip <trace.txt | "$wlsynth" import - -o - 2>/dev/null | cmp - first.bin
 pass "the earlier file is kept, and pipes give the same bytes"
+
+head -c -60 first.bin >trace.bin
+report 2>/dev/null
+expect "a cut-off copy loses only its end" '(.complete | not) and .duration_ns >= 499e6'
 
 "$wlsynth" emit first.bin --calibration 10 >app.json 2>/dev/null
 mkdir replay

@@ -93,7 +93,7 @@ static json_object *report_of_file(int fd, struct span span)
 
 	assert_ok(trace_open_fd(&workload.trace, fd, "sketch"));
 	assert_ok(workload_analyse(&workload, span, NULL));
-	return report_json_object(&workload);
+	return report_json_object(&workload, NULL);
 }
 
 static json_object *report_of(struct sketch *sketch, struct span span)

@@ -37,7 +37,7 @@ static json_object *describe(const char *path)
 	struct sums sums = { 0 };
 
 	assert_ok(workload_open(&workload, path, WHOLE_TRACE, NULL));
-	report = report_json_object(&workload);
+	report = report_json_object(&workload, NULL);
 	json_object_object_del(report, "groups");
 	json_object_object_del(report, "group_edges");
 	trace_scan(&workload.trace, add_slices, &sums);

@@ -63,13 +63,38 @@ static void huge_ids_of_stacks_are_damage(void **state)
 
 static void expansion_is_refused(void **state)
 {
+	static const enum chunk_kind kinds[] = { CHUNK_TALLIES, CHUNK_SLICES };
+	CLEANUP(chunk_codec_deinit) struct chunk_codec codec = { 0 };
+	AUTO_VEC byte_vec zeroes = { 0 };
+
+	vec_extend(&zeroes, CHUNK_MAX_SIZE);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		AUTO_VEC byte_vec chunk = { 0 };
+		int fd;
+		struct trace_writer *writer = start_file(&fd);
+
+		assert_ok(trace_writer_flush(writer, 0));
+		assert_ok(chunk_put(&codec, &chunk, kinds[i], 0, &zeroes, 1));
+		for (int copies = kinds[i] == CHUNK_SLICES ? 1000 : 3; copies; copies--)
+			assert_int_equal(write(fd, chunk.at, chunk.len), chunk.len);
+		finish_file(writer);
+		assert_refused(fd, "far more data");
+	}
+}
+
+static void a_perfectly_regular_trace_is_read(void **state)
+{
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
 	int fd;
 	struct trace_writer *writer = start_file(&fd);
 
-	for (int i = 0; i < 4000000; i++)
-		trace_write_slice(writer, &(struct slice){ 0 });
+	trace_write_thread(writer, &(struct thread){ 0 });
+	for (int64_t i = 0; i < 3000000; i++)
+		trace_write_slice(writer,
+				  &(struct slice){ .ready_ns = i, .start_ns = i, .end_ns = i });
 	finish_file(writer);
-	assert_refused(fd, "far more data");
+	assert_ok(trace_open_fd(&trace, fd, "test"));
+	assert_true(trace.complete);
 }
 
 static void endless_losses_are_refused(void **state)
@@ -228,6 +253,7 @@ int main(void)
 		cmocka_unit_test(a_huge_thread_id_is_refused),
 		cmocka_unit_test(huge_ids_of_stacks_are_damage),
 		cmocka_unit_test(expansion_is_refused),
+		cmocka_unit_test(a_perfectly_regular_trace_is_read),
 		cmocka_unit_test(endless_losses_are_refused),
 		cmocka_unit_test(endless_edges_are_refused),
 		cmocka_unit_test(too_many_groups_are_not_replayed),

@@ -3,6 +3,9 @@
 
 #include "core/trace_writer.h"
 
+/* So that a copy that is cut off, or damaged, loses no more than a recording would. */
+#define FLUSH_PERIOD_NS (500 * NS_PER_MS)
+
 enum {
 	FIRST_FAIR_PRIORITY = 100,
 	NICE_0_PRIORITY = 120,
@@ -16,6 +19,7 @@ struct transcript {
 	struct trace_writer *writer;
 	int32_t *priorities; /* by task, as last written */
 	struct import_result *result;
+	int64_t flushed_ns;
 	bool has_deadlines;
 };
 
@@ -77,6 +81,11 @@ static void write_stay(void *context, const struct stay *stay)
 			     id_of(transcript, stay->slice.waker) != NONE);
 	slice.thread = id_of(transcript, index);
 	slice.waker = id_of(transcript, slice.waker);
+	if (slice.end_ns - transcript->flushed_ns > FLUSH_PERIOD_NS) {
+		/* The writer keeps a failure for the end. */
+		error_free(trace_writer_flush(transcript->writer, 0));
+		transcript->flushed_ns = slice.end_ns;
+	}
 	trace_write_slice(transcript->writer, &slice);
 	transcript->result->activations += slice.cause != CAUSE_RESUMED;
 }

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reads chunks back from a file. */
+#pragma once
+
+#include "core/trace_reader.h"
+
+/* All zeroes is ready for use. */
+struct loader {
+	struct chunk_codec codec;
+	byte_vec stored, plain;
+};
+
+void loader_deinit(struct loader *loader);
+
+/* False on damage. The payload holds until the next call. */
+bool loader_load(struct loader *loader, int fd, const struct stored_block *block,
+		 struct cursor *payload);
