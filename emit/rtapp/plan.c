@@ -10,7 +10,8 @@ enum {
 	TIMELINE_ACTIVATIONS = 200000,
 	BYTES_PER_SOLO = 1024,
 	MOST_IDLE_TASKS = 8, /* in a group; more share one */
-	MOST_SPLITS = 3,     /* how many times the rare threads of an ensemble are set apart */
+	MOST_AT_ONE_INSTANT = 10000,
+	MOST_SPLITS = 3, /* how many times the rare threads of an ensemble are set apart */
 };
 
 struct plan_options plan_defaults(void)
@@ -223,6 +224,20 @@ static struct error *fill_file(struct plan *plan, census_vec *censuses)
 	}
 }
 
+/* No excerpt could be cut from among them. */
+static struct error *check_clock(const struct census *census)
+{
+	size_t most = MOST_AT_ONE_INSTANT + 2 * census->ensemble.threads.len;
+
+	for (size_t i = most; i < census->wakeups.len; i++) {
+		if (census->wakeups.at[i].time_ns == census->wakeups.at[i - most].time_ns)
+			return error_new(
+				"%s has over %zu wake-ups at one instant, so its clock stood still; record it with another, or leave that part out with --from or --to",
+				census->timeline->workload->trace.name, most);
+	}
+	return NULL;
+}
+
 static struct costs costs_under(const struct workload *workload, uint32_t cpus, double scale)
 {
 	double all_ns = (double)cpus * span_length(workload->summary.span);
@@ -261,6 +276,8 @@ struct error *plan_init(struct plan *plan, struct workload *workload,
 	};
 	vec_each(ensemble, &ensembles)
 		census_init(vec_push(&censuses, (struct census){ 0 }), &plan->timeline, ensemble);
+	vec_each(census, &censuses)
+		TRY(check_clock(census));
 	return fill_file(plan, &censuses);
 }
 

@@ -177,6 +177,20 @@ static void totals_of_centuries_do_not_overflow(void **state)
 }
 
 /* A dry run would deal out a year in time slices. */
+static void a_clock_that_stood_still_is_refused(void **state)
+{
+	CLEANUP(workload_deinit) struct workload workload;
+	NEW_REPLAY(replay);
+	struct sketch sketch = { 0 };
+
+	sketch_thread(&sketch, "a");
+	for (int i = 0; i < 20000; i++)
+		sketch_tick(&sketch, 0, 0, 0);
+	sketch_tick(&sketch, 0, 1000, 100000);
+	sketch_load(&sketch, SECONDS(1), &workload);
+	assert_error(plan_init(&replay.plan, &workload, &replay.options), "at one instant");
+}
+
 static void a_year_on_one_cpu_is_emitted(void **state)
 {
 	CLEANUP(workload_deinit) struct workload workload;
@@ -260,6 +274,7 @@ int main(void)
 		cmocka_unit_test(long_strings_are_cut),
 		cmocka_unit_test(a_report_does_not_spell_out_gigabytes),
 		cmocka_unit_test(totals_of_centuries_do_not_overflow),
+		cmocka_unit_test(a_clock_that_stood_still_is_refused),
 		cmocka_unit_test(a_year_on_one_cpu_is_emitted),
 		cmocka_unit_test(a_long_run_in_a_loop_stays_short_to_write),
 		cmocka_unit_test(ties_do_not_swell_the_timeline),
