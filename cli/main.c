@@ -42,6 +42,11 @@ int main(int argc, char **argv)
 {
 	if (argc < 2)
 		return terminal_usage(NULL, error_new("name a command"));
+	/* 'wlsynth help trace' means 'wlsynth trace --help'. */
+	if (argc > 2 && strcmp(argv[1], "help") == 0) {
+		argv[1] = argv[2];
+		argv[2] = "--help";
+	}
 	if (is_help(argv[1]) || strcmp(argv[1], "help") == 0) {
 		print_overview();
 		return STATUS_DONE;

@@ -148,19 +148,30 @@ static struct error *parse(int argc, char **argv, struct request *request)
 	return NULL;
 }
 
+/* Only one run of the probes in many is timed, so a brief trace may have none. */
+static char *describe_cost(const struct tracer_options *options, const struct tracer_result *result)
+{
+	bool probes_calls = options->extras.captured & (CAPTURE_SYSCALLS | CAPTURE_MEMORY);
+
+	if (!result->cost_ns)
+		return xstrdup("");
+	return xprintf("; it cost them about %s of CPU (%.1f%%)%s",
+		       text_duration(result->cost_ns).text,
+		       100 * MIN(ratio(result->cost_ns, result->run_ns), 1),
+		       probes_calls ? ", apart from the probes on their calls" : "");
+}
+
 static void summarize(const struct tracer_options *options, const struct tracer_result *result)
 {
+	AUTO_FREE char *cost = describe_cost(options, result);
+
 	notify(&terminal, result->lost ? NOTICE_WARNING : NOTICE_NOTE,
 	       "traced %u thread%s for %s: %" PRIu64 " activation%s, %" PRIu64
-	       " records lost, %s in %s; it cost them about %s of CPU (%.1f%%)%s",
+	       " records lost, %s in %s%s",
 	       result->threads, result->threads == 1 ? "" : "s",
 	       text_duration(result->duration_ns).text, result->activations,
 	       result->activations == 1 ? "" : "s", result->lost, text_size(result->file_size).text,
-	       options->output_name, text_duration(result->cost_ns).text,
-	       100 * MIN(ratio(result->cost_ns, result->run_ns), 1),
-	       options->extras.captured & (CAPTURE_SYSCALLS | CAPTURE_MEMORY)
-		       ? ", apart from the probes on their calls"
-		       : "");
+	       options->output_name, cost);
 }
 
 static struct error *judge_command(const struct target *target, const struct tracer_result *result)

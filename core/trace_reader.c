@@ -251,8 +251,9 @@ static struct error *check_signature(const uint8_t *bytes, size_t size, const ch
 	uint32_t version;
 
 	if (size < SIGNATURE_SIZE || !signature_get(bytes, &version))
-		return error_new("%s is %s; record one with 'wlsynth trace'", name,
-				 size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
+		return error_new(
+			"%s is %s; record one with 'wlsynth trace', or convert another tool's with 'wlsynth import'",
+			name, size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
 	if (version > FORMAT_VERSION)
 		return error_new(
 			"%s has format version %u, newer than this wlsynth's %d; upgrade wlsynth",

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Runs the sh blocks of each worked example, as they stand, and checks what its text promises.
+# shellcheck disable=SC2016
 # shellcheck source=tests/live/lib.sh
 . "$(dirname "$0")/lib.sh"
 need_root
@@ -12,7 +13,6 @@ follow() {
 	cd "$scratch/$1"
 	ln -s "$sources/examples" examples
 	{
-		# shellcheck disable=SC2016
 		echo 'trap '\''kill $(jobs -p) 2>/dev/null || true'\'' EXIT'
 		sed -n '/^```sh$/,/^```$/{/^```/!p}' "examples/$1.md"
 	} >commands

@@ -58,6 +58,7 @@ for command in $commands; do
 		"man:$(sed -n "/^\.SS $command/,/^\.S[SH]/s/\\\\-/-/gp" "$build/packaging/wlsynth.1" | options_in)"; do
 		[[ ${found#*:} == "$expected" ]] || fail "$command: --help has $expected, but $found"
 	done
+	cmp <("$wlsynth" help "$command") <("$wlsynth" "$command" --help)
 	pass "$command has the same options in all four"
 done
 [[ $(in_bash emit --dialect u) == upstream && $(in_zsh "emit --dialect u") == *upstream* ]] ||

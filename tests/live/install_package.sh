@@ -5,7 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 need_root
 
-build_copy
+build_copy -DCMAKE_INSTALL_PREFIX=/nonexistent
 cmake --install clone-build --prefix "$scratch/a prefix" >/dev/null
 (cd clone-build && cpack -B .. >../cpack.log 2>&1) || fail "cpack: $(cat cpack.log)"
 rm -rf clone clone-build _CPack_Packages

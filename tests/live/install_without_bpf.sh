@@ -23,8 +23,10 @@ pass "it builds without them"
 for command in "import atrace.txt -o -" "report --json $recorded" "compare $recorded $recorded" \
 	"emit $recorded --dialect upstream --calibration 20"; do
 	# shellcheck disable=SC2086
-	"$plain" $command >plain.out 2>/dev/null && "$wlsynth" $command 2>/dev/null | cmp - plain.out ||
-		fail "$command differs"
+	for program in "$plain" "$wlsynth"; do
+		"$program" $command 2>program.err | cksum || fail "$program $command: $(cat program.err)"
+	done >sums
+	(($(uniq sums | wc -l) == 1)) || fail "$command differs"
 	pass "${command%% *} does what the full build does"
 done
 for command in "trace -- true" "verify $recorded" "emit --tune $recorded" bench overhead; do
