@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # --memory counts the calls of tests/programs/memory/allocs.c exactly, however it is started.
 # shellcheck disable=SC2016
-sources=$(dirname "$(realpath "$0")")/../programs/memory
 # shellcheck source=tests/live/lib.sh
 . "$(dirname "$(realpath "$0")")/lib.sh"
 need_root
@@ -142,12 +141,8 @@ kill -USR2 "$tracer_pid"
 finish_waiting 638
 expect_known "only what falls in a window is counted"
 
-if c++ -O2 -o throws "$sources/throws.cpp"; then
-	trace --memory -- ./throws
-	expect_sites "operator new is counted, and can throw" 'sites == {site_new: [5, 5, 615, 615]}'
-else
-	omit "operator new needs a C++ compiler"
-fi
+trace --memory -- "${allocs%/*}/throws"
+expect_sites "operator new is counted, and can throw" 'sites == {site_new: [5, 5, 615, 615]}'
 
 trace --memory -- sh -c '"$0" fork known exec known; "$0" hand-over known' "$allocs"
 expect_known "children, forks, execs and a first thread that exits" 5

@@ -15,5 +15,6 @@ target_link_libraries(slices PRIVATE core)
 add_executable(taxed taxed.c)
 target_link_libraries(taxed PRIVATE bpf_programs)
 
+enable_language(CXX)
 add_subdirectory(memory)
 add_subdirectory(stacks)

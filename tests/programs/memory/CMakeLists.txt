@@ -10,3 +10,6 @@ endfunction()
 add_allocating_program(allocs)
 add_allocating_program(allocs_static -static)
 add_allocating_program(allocs_stripped -static -s)
+
+add_executable(throws throws.cpp)
+set_target_properties(throws PROPERTIES COMPILE_OPTIONS "-O2" LINK_OPTIONS "")

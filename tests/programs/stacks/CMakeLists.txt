@@ -1,5 +1,3 @@
-enable_language(CXX)
-
 # The frames must be the same in every kind of build, so the project's options are set aside.
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 add_compile_options(-Wall -Wextra -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls)
