@@ -46,6 +46,12 @@ static __always_inline __u64 fingerprint(const struct attributes *attributes)
 	return hash;
 }
 
+/* Cheap enough to read at every switch, since the scheduler has just used these. */
+static __always_inline __u32 policy_and_priority(struct task_struct *task)
+{
+	return READ(task, policy) << 16 | READ(task, rt_priority) << 8 | READ(task, static_prio);
+}
+
 /* False if there was no room; the next call then tries again. */
 static __noinline bool describe(struct task_struct *task, struct thread_state *state, __u64 now)
 {
@@ -60,6 +66,7 @@ static __noinline bool describe(struct task_struct *task, struct thread_state *s
 	read_placement(task, &event.attributes);
 
 	state->described_ns = now;
+	state->described_priority = policy_and_priority(task);
 	hash = fingerprint(&event.attributes);
 	if (hash == state->fingerprint)
 		return true;

@@ -61,7 +61,8 @@ static __always_inline void end_slice(struct cpu_state *cpu, struct task_struct 
 
 	if (departure == LEFT_DEAD)
 		cpu->lost += !describe(task, state, now);
-	else if (now - state->described_ns > DESCRIBE_INTERVAL_NS)
+	else if (now - state->described_ns > DESCRIBE_INTERVAL_NS ||
+		 policy_and_priority(task) != state->described_priority)
 		describe(task, state, now);
 	if (state->phase != PHASE_RUNNING)
 		estimate_start(state, now - (clock_ns - state->clock_ns));

@@ -84,6 +84,7 @@ struct thread_state {
 	__u64 voluntary_switches;
 
 	__u64 described_ns;
+	__u32 described_priority;
 	__u64 fingerprint; /* of the attributes last sent */
 	__u64 first_ns;
 	__u32 tid, tgid;

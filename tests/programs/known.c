@@ -366,6 +366,8 @@ static void change_name(void *unused)
 	(void)unused;
 	sleep_for(20 * NS_PER_MS);
 	MUST(prctl(PR_SET_NAME, "after"));
+	/* The second change follows a switch too closely for the tracer's periodic look. */
+	sleep_for(50 * NS_PER_US);
 	MUST(nice(5));
 	pause();
 }
