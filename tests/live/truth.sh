@@ -83,7 +83,8 @@ check_rename() {
 check_exec() {
 	expect "a second thread that execs takes the leader's tid, and keeps its own id" '
 		names == ["known", "sleep"] and thread("sleep").tid == thread("known").tid and
-		thread("sleep").sleep_ns > 100e6 and (.threads | all(.exited))'
+		(thread("sleep") | .woken_by.timer == 2 and .end_ns - .start_ns > 120e6) and
+		(.threads | all(.exited))'
 }
 
 # This one is for a trace of the whole machine.

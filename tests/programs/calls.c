@@ -102,6 +102,13 @@ static pthread_t start(void *(*body)(void *), char *name)
 	return thread;
 }
 
+/* A join returns while the thread is still on its way out of the kernel. */
+static void run_to_its_end(void *(*body)(void *), char *name)
+{
+	pthread_join(start(body, name), NULL);
+	usleep(100000);
+}
+
 static void counts(void)
 {
 	pthread_t threads[] = { start(caller, "caller"), start(napper, "napper"),
@@ -118,7 +125,7 @@ static void windows(void)
 	int64_t least_ns = 0, most_ns = 0;
 
 	start(idler, "idler");
-	pthread_join(start(caller, "set-up"), NULL);
+	run_to_its_end(caller, "set-up");
 	kill(tracer, SIGUSR2);
 	for (int i = 0; i < 2; i++) {
 		most_ns -= monotonic_ns();
@@ -132,7 +139,7 @@ static void windows(void)
 		most_ns += monotonic_ns();
 
 		repeat(SYS_getppid, 7);
-		pthread_join(start(napper, "between"), NULL);
+		run_to_its_end(napper, "between");
 	}
 	printf("{\"least\": %lld, \"most\": %lld}\n", (long long)least_ns, (long long)most_ns);
 }
