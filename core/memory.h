@@ -95,3 +95,12 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *cap, size_t wa
 
 typedef VEC(uint32_t) index_vec;
 typedef VEC(int64_t) time_vec;
+
+static inline bool indices_hold(const index_vec *indices, uint32_t wanted)
+{
+	vec_each(index, indices) {
+		if (*index == wanted)
+			return true;
+	}
+	return false;
+}

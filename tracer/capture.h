@@ -12,8 +12,9 @@ struct capture_context {
 	const struct target *target;
 	const struct notifier *notifier;
 	struct tallies *tallies;
-	uint32_t captured; /* enum capture: what the user asked for */
-	int64_t origin_ns; /* the trace's start, by the programs' clock */
+	struct windows *windows; /* it has no boundaries without --on-signal */
+	uint32_t captured;	 /* enum capture: what the user asked for */
+	int64_t origin_ns;	 /* the trace's start, by the programs' clock */
 };
 
 struct captures;

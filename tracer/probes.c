@@ -109,7 +109,7 @@ static struct error *load(struct probes *probes, const struct settings *settings
 	return NULL;
 }
 
-static void *map_array(struct probes *probes, const char *name, int protection)
+void *probes_map_array(struct probes *probes, const char *name, int protection)
 {
 	const struct bpf_map *map = find_map(probes, name);
 	size_t size = (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
@@ -125,9 +125,9 @@ static struct error *share_memory(struct probes *probes)
 {
 	struct shared_memory *memory = &probes->memory;
 
-	memory->globals = map_array(probes, ".bss", PROT_READ | PROT_WRITE);
-	memory->cpus = map_array(probes, "cpus", PROT_READ | PROT_WRITE);
-	memory->slots = map_array(probes, "slices", PROT_READ);
+	memory->globals = probes_map_array(probes, ".bss", PROT_READ | PROT_WRITE);
+	memory->cpus = probes_map_array(probes, "cpus", PROT_READ | PROT_WRITE);
+	memory->slots = probes_map_array(probes, "slices", PROT_READ);
 	memory->descriptions_fd = bpf_map__fd(find_map(probes, "descriptions"));
 	if (!memory->globals || !memory->cpus || !memory->slots)
 		return error_os(errno, "cannot map the trace buffers");

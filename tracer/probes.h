@@ -46,6 +46,9 @@ struct bpf_object *probes_object(const struct probes *probes);
 enum backend probes_backend(const struct probes *probes);
 const struct shared_memory *probes_memory(const struct probes *probes);
 
+/* NULL, with errno set, on failure. It stays mapped until probes_close(). */
+void *probes_map_array(struct probes *probes, const char *name, int protection);
+
 /* The programs' clock, which is not this process's if it is in a time namespace. */
 int64_t probes_now_ns(const struct probes *probes);
 

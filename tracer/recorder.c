@@ -143,6 +143,7 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 		.probes = probes,
 		.target = target,
 		.notifier = notifier,
+		.windows = &new->windows,
 		.captured = extras.captured,
 	};
 
@@ -151,8 +152,7 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 	new->memory = probes_memory(probes);
 	new->windows.globals = new->memory->globals;
 	context.origin_ns = new->origin_ns = new->memory->globals->origin_ns;
-	context.tallies = new->tallies =
-		tallies_new(extras.on_signal ? &new->windows : NULL, on_tally, new);
+	context.tallies = new->tallies = tallies_new(&new->windows, on_tally, new);
 	new->descriptions =
 		ring_buffer__new(new->memory->descriptions_fd, on_description, new, NULL);
 	if (!new->descriptions)

@@ -66,7 +66,7 @@ static struct moment moment_of(const struct tallies *tallies, int64_t time_ns)
 {
 	return (struct moment){
 		.period = time_ns / PERIOD_NS,
-		.boundaries = tallies->windows ? windows_passed(tallies->windows, time_ns) : 0,
+		.boundaries = windows_passed(tallies->windows, time_ns),
 	};
 }
 

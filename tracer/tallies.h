@@ -9,7 +9,7 @@ struct tallies;
 
 typedef void tally_sink(void *context, const struct tally *tally);
 
-/* Tallies on different sides of a window's boundary stay apart. `windows` may be NULL. */
+/* Tallies on different sides of a window's boundary stay apart. */
 struct tallies *tallies_new(struct windows *windows, tally_sink *sink, void *context);
 void tallies_free(struct tallies *tallies);
 

@@ -2,7 +2,8 @@
 #include "tracer/import/habits.h"
 
 #include <math.h>
-#include <uthash.h>
+
+#include "core/table.h"
 
 /* A timer repeats its interval, or its length, to within this share and this much slack. */
 static const double REPEAT_SHARE = 0.02, REPEAT_SLACK_NS = 100 * NS_PER_US;
@@ -23,13 +24,8 @@ struct doubtful_edge {
 
 void habits_deinit(struct habits *habits)
 {
-	struct doubtful_edge *edge = habits->edges, *next;
-
-	HASH_CLEAR(hh, habits->edges);
-	for (; edge; edge = next) {
-		next = edge->hh.next;
+	table_take_each(edge, habits->edges)
 		free(edge);
-	}
 	vec_free(&habits->tasks);
 }
 

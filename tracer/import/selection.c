@@ -28,21 +28,12 @@ struct error *selection_check(const struct selection *selection, const struct jo
 	return NULL;
 }
 
-static bool lists(const index_vec *ids, uint32_t wanted)
-{
-	vec_each(id, ids) {
-		if (*id == wanted)
-			return true;
-	}
-	return false;
-}
-
 static bool selects(const struct selection *selection, const struct task *task)
 {
 	if (is_empty(selection))
 		return !task->kernel_thread;
-	return lists(&selection->tids, task->party.tid) ||
-	       lists(&selection->tgids, task->tgid ?: task->party.tid) ||
+	return indices_hold(&selection->tids, task->party.tid) ||
+	       indices_hold(&selection->tgids, task->tgid ?: task->party.tid) ||
 	       (selection->name && regexec(selection->name, task->party.name, 0, NULL, 0) == 0);
 }
 

@@ -33,7 +33,6 @@ struct heap {
 	size_t largest_count;
 	int64_t largest_period;
 	size_t largest_boundaries; /* of --on-signal's windows, which also end a period */
-	struct windows windows;
 };
 
 struct heap *heap_new(const struct capture_context *context, struct stacks *stacks)
@@ -43,7 +42,6 @@ struct heap *heap_new(const struct capture_context *context, struct stacks *stac
 	heap->context = context;
 	heap->stacks = stacks;
 	heap->page_size = getpagesize();
-	heap->windows.globals = probes_memory(context->probes)->globals;
 	return heap;
 }
 
@@ -61,7 +59,6 @@ void heap_free(struct heap *heap)
 		return;
 	table_take_each(space, heap->spaces)
 		free_space(heap, space);
-	windows_deinit(&heap->windows);
 	free(heap);
 }
 
@@ -111,7 +108,7 @@ static void rank(struct heap *heap, const struct block *block)
 {
 	struct tally tally = tally_for(heap, TALLY_LARGE, block->owner);
 	int64_t period = MAX(heap->now_ns / LARGEST_PERIOD_NS, heap->largest_period);
-	size_t boundaries = windows_passed(&heap->windows, heap->now_ns);
+	size_t boundaries = windows_passed(heap->context->windows, heap->now_ns);
 	struct tally *least = heap->largest;
 
 	if (period != heap->largest_period || boundaries != heap->largest_boundaries)

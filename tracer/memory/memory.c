@@ -60,21 +60,14 @@ static int on_event(void *context, void *data, size_t size)
 	return (int64_t)event->time_ns > memory->drain_until_ns ? -EAGAIN : 0;
 }
 
-static void *map_shared(const struct bpf_map *map)
-{
-	size_t size = (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
-	void *address = mmap(NULL, size, PROT_READ, MAP_SHARED, bpf_map__fd(map), 0);
-
-	return address == MAP_FAILED ? NULL : address;
-}
-
 static struct error *map_buffers(struct memory *memory, struct bpf_object *object)
 {
+	struct probes *probes = memory->context->probes;
 	const struct bpf_map *counters = bpf_object__find_map_by_name(object, "slab_counters");
 
 	memory->most_counters = bpf_map__max_entries(counters);
-	memory->counters = map_shared(counters);
-	memory->globals = map_shared(bpf_object__find_map_by_name(object, "memory_globals"));
+	memory->counters = probes_map_array(probes, "slab_counters", PROT_READ);
+	memory->globals = probes_map_array(probes, "memory_globals", PROT_READ);
 	memory->events = ring_buffer__new(bpf_object__find_map_fd_by_name(object, "heap_events"),
 					  on_event, memory, NULL);
 	if (!memory->counters || !memory->globals || !memory->events)
@@ -120,10 +113,6 @@ void memory_close(struct memory *memory)
 	heap_free(memory->heap);
 	slabs_deinit(&memory->slabs);
 	ring_buffer__free(memory->events);
-	if (memory->globals)
-		munmap(memory->globals, sizeof(*memory->globals));
-	if (memory->counters)
-		munmap(memory->counters, memory->most_counters * sizeof(*memory->counters));
 	free(memory);
 }
 

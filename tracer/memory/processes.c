@@ -83,15 +83,6 @@ static struct process *find_process(const struct processes *processes, uint32_t 
 	return NULL;
 }
 
-static bool contains(const index_vec *allocators, uint32_t allocator)
-{
-	vec_each(known, allocators) {
-		if (*known == allocator)
-			return true;
-	}
-	return false;
-}
-
 /* Each kind is given once, or a build would bring thousands. */
 static void warn(struct processes *processes, enum warning warning, const char *format,
 		 uint32_t tgid, const char *detail)
@@ -114,10 +105,10 @@ static bool has_inherited(const struct processes *processes, uint32_t tgid, uint
 	const struct process *parent;
 
 	if (processes->context->target->kind != TARGET_CGROUP &&
-	    contains(&processes->first_allocators, allocator))
+	    indices_hold(&processes->first_allocators, allocator))
 		return true;
 	parent = find_process(processes, procfs_parent(tgid));
-	return parent && contains(&parent->allocators, allocator);
+	return parent && indices_hold(&parent->allocators, allocator);
 }
 
 /* Every thread gets the probes, since any may fork, exec or outlive the rest. Returns an errno. */
@@ -137,7 +128,7 @@ static int probe(struct processes *processes, struct process *process, const ind
 {
 	int errnum;
 
-	if (contains(&process->allocators, allocator))
+	if (indices_hold(&process->allocators, allocator))
 		return 0;
 	vec_push(&process->allocators, allocator);
 	if (processes->started && has_inherited(processes, process->tgid, allocator)) {
@@ -150,7 +141,7 @@ static int probe(struct processes *processes, struct process *process, const ind
 		warn(processes, WARNING_LATE,
 		     "the first allocations of process %u came before its allocator was probed; %s",
 		     process->tgid, "to see them, make it the traced command itself");
-	} else if (!contains(&processes->first_allocators, allocator)) {
+	} else if (!indices_hold(&processes->first_allocators, allocator)) {
 		vec_push(&processes->first_allocators, allocator);
 	}
 	return errnum;
