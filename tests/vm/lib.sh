@@ -13,12 +13,19 @@ for tool in qemu-system-x86_64 busybox cpio jq apt-get dpkg-deb; do
 done
 [[ $(uname -m) == x86_64 ]] || skip "tests/vm needs an x86-64 build"
 
-# NAME:SECONDS, for guests/backends. It adds the graph scenario, the opt-in captures and the machine.
+# NAME:SECONDS, for guests/backends. It adds the opt-in captures and the machine.
 scenarios=(mechanisms:1 timers:1 locks:0.5 rally:0.5 storm:0.5 awake:1 crowd:0.5 rename:0.5 exec:10)
 
-# Both CPUs share one thread, because qemu's parallel emulation can run stale code while the kernel
+# CPUs share one thread, because qemu's parallel emulation can run stale code while the kernel
 # patches a probe in, which panics the guest.
-qemu_options=(-accel "tcg,thread=single" -smp 2 -m 1024 -nodefaults -display none -no-reboot -initrd initramfs)
+qemu_options=(-accel "tcg,thread=single" -m 1024 -nodefaults -display none -no-reboot -initrd initramfs)
+
+# For `boot`. Times are checked only on the steady machine, whose clock counts instructions: on the
+# other, a thread is charged for qemu's translating and the host's stalls. With such a clock, qemu
+# 7.2 never starts a second CPU.
+# shellcheck disable=SC2034
+two_cpus=(-smp 2) steady=(-smp 1 -icount "shift=2,sleep=off")
+
 kernel_options="quiet panic=-1 mitigations=off TERM=dumb scenarios=$(IFS=, && echo "${scenarios[*]}")"
 
 # fetch_kernel SERIES FILE: the newest of the series that apt knows.
@@ -46,16 +53,16 @@ make_initramfs() {
 			cp --parents "$library" root/
 		done
 	done
-	ln -s busybox root/bin/sh
+	ln -sf busybox root/bin/sh
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
 }
 
-# boot SERIES: starts a guest in the background.
+# boot SERIES MACHINE...: starts a guest in the background.
 boot() {
 	local kernel=$build/kernels/vmlinuz-$1
 	[[ -s $kernel ]] || fetch_kernel "$1" "$kernel"
-	mkdir "$1"
-	qemu-system-x86_64 "${qemu_options[@]}" -kernel "$kernel" -serial "file:$1/console" \
+	mkdir -p "$1"
+	qemu-system-x86_64 "${qemu_options[@]}" "${@:2}" -kernel "$kernel" -serial "file:$1/console" \
 		-serial "file:$1/results" -append "console=ttyS0 $kernel_options" &
 }
 
@@ -67,17 +74,17 @@ collect() {
 		sleep 0.5
 	done
 	for series; do
-		tr -d '\r' <"$series/results" | base64 -d | tar -xzC "$series" ||
+		tr -d '\r' <"$series/results" | base64 -d | tar -xzmC "$series" ||
 			fail "no results from Linux $series: $(cat "$series/console")"
 	done
 }
 
-# check_backends SERIES: what guests/backends recorded is true.
-check_backends() {
+# check_scenarios SERIES SCENARIO...: what each back end recorded of them is true.
+check_scenarios() {
 	local backend scenario
 	for backend in tracepoint kprobe; do
 		echo "Linux $1, $backend:"
-		for scenario in graph "${scenarios[@]%:*}" extras machine; do
+		for scenario in "${@:2}"; do
 			[[ -s $1/$backend/$scenario/trace.bin ]] || fail "no trace of $scenario: $(cat "$1/console")"
 			cd "$1/$backend/$scenario" || exit
 			report
@@ -86,6 +93,11 @@ check_backends() {
 			cd "$scratch" || exit
 		done
 	done
+}
+
+# check_backends SERIES: the same for all that guests/backends records.
+check_backends() {
+	check_scenarios "$1" "${scenarios[@]%:*}" extras machine
 	jq -e '.results | length == 16 and all(.available)' "$1/bench.json" >/dev/null ||
 		fail "bench on Linux $1: $(cat "$1/bench.json")"
 	pass "bench can attach every probe"

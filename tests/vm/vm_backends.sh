@@ -8,9 +8,18 @@ shift
 
 make_initramfs backends "$wlsynth" "$known" "$build/tests/programs/calls"
 for series; do
-	boot "$series"
+	boot "$series" "${two_cpus[@]}"
 done
 collect "$@"
 for series; do
 	check_backends "$series"
+done
+
+make_initramfs graph "$wlsynth" "$known"
+for series; do
+	boot "$series" "${steady[@]}"
+done
+collect "$@"
+for series; do
+	check_scenarios "$series" graph
 done

@@ -6,7 +6,7 @@
 
 build_copy -DWLSYNTH_STATIC=ON
 make_initramfs static clone-build/wlsynth "$known" "$build/tests/programs/calls"
-boot 6.1
+boot 6.1 "${steady[@]}"
 collect 6.1
 [[ -s 6.1/graph/app.json && -s 6.1/extras/trace.bin ]] || fail "nothing was recorded: $(cat 6.1/console)"
 [[ ! -s 6.1/libraries ]] || fail "the guest has libraries: $(cat 6.1/libraries)"

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 
 make_initramfs trace_dat "$wlsynth" "$known" "$(command -v trace-cmd)"
-boot 6.1
+boot 6.1 "${steady[@]}"
 collect 6.1
 cd 6.1
 [[ -s trace.dat && -s trace.bin ]] || fail "nothing was recorded: $(cat console)"
