@@ -10,7 +10,8 @@
 enum {
 	LABEL_SIZE = 48,
 	TALLY_AMOUNTS = 4,
-	STACK_MAX_DEPTH = 128, /* in locations */
+	LARGEST_ALLOCATIONS = 10, /* recorded of each period, and reported of any span */
+	STACK_MAX_DEPTH = 128,	  /* in locations */
 	LOCATION_MAX_FRAMES = 64,
 	TRACE_MAX_LOCATIONS = 1 << 22,
 	TRACE_MAX_STACKS = 1 << 22,

@@ -6,10 +6,6 @@
 #include "model/groups.h"
 #include "model/tallies.h"
 
-enum {
-	LARGEST_ALLOCATIONS = 10
-};
-
 struct explanation {
 	struct call_sites sites;
 	/* Heaviest first. TALLY_HEAP and TALLY_SLAB are summed over all threads, under NONE. */

@@ -2,13 +2,12 @@
 /* Turns slices back into the scheduler's events, from which Perfetto draws states and CPUs. */
 #include "emit/perfetto/perfetto.h"
 
+#include "core/priority.h"
 #include "core/text.h"
 #include "emit/perfetto/packets.h"
 
 enum {
 	FIRST_SPARE_TID = 1 << 22, /* no kernel gives these out */
-	NICE_0_PRIO = 120,
-	LOWEST_REALTIME_PRIO = 99,
 };
 
 struct thread_state {
@@ -32,23 +31,13 @@ struct exporter {
 	VEC(struct cpu_state) cpus;
 };
 
-static const struct perfetto_task idle = { .prio = NICE_0_PRIO };
-
-static int32_t kernel_prio(const struct sched_params *sched)
-{
-	int32_t priority = CLAMP(sched->priority, -20, LOWEST_REALTIME_PRIO);
-
-	if (sched->policy == POLICY_DEADLINE)
-		return -1;
-	return policy_is_realtime(sched->policy) ? LOWEST_REALTIME_PRIO - priority
-						 : NICE_0_PRIO + priority;
-}
+static const struct perfetto_task idle = { .prio = PRIO_NICE_0 };
 
 /* A thread outside the tracer's PID namespace has tid 0, which Perfetto takes for an idle CPU. */
 static struct perfetto_task task_of(const struct thread *thread)
 {
 	struct perfetto_task task = { .tid = thread->tid ?: FIRST_SPARE_TID + thread->id,
-				      .prio = kernel_prio(&thread->sched),
+				      .prio = prio_from_sched(&thread->sched),
 				      .track = thread->id + 1 };
 
 	task.tgid = thread->tgid ?: task.tid;

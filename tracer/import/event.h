@@ -35,7 +35,7 @@ enum origin {
 
 struct party {
 	uint32_t tid;	  /* 0 is the idle task */
-	int32_t priority; /* on the kernel's scale, where 120 is nice 0 */
+	int32_t priority; /* on the scale of core/priority.h */
 	char name[THREAD_NAME_SIZE];
 };
 

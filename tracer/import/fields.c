@@ -3,6 +3,7 @@
 
 #include <linux/sched.h>
 
+#include "core/priority.h"
 #include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
 
@@ -33,13 +34,9 @@ void party_set_name(struct party *party, const char *start, const char *end)
 
 static bool set_ids(struct party *party, int64_t tid, int64_t priority)
 {
-	enum {
-		LOWEST_PRIORITY = 139
-	};
-
 	party->tid = tid;
-	party->priority = priority >= -1 && priority <= LOWEST_PRIORITY ? (int32_t)priority
-									: PRIORITY_UNKNOWN;
+	party->priority = priority >= PRIO_DEADLINE && priority <= PRIO_LAST ? (int32_t)priority
+									     : PRIORITY_UNKNOWN;
 	return tid >= 0 && tid < IMPORT_MAX_TID;
 }
 

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/transcript.h"
 
+#include "core/priority.h"
 #include "core/trace_writer.h"
 
 /* So that a copy that is cut off, or damaged, loses no more than a recording would. */
 #define FLUSH_PERIOD_NS (500 * NS_PER_MS)
-
-enum {
-	FIRST_FAIR_PRIORITY = 100,
-	NICE_0_PRIORITY = 120,
-	TOP_RT_PRIORITY = 99,
-};
 
 struct transcript {
 	const struct roster *roster;
@@ -28,20 +23,6 @@ static uint32_t id_of(const struct transcript *transcript, uint32_t index)
 	return index == NONE ? NONE : transcript->ids->at[index];
 }
 
-/* Events have only the priority: FIFO and RR look alike, and DEADLINE's parameters are missing. */
-static struct sched_params sched_of(int32_t priority)
-{
-	struct sched_params sched = { .util_max = CAPACITY_FULL };
-
-	if (priority < FIRST_FAIR_PRIORITY) {
-		sched.policy = POLICY_FIFO;
-		sched.priority = CLAMP(TOP_RT_PRIORITY - priority, 1, TOP_RT_PRIORITY);
-	} else if (priority != PRIORITY_UNKNOWN) {
-		sched.priority = priority - NICE_0_PRIORITY;
-	}
-	return sched;
-}
-
 static void write_thread(struct transcript *transcript, uint32_t index, int32_t priority,
 			 int64_t since_ns)
 {
@@ -55,7 +36,7 @@ static void write_thread(struct transcript *transcript, uint32_t index, int32_t 
 		.since_ns = since_ns,
 		.born = task->born,
 		.name = "unknown",
-		.sched = sched_of(priority),
+		.sched = sched_from_prio(priority == PRIORITY_UNKNOWN ? PRIO_NICE_0 : priority),
 		.affinity = "",
 		.cgroup = "",
 	};
@@ -64,7 +45,7 @@ static void write_thread(struct transcript *transcript, uint32_t index, int32_t 
 		memcpy(thread.name, task->party.name, sizeof(thread.name));
 	trace_write_thread(transcript->writer, &thread);
 	transcript->priorities[index] = priority;
-	transcript->has_deadlines |= priority < 0;
+	transcript->has_deadlines |= priority == PRIO_DEADLINE;
 }
 
 static void write_stay(void *context, const struct stay *stay)

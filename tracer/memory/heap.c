@@ -10,7 +10,7 @@
 #define LARGEST_PERIOD_NS (100 * NS_PER_MS)
 
 enum {
-	LARGEST_COUNT = 10,
+
 	MOST_BLOCKS = 1 << 22, /* about 400 MB */
 };
 
@@ -29,7 +29,7 @@ struct heap {
 	uint64_t lost;
 	int64_t now_ns; /* of the call in hand */
 
-	struct tally largest[LARGEST_COUNT];
+	struct tally largest[LARGEST_ALLOCATIONS];
 	size_t largest_count;
 	int64_t largest_period;
 	size_t largest_boundaries; /* of --on-signal's windows, which also end a period */
@@ -116,11 +116,11 @@ static void rank(struct heap *heap, const struct block *block)
 	heap->largest_period = period;
 	heap->largest_boundaries = boundaries;
 	tally.alloc_bytes = block->size;
-	if (heap->largest_count < LARGEST_COUNT) {
+	if (heap->largest_count < LARGEST_ALLOCATIONS) {
 		heap->largest[heap->largest_count++] = tally;
 		return;
 	}
-	for (size_t i = 1; i < LARGEST_COUNT; i++) {
+	for (size_t i = 1; i < LARGEST_ALLOCATIONS; i++) {
 		if (heap->largest[i].alloc_bytes < least->alloc_bytes)
 			least = &heap->largest[i];
 	}
