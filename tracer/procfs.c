@@ -2,7 +2,9 @@
 #include "tracer/procfs.h"
 
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <sys/sysmacros.h>
 
 #include "core/file.h"
 
@@ -21,26 +23,69 @@ void procfs_list_threads(uint32_t tgid, index_vec *tids)
 	closedir(threads);
 }
 
-static void list_code_of(uint32_t tid, mapped_file_vec *files)
+static void add_if_code(map_entry_vec *entries, const char *line)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/maps", tid);
-	FILE *maps = fopen(path, "re");
-	unsigned long long start, end, inode;
+	struct map_entry entry = { 0 };
+	unsigned int major, minor;
 	char access[5];
+	int path_at = 0;
+
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
+		   &entry.start, &entry.end, access, &entry.file_offset, &major, &minor,
+		   &entry.inode, &path_at) != 7 ||
+	    !strchr(access, 'x'))
+		return;
+	entry.device = makedev(major, minor);
+	entry.path = xprintf("%.*s", (int)strcspn(line + path_at, "\n"), line + path_at);
+	vec_push(entries, entry);
+}
+
+static void read_code(const char *path, map_entry_vec *entries)
+{
+	FILE *maps = fopen(path, "re");
+	AUTO_FREE char *line = NULL;
+	size_t size = 0;
 
 	if (!maps)
 		return;
-	while (fscanf(maps, "%llx-%llx %4s %*s %*s %llu%*[^\n]", &start, &end, access, &inode) ==
-	       4) {
+	while (getline(&line, &size, maps) > 0)
+		add_if_code(entries, line);
+	fclose(maps);
+}
+
+void procfs_read_code(uint32_t tid, map_entry_vec *entries)
+{
+	AUTO_FREE char *path = xprintf("/proc/%u/maps", tid);
+
+	read_code(path, entries);
+}
+
+void procfs_read_own_code(map_entry_vec *entries)
+{
+	read_code("/proc/self/maps", entries);
+}
+
+void map_entries_free(map_entry_vec *entries)
+{
+	vec_each(entry, entries)
+		free(entry->path);
+	vec_free(entries);
+}
+
+static void list_code_of(uint32_t tid, mapped_file_vec *files)
+{
+	CLEANUP(map_entries_free) map_entry_vec entries = { 0 };
+
+	procfs_read_code(tid, &entries);
+	vec_each(entry, &entries) {
 		struct mapped_file file;
 
-		if (access[2] != 'x' || !inode)
+		if (!entry->inode)
 			continue;
-		snprintf(file.path, sizeof(file.path), "/proc/%u/map_files/%llx-%llx", tid, start,
-			 end);
+		snprintf(file.path, sizeof(file.path), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
+			 tid, entry->start, entry->end);
 		vec_push(files, file);
 	}
-	fclose(maps);
 }
 
 void procfs_list_code(const index_vec *tids, mapped_file_vec *files)

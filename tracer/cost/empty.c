@@ -2,32 +2,27 @@
 #include "tracer/cost/empty.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 #include <empty.skel.h>
 
-#include "core/file.h"
 #include "tracer/diagnose.h"
+#include "tracer/procfs.h"
 
 /* A worker is a fork, so its functions are where this process has them. */
 static struct error *attach_uprobe(struct empty_probes *probes, const void *function, pid_t worker)
 {
-	AUTO_FREE char *maps = file_read_text("/proc/self/maps");
+	CLEANUP(map_entries_free) map_entry_vec entries = { 0 };
 	uintptr_t address = (uintptr_t)function;
 
-	for (char *rest = maps; rest;) {
-		const char *line = strsep(&rest, "\n"), *path = strchr(line, '/');
-		uintptr_t start, end, offset;
+	procfs_read_own_code(&entries);
+	vec_each(entry, &entries) {
 		struct bpf_link *link;
 
-		if (!path ||
-		    sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %*s %" SCNxPTR, &start, &end,
-			   &offset) != 3 ||
-		    address < start || address >= end)
+		if (address < entry->start || address >= entry->end)
 			continue;
 		link = bpf_program__attach_uprobe(
 			bpf_object__find_program_by_name(probes->object, "at_call"), false, worker,
-			path, address - start + offset);
+			entry->path, address - entry->start + entry->file_offset);
 		if (!link)
 			return error_new(
 				"cannot attach a uprobe (%s); it needs root and CONFIG_UPROBE_EVENTS=y",

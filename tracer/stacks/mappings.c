@@ -2,10 +2,7 @@
 #include "tracer/stacks/mappings.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
-#include <sys/sysmacros.h>
 
 #include "tracer/procfs.h"
 
@@ -97,41 +94,21 @@ static struct code_mapping *find_latest(const code_mapping_vec *mappings, uint64
 	return latest;
 }
 
-static void parse_line(char *line, code_mapping_vec *mappings)
-{
-	struct code_mapping mapping = { 0 };
-	unsigned int major, minor;
-	char access[5];
-	int path_at = 0;
-
-	line[strcspn(line, "\n")] = '\0';
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
-		   &mapping.start, &mapping.end, access, &mapping.file_offset, &major, &minor,
-		   &mapping.inode, &path_at) != 7 ||
-	    !strchr(access, 'x'))
-		return;
-	mapping.device = makedev(major, minor);
-	mapping.path = line + path_at;
-	add(mappings, mapping);
-}
-
-/* By a thread's id, since a leader that has exited lists nothing. */
+/* One that has gone keeps its last list. */
 static void list_mappings(struct mapped_process *process, uint32_t tid)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/maps", tid);
-	FILE *file = fopen(path, "re");
-	code_mapping_vec mappings = { 0 };
-	AUTO_FREE char *line = NULL;
-	size_t size = 0;
+	CLEANUP(map_entries_free) map_entry_vec entries = { 0 };
 
-	if (!file)
-		return;
-	while (getline(&line, &size, file) > 0)
-		parse_line(line, &mappings);
-	fclose(file);
-	if (mappings.len)
-		SWAP(process->listed, mappings);
-	clear(&mappings);
+	procfs_read_code(tid, &entries);
+	if (entries.len)
+		clear(&process->listed);
+	vec_each(entry, &entries)
+		add(&process->listed, (struct code_mapping){ .start = entry->start,
+							     .end = entry->end,
+							     .file_offset = entry->file_offset,
+							     .device = entry->device,
+							     .inode = entry->inode,
+							     .path = entry->path });
 }
 
 void mappings_foresee(struct mappings *all, uint32_t tid)
