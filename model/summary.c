@@ -3,6 +3,7 @@
 
 #include "core/limits.h"
 #include "core/table.h"
+#include "model/thread_state.h"
 
 enum {
 	LOOK_AHEAD = 6
@@ -93,11 +94,20 @@ static void count_activation(struct pass *pass, struct thread_summary *thread,
 	}
 }
 
-static int64_t *time_after(struct thread_summary *thread, enum ending ending)
+static int64_t *time_in(struct thread_summary *thread, enum thread_state state)
 {
-	return ending == END_IO	       ? &thread->io_ns
-	       : ending_blocks(ending) ? &thread->sleep_ns
-				       : &thread->preempt_ns;
+	switch (state) {
+	case STATE_RUN:
+		return &thread->run_ns;
+	case STATE_RUNQUEUE:
+		return &thread->runqueue_ns;
+	case STATE_PREEMPT:
+		return &thread->preempt_ns;
+	case STATE_IO:
+		return &thread->io_ns;
+	default:
+		return &thread->sleep_ns;
+	}
 }
 
 static void add_slice(struct pass *pass, const struct slice *slice)
@@ -107,11 +117,10 @@ static void add_slice(struct pass *pass, const struct slice *slice)
 	struct span span = pass->summary->span;
 	int64_t length = slice->end_ns - slice->start_ns;
 	int64_t on_cpu = span_overlap(span, slice->start_ns, slice->end_ns);
-	bool resumed = slice->cause == CAUSE_RESUMED;
 
-	*time_after(thread, slice->after_hole ? END_SLEEP : history->ending) +=
+	*time_in(thread, state_until_ready(history->ending, slice)) +=
 		span_overlap(span, history->end_ns, slice->ready_ns);
-	*(resumed ? &thread->preempt_ns : &thread->runqueue_ns) +=
+	*time_in(thread, state_once_ready(slice)) +=
 		span_overlap(span, slice->ready_ns, slice->start_ns);
 	thread->run_ns += on_cpu;
 	if (on_cpu == length && span_holds(span, slice->start_ns))
@@ -120,7 +129,7 @@ static void add_slice(struct pass *pass, const struct slice *slice)
 		history->clock_excess_ns +=
 			(int64_t)((slice->clock_ns - length) * ratio(on_cpu, length));
 	history->clock_excess_ns = MIN(history->clock_excess_ns, 2 * TRACE_MAX_NS);
-	if (!resumed && span_holds(span, slice->ready_ns))
+	if (slice->cause != CAUSE_RESUMED && span_holds(span, slice->ready_ns))
 		count_activation(pass, thread, history, slice);
 	history->end_ns = slice->end_ns;
 	history->ending = slice->ending;
@@ -178,7 +187,7 @@ static void close_thread(struct summary *summary, const struct thread *identity,
 	thread->life.from_ns = CLAMP(identity->first_ns, span.from_ns, span.to_ns);
 	thread->life.to_ns =
 		thread->exited ? MAX(history->end_ns, thread->life.from_ns) : span.to_ns;
-	*time_after(thread, history->ending) +=
+	*time_in(thread, state_after(history->ending)) +=
 		span_overlap(thread->life, history->end_ns, span.to_ns);
 	follow_cpu_clock(thread, history->clock_excess_ns);
 	summary->activations += thread->activations;
@@ -212,7 +221,7 @@ struct error *summary_init(struct summary *summary, struct trace *trace, struct 
 	vec_extend(&summary->threads, trace->threads.len);
 	vec_each(thread, &trace->threads) {
 		histories[thread->id].end_ns = thread->first_ns;
-		histories[thread->id].ending = thread->in_io ? END_IO : END_SLEEP;
+		histories[thread->id].ending = ending_before_trace(thread);
 	}
 	trace_scan(trace, add_slices, &pass);
 	vec_each(thread, &trace->threads)

@@ -65,9 +65,9 @@ static void encode_stretch(void *context, const struct stretch *stretch)
 	put_unsigned(&lane->bytes,
 		     (stretch->span.from_ns - lane->end_ns) * AWAKE_STATE_COUNT + stretch->state);
 	put_unsigned(&lane->bytes, span_length(stretch->span));
-	if (stretch->state == AWAKE_RUN) {
+	if (stretch->state == STATE_RUN) {
 		put_unsigned(&lane->bytes, slice->cpu);
-	} else if (stretch->state == AWAKE_RUNQUEUE) {
+	} else if (stretch->state == STATE_RUNQUEUE) {
 		put_unsigned(&lane->bytes, slice->cause << 4 | slice->via);
 		put_unsigned(&lane->bytes, slice->waker == NONE ? 0 : slice->waker + 1);
 	}

@@ -17,24 +17,13 @@ static void pass_on(const struct scan *scan, struct stretch stretch)
 {
 	int64_t length_ns = span_overlap(scan->span, stretch.span.from_ns, stretch.span.to_ns);
 	bool wakes =
-		stretch.state == AWAKE_RUNQUEUE && span_holds(scan->span, stretch.span.from_ns);
+		stretch.state == STATE_RUNQUEUE && span_holds(scan->span, stretch.span.from_ns);
 
-	if (!length_ns && !wakes)
+	if (stretch.state == STATE_SLEEP || (!length_ns && !wakes))
 		return;
 	stretch.span.from_ns = MAX(stretch.span.from_ns - scan->span.from_ns, 0);
 	stretch.span.to_ns = stretch.span.from_ns + length_ns;
 	scan->visit(scan->context, &stretch);
-}
-
-static void pass_on_gap(const struct scan *scan, uint32_t thread, int64_t to_ns)
-{
-	const struct last_slice *last = &scan->last[thread];
-	struct span gap = { last->end_ns, to_ns };
-
-	if (last->ending == END_IO)
-		pass_on(scan, (struct stretch){ thread, AWAKE_IO, gap, NULL });
-	else if (!ending_blocks(last->ending))
-		pass_on(scan, (struct stretch){ thread, AWAKE_PREEMPT, gap, NULL });
 }
 
 static void add_slices(void *context, const struct slice *slices, size_t count)
@@ -42,16 +31,18 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 	const struct scan *scan = context;
 
 	for (const struct slice *slice = slices; slice < slices + count; slice++) {
-		enum awake_state wait =
-			slice->cause == CAUSE_RESUMED ? AWAKE_PREEMPT : AWAKE_RUNQUEUE;
+		struct last_slice *last = &scan->last[slice->thread];
+		struct span gap = { last->end_ns, slice->ready_ns };
 		struct span waiting = { slice->ready_ns, slice->start_ns };
 		struct span running = { slice->start_ns, slice->end_ns };
 
-		if (!slice->after_hole)
-			pass_on_gap(scan, slice->thread, slice->ready_ns);
-		pass_on(scan, (struct stretch){ slice->thread, wait, waiting, slice });
-		pass_on(scan, (struct stretch){ slice->thread, AWAKE_RUN, running, slice });
-		scan->last[slice->thread] = (struct last_slice){ slice->end_ns, slice->ending };
+		pass_on(scan,
+			(struct stretch){ slice->thread, state_until_ready(last->ending, slice),
+					  gap, NULL });
+		pass_on(scan,
+			(struct stretch){ slice->thread, state_once_ready(slice), waiting, slice });
+		pass_on(scan, (struct stretch){ slice->thread, STATE_RUN, running, slice });
+		*last = (struct last_slice){ slice->end_ns, slice->ending };
 	}
 }
 
@@ -63,9 +54,13 @@ void scan_stretches(struct workload *workload, stretch_visitor *visit, void *con
 
 	vec_each(thread, &trace->threads) {
 		last[thread->id].end_ns = thread->first_ns;
-		last[thread->id].ending = thread->in_io ? END_IO : END_SLEEP;
+		last[thread->id].ending = ending_before_trace(thread);
 	}
 	trace_scan(trace, add_slices, &scan);
-	vec_each(thread, &trace->threads)
-		pass_on_gap(&scan, thread->id, scan.span.to_ns);
+	vec_each(thread, &trace->threads) {
+		struct span rest = { last[thread->id].end_ns, scan.span.to_ns };
+
+		pass_on(&scan, (struct stretch){ thread->id, state_after(last[thread->id].ending),
+						 rest, NULL });
+	}
 }

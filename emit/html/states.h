@@ -2,22 +2,18 @@
 /* A trace's slices as the stretches of time in which threads were not asleep. */
 #pragma once
 
+#include "model/thread_state.h"
 #include "model/workload.h"
 
-/* In the order of STATES in page/states.js, where sleep follows. */
-enum awake_state {
-	AWAKE_RUN,
-	AWAKE_RUNQUEUE,
-	AWAKE_PREEMPT,
-	AWAKE_IO,
-	AWAKE_STATE_COUNT,
+enum {
+	AWAKE_STATE_COUNT = STATE_SLEEP
 };
 
 struct stretch {
 	uint32_t thread;
-	enum awake_state state;
+	enum thread_state state;
 	struct span span;	   /* counts from the start of the workload's span */
-	const struct slice *slice; /* of AWAKE_RUN and AWAKE_RUNQUEUE */
+	const struct slice *slice; /* of STATE_RUN and STATE_RUNQUEUE */
 };
 
 typedef void stretch_visitor(void *context, const struct stretch *stretch);

@@ -10,7 +10,7 @@ enum {
 	FIRST_SPARE_TID = 1 << 22, /* no kernel gives these out */
 };
 
-struct thread_state {
+struct thread_track {
 	struct perfetto_task task;
 	int64_t last_ns; /* of its latest event */
 	uint32_t cpu;
@@ -19,7 +19,7 @@ struct thread_state {
 
 /* The end of a CPU's latest slice is held back, since the next may begin at that very time. */
 struct cpu_state {
-	const struct thread_state *thread; /* NULL before its first slice */
+	const struct thread_track *thread; /* NULL before its first slice */
 	int64_t end_ns;
 	enum ending ending;
 };
@@ -27,7 +27,7 @@ struct cpu_state {
 struct exporter {
 	struct packet_writer writer;
 	struct span span;
-	struct thread_state *threads;
+	struct thread_track *threads;
 	VEC(struct cpu_state) cpus;
 };
 
@@ -47,7 +47,7 @@ static struct perfetto_task task_of(const struct thread *thread)
 
 static void introduce(struct exporter *exporter, const struct thread *identity, int64_t from_ns)
 {
-	struct thread_state *thread = &exporter->threads[identity->id];
+	struct thread_track *thread = &exporter->threads[identity->id];
 	bool born = identity->born && identity->first_ns == from_ns;
 	const struct perfetto_task *parent = born && identity->parent != NONE
 						     ? &exporter->threads[identity->parent].task
@@ -62,7 +62,7 @@ static void introduce(struct exporter *exporter, const struct thread *identity, 
 }
 
 /* No two events of a thread may have the same time, or Perfetto could swap them. */
-static int64_t next_time(struct thread_state *thread, int64_t time_ns)
+static int64_t next_time(struct thread_track *thread, int64_t time_ns)
 {
 	thread->last_ns = MAX(time_ns, thread->last_ns + 1);
 	return thread->last_ns;
@@ -70,9 +70,9 @@ static int64_t next_time(struct thread_state *thread, int64_t time_ns)
 
 /* A slice does not say where its waker ran, so the event goes to the CPU where it last did. */
 static void wake(struct exporter *exporter, const struct slice *slice,
-		 const struct thread_state *waker)
+		 const struct thread_track *waker)
 {
-	struct thread_state *thread = &exporter->threads[slice->thread];
+	struct thread_track *thread = &exporter->threads[slice->thread];
 
 	write_waking(&exporter->writer,
 		     next_time(thread, MAX(slice->ready_ns, exporter->span.from_ns)),
@@ -88,7 +88,7 @@ static void leave_cpu(struct exporter *exporter, uint32_t number, const struct p
 }
 
 /* Returns when it got the CPU. */
-static int64_t enter_cpu(struct exporter *exporter, struct thread_state *thread, uint32_t number,
+static int64_t enter_cpu(struct exporter *exporter, struct thread_track *thread, uint32_t number,
 			 int64_t start_ns)
 {
 	const struct cpu_state *cpu = &exporter->cpus.at[number];
@@ -109,8 +109,8 @@ static int64_t enter_cpu(struct exporter *exporter, struct thread_state *thread,
 
 static void add_slice(struct exporter *exporter, const struct slice *slice)
 {
-	struct thread_state *thread = &exporter->threads[slice->thread];
-	const struct thread_state *waker = NULL;
+	struct thread_track *thread = &exporter->threads[slice->thread];
+	const struct thread_track *waker = NULL;
 	struct span span = exporter->span;
 	int64_t start_ns;
 
@@ -148,14 +148,14 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 void report_perfetto(FILE *out, struct workload *workload)
 {
 	struct trace *trace = &workload->trace;
-	AUTO_FREE struct thread_state *threads = NEW(struct thread_state, trace->threads.len);
+	AUTO_FREE struct thread_track *threads = NEW(struct thread_track, trace->threads.len);
 	struct exporter exporter = { .writer.out = out,
 				     .span = workload->summary.span,
 				     .threads = threads };
 
 	vec_each(thread, &trace->threads)
 		threads[thread->id] =
-			(struct thread_state){ .task = task_of(thread), .last_ns = -1 };
+			(struct thread_track){ .task = task_of(thread), .last_ns = -1 };
 	vec_each(thread, &trace->threads) {
 		const struct thread_summary *totals = &workload->summary.threads.at[thread->id];
 

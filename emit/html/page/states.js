@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 import { percent } from "./format.js";
 
 /**
- * In the order of enum awake_state, then sleep. style.css has a colour for each `name`.
+ * In the order of enum thread_state. style.css has a colour for each `name`.
  * @type {{name: string, key: import("./data.js").StateKey, label: string, meaning: string}[]}
  */
 export const STATES = [
