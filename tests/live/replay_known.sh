@@ -12,8 +12,10 @@ shape='def plain: sub("-[0-9]+$"; "");
 	[.threads[] | select(.name != $main and .policy == "SCHED_FIFO") | "\(.name | plain):\(.priority)"]
 	| sort'
 
-start_known graph
-trace --tgid "$known_pid" -d 3
+# The period outlasts a busy host's stalls. After a longer one, a replay catches up in a burst, and
+# on 1.0 its wakers then wait for their wakees, which makes edges of its own.
+start_known graph 60 50
+trace --tgid "$known_pid" -d 5
 stop_known
 mv trace.bin original.bin
 expect "the original has the edges to look for" "[$shape][1]"' ==
