@@ -30,7 +30,7 @@ check_tree package/usr wlsynth.1.gz vendor-completions
 depends=" $(dpkg-deb -f wlsynth_*.deb Depends | tr -d ,) "
 [[ $depends == *" rt-app "* ]] || fail "it does not depend on rt-app:$depends"
 for library in $(readelf -d package/usr/bin/wlsynth | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
-	owner=$(dpkg -S "*/$(gcc -print-multiarch)/$library" | cut -d: -f1 | head -n 1)
+	owner=$(dpkg -S "*/$(gcc -print-multiarch)/$library" | sed -n '1s/:.*//p')
 	[[ $depends == *" $owner "* ]] || fail "$library is in $owner, which is not among:$depends"
 done
 pass "the package depends on every library that it loads:$depends"

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Sourced by each live test, whose first argument is the build directory. It moves to a scratch
 # directory, and at exit ends the test's background jobs and removes that directory.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "FAILED: status $? at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 
 sources=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=$(realpath "${1:?usage: $0 BUILD_DIR}")
@@ -66,10 +67,18 @@ await() {
 	done
 }
 
-# start_known SCENARIO [SECONDS]: runs it in the background as $known_pid, with output in known.out.
+# prints PATTERN COMMAND...: it succeeds, and a line of its output matches. A pipe into `grep -q`
+# or `head` would not do: they leave early, and the writer may then fail.
+prints() {
+	local output
+	output=$("${@:2}") && grep -qE -- "$1" <<<"$output"
+}
+
+# start_known SCENARIO [SECONDS [PERIOD_MS]]: runs it in the background as $known_pid, with output
+# in known.out.
 start_known() {
 	rm -f known.out
-	"$known" "$1" "${2:-60}" >known.out &
+	"$known" "$1" "${2:-60}" "${@:3}" >known.out &
 	known_pid=$!
 	await "known $1 to start" test -s known.out
 }

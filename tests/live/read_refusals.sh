@@ -26,7 +26,7 @@ for command in report emit; do
 	expect_refusal 2 "unknown option --fast" "$wlsynth" "$command" trace.bin --fast
 	expect_refusal 2 "--to must be later" "$wlsynth" "$command" trace.bin --from 2 --to 1
 	expect_refusal 2 "--from takes a time" "$wlsynth" "$command" trace.bin --from soon
-	"$wlsynth" "$command" --help | grep -q "^Usage: wlsynth $command" || fail "$command --help"
+	prints "^Usage: wlsynth $command" "$wlsynth" "$command" --help || fail "$command --help"
 done
 expect_refusal 1 "No space left" "$wlsynth" report trace.bin -o /dev/full
 expect_refusal 1 "no activity" "$wlsynth" emit trace.bin --to 1ns -o kept
@@ -49,7 +49,7 @@ expect_refusal 2 "only one of" "$wlsynth" report trace.bin --json --dot
 expect_refusal 2 "unknown command" "$wlsynth" replay
 [[ $(cat kept) == precious && -z $(compgen -G 'kept.*') ]] || fail "a failure touched the output"
 cmp trace.bin "$recorded" || fail "a failure touched the trace"
-"$wlsynth" --version | grep -qE '^wlsynth [0-9]+\.[0-9]+' || fail "--version"
+prints '^wlsynth [0-9]+\.[0-9]+' "$wlsynth" --version || fail "--version"
 
 head -c "$(($(wc -c <"$recorded") * 2 / 3))" "$recorded" >trace.bin
 report 2>report.err

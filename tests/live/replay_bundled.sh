@@ -47,8 +47,8 @@ PATH=/nowhere "$wlsynth" emit "$recorded" >app.json 2>emit.err
 check "without rt-app, it times itself later" '.wlsynth.dialect == "1.0" and .global.calibration == "CPU0"'
 grep -q -- --calibration emit.err || fail "no note on fixing the calibration"
 
-"$wlsynth" report --dot "$recorded" | dot -Tsvg | grep -q '>render<' || fail "dot shows no group"
-"$wlsynth" report "$recorded" | grep -qE '^accept +render +work +futex' || fail "the report has no edge"
+"$wlsynth" report --dot "$recorded" | prints '>render<' dot -Tsvg || fail "dot shows no group"
+prints '^accept +render +work +futex' "$wlsynth" report "$recorded" || fail "the report has no edge"
 
 "$examples/demo" "$build" >demo.out 2>&1 || fail "demo: $(cat demo.out)"
 grep -qE '^render +stage +3 ' demo.out || fail "demo: $(cat demo.out)"

@@ -47,7 +47,7 @@ verdict 0 compare pool.bin pool.bin --max-error 0
 expect "a trace equals itself" '.error_percent == 0 and all(.groups[]; .a == .b)'
 trace -- taskset -c 0 "$known" solo 1
 mv trace.bin alone.bin
-"$wlsynth" compare alone.bin steady.bin | grep -q "^spinner got less done in B" ||
+prints "^spinner got less done in B" "$wlsynth" compare alone.bin steady.bin ||
 	fail "compare does not say which group got less done"
 verdict 3 compare pool.bin steady.bin --max-error 25
 

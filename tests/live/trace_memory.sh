@@ -149,7 +149,7 @@ expect_known "children, forks, execs and a first thread that exits" 5
 
 # The kernel would swap the probes of a process with those of its child, if it were let.
 trace --memory -- bash -c 'for _ in {1..20}; do (sh -c "$0 known; true"; true); done' "$allocs"
-if [[ $(printf '%s\n' 6.12 "$(uname -r)" | sort -V | head -n 1) == 6.12 ]]; then
+if printf '%s\n' 6.12 "$(uname -r)" | sort -CV; then
 	expect_known "short-lived grandchildren" 20
 else
 	expect_sites "short-lived grandchildren" '.lost > 0 or known(20)'
@@ -162,7 +162,7 @@ trace --memory -- "$allocs"_stripped known
 grep -q 'found no malloc in process' trace.err || fail "no warning: $(cat trace.err)"
 pass "a program without a visible allocator gets a warning"
 
-jemalloc=$(ldconfig -p | awk '/libjemalloc\.so\.2/ { print $NF; exit }')
+jemalloc=$(ldconfig -p | awk '/libjemalloc\.so\.2/ && !found++ { print $NF }')
 if [[ $jemalloc ]]; then
 	LD_PRELOAD=$jemalloc trace --memory -- "$allocs" known
 	expect_known "a command that uses jemalloc"
@@ -200,7 +200,7 @@ resume 2
 finish_waiting 638
 expect_known "one thread, in another mount namespace, with frees by an untraced one"
 
-cgroup=$(findmnt -nt cgroup2 -o TARGET | head -n 1)/wlsynth-memory-$$
+cgroup=$(findmnt -nft cgroup2 -o TARGET)/wlsynth-memory-$$
 if mkdir "$cgroup" 2>/dev/null; then
 	at_exit "rmdir $cgroup"
 	start_waiting "$allocs" wait fork known wait
