@@ -3,7 +3,6 @@
 # Sourced by each live test, whose first argument is the build directory. It moves to a scratch
 # directory, and at exit ends the test's background jobs and removes that directory.
 set -Eeuo pipefail
-trap 'echo "FAILED: status $? at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 
 sources=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=$(realpath "${1:?usage: $0 BUILD_DIR}")
@@ -26,6 +25,12 @@ clean_up() {
 	rm -rf "$scratch"
 }
 trap clean_up EXIT
+
+# Names the command that `set -e` ends the test for. A subshell's failure is its caller's to judge.
+explain_death() {
+	((BASH_SUBSHELL)) || echo "FAILED: status $1 at ${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}: $2" >&2
+}
+trap 'explain_death $? "$BASH_COMMAND"' ERR
 
 # at_exit COMMAND: runs after the background jobs have ended.
 at_exit() {
