@@ -32,7 +32,7 @@ static __always_inline enum call transfer_call(struct task_struct *task, __u32 f
 	case S_IFSOCK:
 		return CALL_SOCKET;
 	default:
-		return CALL_OTHER;
+		return CALL_TRANSFER;
 	}
 }
 

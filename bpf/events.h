@@ -57,6 +57,7 @@ enum call {
 	CALL_FUTEX_LOCK,
 	CALL_PIPE,
 	CALL_SOCKET,
+	CALL_TRANSFER, /* reads or writes any other kind of file, such as an eventfd */
 	CALL_POLL,
 	CALL_SIGNAL,
 	CALL_SLEEP_UNTIL,

@@ -52,6 +52,7 @@ static __always_inline enum source interrupt_source(const struct cpu_state *cpu,
 static __always_inline bool needs_waker_call(const struct wakeup *wakeup)
 {
 	return wakeup->sleeper_call == CALL_POLL || wakeup->sleeper_call == CALL_OTHER ||
+	       wakeup->sleeper_call == CALL_TRANSFER || wakeup->sleeper_flags & SLEEPER_SIGNALLED ||
 	       (wakeup->sleeper_call == CALL_FUTEX && !wakeup->futex);
 }
 
@@ -59,6 +60,7 @@ static __always_inline void name_waker(struct wakeup *wakeup)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *waker = traced(task);
+	__u64 futex = 0;
 
 	if (!waker) {
 		wakeup->source = SOURCE_FOREIGN;
@@ -68,7 +70,9 @@ static __always_inline void name_waker(struct wakeup *wakeup)
 	if (settings.block_stacks)
 		wakeup->waker_stack = capture_stack(waker, user_registers(task));
 	if (needs_waker_call(wakeup))
-		wakeup->waker_call = current_call(task, waker, &wakeup->futex);
+		wakeup->waker_call = current_call(task, waker, &futex);
+	if (!wakeup->futex)
+		wakeup->futex = futex;
 }
 
 /*

@@ -39,6 +39,33 @@ static enum cause cause_of(const struct wakeup *wakeup)
 	}
 }
 
+/* Whether the waker was doing what the sleeper waited for. */
+static bool calls_match(const struct wakeup *wakeup)
+{
+	enum call waker = wakeup->waker_call;
+
+	switch (wakeup->sleeper_call) {
+	case CALL_FUTEX:
+	case CALL_FUTEX_LOCK:
+		return waker == CALL_FUTEX;
+	case CALL_PIPE:
+	case CALL_SOCKET:
+	case CALL_TRANSFER:
+		return waker == wakeup->sleeper_call;
+	case CALL_POLL:
+		return waker == CALL_PIPE || waker == CALL_SOCKET || waker == CALL_TRANSFER;
+	default:
+		return false;
+	}
+}
+
+/* A pending signal may be meant for another thread of the process, or have a sender of its own. */
+static bool was_by_signal(const struct wakeup *wakeup)
+{
+	return wakeup->waker_call == CALL_SIGNAL ||
+	       (wakeup->sleeper_flags & SLEEPER_SIGNALLED && !calls_match(wakeup));
+}
+
 static enum via via_of(const struct wakeup *wakeup)
 {
 	if (wakeup->source == SOURCE_LOOPBACK)
@@ -46,7 +73,7 @@ static enum via via_of(const struct wakeup *wakeup)
 	/* Whatever call it was in, it had stopped on the way, at a lock or a page. */
 	if (wakeup->sleeper_flags & SLEEPER_UNINTERRUPTIBLE)
 		return VIA_OTHER;
-	if (wakeup->sleeper_flags & SLEEPER_SIGNALLED || wakeup->waker_call == CALL_SIGNAL)
+	if (was_by_signal(wakeup))
 		return VIA_SIGNAL;
 	switch (wakeup->sleeper_call) {
 	case CALL_FUTEX:

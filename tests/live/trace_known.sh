@@ -9,7 +9,7 @@ here=$(dirname "$(realpath "$0")")
 need_root
 
 for run in graph:2 mechanisms:0.5 timers:0.5 locks:0.3 rally:0.3 storm:0.2 awake:0.3 crowd:0.3 \
-	rename:0.3 exec:5; do
+	pending:0 rename:0.3 exec:5; do
 	trace -- "$known" "${run%:*}" "${run#*:}"
 	"check_${run%:*}"
 done

@@ -71,6 +71,12 @@ check_awake() {
 		'thread("nudger").activations > 5 and edges == []'
 }
 
+check_pending() {
+	expect "a signal that is merely pending is not taken for the mechanism" 'edges == [
+		"event-out>event-in:poll", "futex-out>futex-in:futex", "pipe-out>pipe-in:pipe",
+		"unix-out>unix-in:socket"]'
+}
+
 check_crowd() {
 	expect "a hundred sleepers hide no futex call" 'edges == ["giver>taker:futex"]'
 }

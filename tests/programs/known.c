@@ -330,6 +330,31 @@ static void awake(void)
 	START("nudger", tick, NULL, send_signal, &tid);
 }
 
+/* A signal to the process waits for its first thread, which is held as in vfork(). */
+static void pending(void)
+{
+	static int tokens, feed[2], local[2], event;
+
+	MUST(pipe(feed));
+	MUST(socketpair(AF_UNIX, SOCK_STREAM, 0, local));
+	event = MUST(eventfd(0, 0));
+	signal(SIGUSR1, ignore);
+	START("futex-in", token_take, &tokens, NULL, NULL);
+	START("futex-out", tick, NULL, token_give, &tokens);
+	START("pipe-in", read_fd, &feed[0], NULL, NULL);
+	START("pipe-out", tick, NULL, write_fd, &feed[1]);
+	START("unix-in", read_fd, &local[0], NULL, NULL);
+	START("unix-out", tick, NULL, write_fd, &local[1]);
+	START("event-in", poll_and_read, &event, NULL, NULL);
+	START("event-out", tick, NULL, count_event, &event);
+	if (MUST(syscall(SYS_clone, CLONE_VFORK | SIGCHLD, NULL, NULL, NULL, NULL)) == 0) {
+		MUST(kill(getppid(), SIGUSR1));
+		sleep_for(25 * period_ns);
+		_exit(0);
+	}
+	wait(NULL);
+}
+
 static void take_token(void *tokens)
 {
 	token_take(tokens);
@@ -446,21 +471,14 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*start)(void);
 	} scenarios[] = {
-		{ "graph", graph },
-		{ "mechanisms", mechanisms },
-		{ "timers", timers },
-		{ "locks", locks },
-		{ "rally", rally },
-		{ "storm", storm },
-		{ "steady", steady },
-		{ "solo", solo },
-		{ "awake", awake },
-		{ "crowd", crowd },
-		{ "disk", disk },
-		{ "rename", renaming },
-		{ "exec", second_thread_exec },
-		{ "churn", churn },
-		{ "family", family },
+		{ "graph", graph },	{ "mechanisms", mechanisms },
+		{ "timers", timers },	{ "locks", locks },
+		{ "rally", rally },	{ "storm", storm },
+		{ "steady", steady },	{ "solo", solo },
+		{ "awake", awake },	{ "pending", pending },
+		{ "crowd", crowd },	{ "disk", disk },
+		{ "rename", renaming }, { "exec", second_thread_exec },
+		{ "churn", churn },	{ "family", family },
 	};
 
 	if (argc > 3)

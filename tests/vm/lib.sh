@@ -14,7 +14,8 @@ done
 [[ $(uname -m) == x86_64 ]] || skip "tests/vm needs an x86-64 build"
 
 # NAME:SECONDS, for guests/backends. It adds the opt-in captures and the machine.
-scenarios=(mechanisms:1 timers:1 locks:0.5 rally:0.5 storm:0.5 awake:1 crowd:0.5 rename:0.5 exec:10)
+scenarios=(mechanisms:1 timers:1 locks:0.5 rally:0.5 storm:0.5 awake:1 pending:0 crowd:0.5
+	rename:0.5 exec:10)
 
 # CPUs share one thread, because qemu's parallel emulation can run stale code while the kernel
 # patches a probe in, which panics the guest.
