@@ -21,7 +21,7 @@ check_tree() {
 	"$1/bin/wlsynth" emit trace.bin --calibration 20 >app.json
 	jq -e '.tasks | keys | any(startswith("worker"))' app.json >/dev/null || fail "no workers: $(head -c 1000 app.json)"
 	timeout -s KILL 30 rt-app app.json 2>rt-app.err || fail "rt-app: $(cat rt-app.err)"
-	"$1/bin/wlsynth" report --html trace.bin | grep -c '<script' >/dev/null || fail "no page"
+	prints '<script' "$1/bin/wlsynth" report --html trace.bin || fail "no page"
 	pass "trace, emit and rt-app work from $1"
 }
 check_tree "a prefix" wlsynth.1 site-functions

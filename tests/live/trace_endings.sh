@@ -67,4 +67,4 @@ stop_known
 expect "a tracer that falls behind counts its loss" '.complete and .lost > 0'
 grep -qE "warning: .* $(jq .lost report.json) records lost" trace.err ||
 	fail "the loss is not reported: $(cat trace.err)"
-"$slices" trace.bin | grep -c '"after_hole": true' >/dev/null || fail "no slice marks the hole"
+prints '"after_hole": true' "$slices" trace.bin || fail "no slice marks the hole"
