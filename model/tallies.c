@@ -30,7 +30,6 @@ void tally_sums_add(struct tally_sums *sums, const struct tally *tally)
 
 tally_vec tally_sums_take(struct tally_sums *sums)
 {
-
 	tally_vec taken = { 0 };
 
 	table_take_each(entry, sums->table) {

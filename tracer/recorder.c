@@ -8,7 +8,6 @@
 #include "core/machine.h"
 #include "core/trace_writer.h"
 #include "tracer/capture.h"
-
 #include "tracer/classify.h"
 #include "tracer/descriptions.h"
 #include "tracer/rings.h"

@@ -10,7 +10,6 @@
 #define LARGEST_PERIOD_NS (100 * NS_PER_MS)
 
 enum {
-
 	MOST_BLOCKS = 1 << 22, /* about 400 MB */
 };
 

@@ -2,7 +2,6 @@
 #include "tracer/memory/processes.h"
 
 #include <errno.h>
-
 #include <unistd.h>
 
 #include "core/file.h"

@@ -2,7 +2,6 @@
 #include "tracer/memory/uprobes.h"
 
 #include <errno.h>
-
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <sys/stat.h>
