@@ -5,9 +5,9 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "core/json.h"
 #include "core/text.h"
-#include "emit/json.h"
-#include "emit/report/table.h"
+#include "report/text/table.h"
 #include "tracer/cost/bench.h"
 
 struct bench_options {

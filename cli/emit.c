@@ -2,10 +2,10 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/record.h"
+#include "cli/target.h"
 #include "cli/terminal.h"
-#include "emit/replay/target.h"
-#include "emit/replay/tune.h"
-#include "emit/rtapp/caveats.h"
+#include "cli/tune.h"
+#include "emit/caveats.h"
 
 /* Leaves a margin within the 90 seconds that --tune promises. */
 static const int64_t TUNING_NS = 80 * NS_PER_S;

@@ -67,7 +67,8 @@ static struct error *handle_option(void *context, int key, const char *value)
 	case OPT_TID:
 		return parse_ids("--tid", value, &request->import.selection.tids);
 	case OPT_COMM:
-		request->pattern = earlier ? xprintf("%s|%s", earlier, value) : xstrdup(value);
+		request->pattern =
+			earlier ? must_printf("%s|%s", earlier, value) : must_strdup(value);
 		free(earlier);
 		return *value ? NULL : error_new("--comm needs a regular expression");
 	default:

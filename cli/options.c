@@ -12,7 +12,7 @@ struct error *options_parse(int argc, char **argv, const char *short_options,
 	/* A colon, after any leading '+', makes getopt tell a missing value from an unknown option.
 	 */
 	int flags = *short_options == '+';
-	AUTO_FREE char *spec = xprintf("%.*s:%s", flags, short_options, short_options + flags);
+	AUTO_FREE char *spec = must_printf("%.*s:%s", flags, short_options, short_options + flags);
 	int key;
 
 	opterr = 0;
@@ -108,7 +108,7 @@ struct error *parse_size(const char *option, const char *text, size_t *bytes)
 
 struct error *parse_ids(const char *option, const char *text, index_vec *ids)
 {
-	AUTO_FREE char *copy = xstrdup(text);
+	AUTO_FREE char *copy = must_strdup(text);
 
 	for (char *rest = copy; rest;) {
 		int64_t id;

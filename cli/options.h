@@ -5,7 +5,7 @@
 #include <getopt.h>
 
 #include "core/error.h"
-#include "core/trace.h"
+#include "core/format/trace.h"
 
 /* Keys of long options. Each command numbers its own from OPT_FIRST_OWN. */
 enum {

@@ -45,10 +45,10 @@ struct error *output_open(struct output *output, const char *path)
 		output->stream = fopen(path, "we");
 		return output->stream ? NULL : output_unwritable(path, errno);
 	}
-	output->target = exists ? realpath(path, NULL) : xstrdup(path);
+	output->target = exists ? realpath(path, NULL) : must_strdup(path);
 	if (!output->target || (exists && access(path, W_OK) < 0))
 		return output_unwritable(path, errno);
-	output->temporary = xprintf("%s.XXXXXX", output->target);
+	output->temporary = must_printf("%s.XXXXXX", output->target);
 	fd = mkostemp(output->temporary, O_CLOEXEC);
 	if (fd < 0) {
 		*output->temporary = '\0';

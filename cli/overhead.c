@@ -6,9 +6,9 @@
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "core/json.h"
 #include "core/text.h"
-#include "emit/json.h"
-#include "emit/report/table.h"
+#include "report/text/table.h"
 #include "tracer/cost/overhead.h"
 
 struct overhead_options {

@@ -2,7 +2,7 @@
 /* Tracing on behalf of the commands that run rt-app. */
 #pragma once
 
-#include "emit/replay/trial.h"
+#include "cli/trial.h"
 
 /* Fails as recording would, for use before long preparations. */
 struct error *check_can_record(void);

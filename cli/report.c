@@ -4,9 +4,9 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "emit/html/html.h"
-#include "emit/perfetto/perfetto.h"
-#include "emit/report/report.h"
+#include "report/html/html.h"
+#include "report/perfetto/perfetto.h"
+#include "report/report.h"
 
 typedef void printer(FILE *out, struct workload *workload);
 

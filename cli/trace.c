@@ -154,11 +154,11 @@ static char *describe_cost(const struct tracer_options *options, const struct tr
 	bool probes_calls = options->extras.captured & (CAPTURE_SYSCALLS | CAPTURE_MEMORY);
 
 	if (!result->cost_ns)
-		return xstrdup("");
-	return xprintf("; it cost them about %s of CPU (%.1f%%)%s",
-		       text_duration(result->cost_ns).text,
-		       100 * MIN(ratio(result->cost_ns, result->run_ns), 1),
-		       probes_calls ? ", apart from the probes on their calls" : "");
+		return must_strdup("");
+	return must_printf("; it cost them about %s of CPU (%.1f%%)%s",
+			   text_duration(result->cost_ns).text,
+			   100 * MIN(ratio(result->cost_ns, result->run_ns), 1),
+			   probes_calls ? ", apart from the probes on their calls" : "");
 }
 
 static void summarize(const struct tracer_options *options, const struct tracer_result *result)

@@ -12,7 +12,7 @@
 
 static struct error *check(const char *path)
 {
-	AUTO_FREE char *copy = xstrdup(path);
+	AUTO_FREE char *copy = must_strdup(path);
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
 
@@ -41,7 +41,7 @@ struct error *trace_file_init(struct trace_file *file, const char *path)
 	if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
 		file->path = realpath(path, NULL);
 	if (!file->path)
-		file->path = xstrdup(path);
+		file->path = must_strdup(path);
 	return check(file->path);
 }
 
@@ -63,11 +63,11 @@ struct error *trace_file_open(void *context, int *fd)
 	if (lstat(file->path, &status) < 0) {
 		file->created = true;
 	} else if (S_ISREG(status.st_mode)) {
-		AUTO_FREE char *backup = xprintf("%s.old", file->path);
+		AUTO_FREE char *backup = must_printf("%s.old", file->path);
 
 		if (rename(file->path, backup) < 0)
 			return output_unwritable(backup, errno);
-		file->backup = xstrdup(backup);
+		file->backup = must_strdup(backup);
 	}
 	*fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	return *fd < 0 ? output_unwritable(file->path, errno) : NULL;

@@ -3,7 +3,7 @@
 
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "emit/report/comparison.h"
+#include "report/comparison.h"
 
 struct error *handle_verdict_option(void *context, int key, const char *value)
 {
@@ -15,7 +15,7 @@ struct error *handle_verdict_option(void *context, int key, const char *value)
 		options->json = true;
 		return NULL;
 	case OPT_MAX_ERROR:
-		number = xstrdup(value);
+		number = must_strdup(value);
 		if (*number && number[strlen(number) - 1] == '%')
 			number[strlen(number) - 1] = '\0';
 		return parse_real("--max-error", number, 0, 100, &options->max_error);

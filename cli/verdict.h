@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "model/observation.h"
+#include "model/metrics/observation.h"
 
 struct verdict_options {
 	struct span span;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/record.h"
+#include "cli/target.h"
 #include "cli/terminal.h"
 #include "cli/verdict.h"
-#include "emit/replay/target.h"
-#include "emit/rtapp/caveats.h"
+#include "emit/caveats.h"
 
 struct verify_options {
 	struct verdict_options verdict;

@@ -21,7 +21,7 @@ struct error *file_temporary(int *fd)
 
 	if (!folder || !*folder)
 		folder = "/tmp";
-	path = xprintf("%s/wlsynth-XXXXXX", folder);
+	path = must_printf("%s/wlsynth-XXXXXX", folder);
 	*fd = mkostemp(path, O_CLOEXEC);
 	if (*fd < 0)
 		return error_new("cannot create a temporary file in %s: %s; set TMPDIR", folder,

@@ -10,14 +10,14 @@
 /* The value of the first line of /proc/cpuinfo with this key, or NULL. */
 static char *cpuinfo_value(const char *cpuinfo, const char *key)
 {
-	AUTO_FREE char *start = xprintf("\n%s", key);
+	AUTO_FREE char *start = must_printf("\n%s", key);
 	const char *value = strstr(cpuinfo, start);
 
 	value = value ? strchr(value, ':') : NULL;
 	if (!value)
 		return NULL;
 	value += 1 + strspn(value + 1, " ");
-	return xprintf("%.*s", (int)strcspn(value, "\n"), value);
+	return must_printf("%.*s", (int)strcspn(value, "\n"), value);
 }
 
 /* Virtual machines give many CPUs one name, and arm64 gives none, so the numbers count too. */
@@ -26,14 +26,14 @@ static char *cpu_model(void)
 	static const char *const keys[] = { "model name",      "cpu family", "model\t",
 					    "CPU implementer", "CPU part",   "uarch" };
 	AUTO_FREE char *cpuinfo = file_read_text("/proc/cpuinfo");
-	char *model = xstrdup("");
+	char *model = must_strdup("");
 
 	for (size_t i = 0; cpuinfo && i < ARRAY_SIZE(keys); i++) {
 		AUTO_FREE char *value = cpuinfo_value(cpuinfo, keys[i]);
 		char *before = model;
 
 		if (value) {
-			model = xprintf("%s%s%s", before, *before ? " / " : "", value);
+			model = must_printf("%s%s%s", before, *before ? " / " : "", value);
 			free(before);
 		}
 	}
@@ -47,14 +47,15 @@ void machine_describe(struct machine *machine, const char *source)
 
 	uname(&system);
 	*machine = (struct machine){
-		.source = xstrdup(source),
-		.kernel = xstrdup(system.release),
-		.arch = xstrdup(system.machine),
+		.source = must_strdup(source),
+		.kernel = must_strdup(system.release),
+		.arch = must_strdup(system.machine),
 		.cpu_model = cpu_model(),
 		.online_cpus = sysconf(_SC_NPROCESSORS_ONLN),
 	};
 	for (long cpu = 0; cpu < cpus; cpu++) {
-		AUTO_FREE char *path = xprintf("/sys/devices/system/cpu/cpu%ld/cpu_capacity", cpu);
+		AUTO_FREE char *path =
+			must_printf("/sys/devices/system/cpu/cpu%ld/cpu_capacity", cpu);
 		AUTO_FREE char *capacity = file_read_text(path);
 
 		vec_push(&machine->capacities,

@@ -2,7 +2,7 @@
 /* The machine that wlsynth is running on. */
 #pragma once
 
-#include "core/trace.h"
+#include "core/format/trace.h"
 
 /* Release it with machine_deinit(). What cannot be found out is left empty. */
 void machine_describe(struct machine *machine, const char *source);

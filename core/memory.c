@@ -14,17 +14,17 @@ static void *checked(void *memory)
 	return memory;
 }
 
-void *xcalloc(size_t count, size_t size)
+void *must_calloc(size_t count, size_t size)
 {
 	return checked(calloc(count ? count : 1, size));
 }
 
-char *xstrdup(const char *text)
+char *must_strdup(const char *text)
 {
 	return checked(strdup(text));
 }
 
-char *xprintf(const char *format, ...)
+char *must_printf(const char *format, ...)
 {
 	va_list args;
 	char *text;

@@ -10,11 +10,11 @@
 
 #include "core/util.h"
 
-__attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);
-__attribute__((returns_nonnull)) char *xstrdup(const char *text);
-__attribute__((returns_nonnull)) PRINTF_LIKE(1) char *xprintf(const char *format, ...);
+__attribute__((returns_nonnull)) void *must_calloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) char *must_strdup(const char *text);
+__attribute__((returns_nonnull)) PRINTF_LIKE(1) char *must_printf(const char *format, ...);
 
-#define NEW(type, count) ((type *)xcalloc(count, sizeof(type)))
+#define NEW(type, count) ((type *)must_calloc(count, sizeof(type)))
 
 static inline void free_pointee(void *pointer)
 {
@@ -65,7 +65,7 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *cap, size_t wa
 #define vec_unshare(vec)                                                                           \
 	do {                                                                                       \
 		const void *shared_ = (vec)->at;                                                   \
-		(vec)->at = xcalloc((vec)->len, sizeof(*(vec)->at));                               \
+		(vec)->at = must_calloc((vec)->len, sizeof(*(vec)->at));                           \
 		(vec)->cap = (vec)->len;                                                           \
 		if (shared_)                                                                       \
 			memcpy((vec)->at, shared_, (vec)->len * sizeof(*(vec)->at));               \

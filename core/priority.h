@@ -2,7 +2,7 @@
 /* The kernel's one scale for the priorities of all policies, on which lower is more urgent. */
 #pragma once
 
-#include "core/trace.h"
+#include "core/format/trace.h"
 
 enum {
 	PRIO_DEADLINE = -1,

@@ -3,9 +3,6 @@
 find_path(IGRAPH_INCLUDE_DIRS igraph_matrix_list.h PATH_SUFFIXES igraph NO_CACHE REQUIRED)
 find_library(IGRAPH_LIBRARY NAMES libigraph.a igraph REQUIRED)
 
-add_library(model STATIC adjust.c call_sites.c census.c comparison.c compose.c ensemble.c epochs.c
-            excerpt.c explanation.c graph.c groups.c histogram.c lap.c observation.c partition.c
-            profile.c rarities.c reshape.c roles.c runtime.c scenes.c script.c spares.c summary.c
-            tallies.c timeline.c workload.c)
+add_folder_library(model)
 target_include_directories(model SYSTEM PRIVATE ${IGRAPH_INCLUDE_DIRS})
 target_link_libraries(model PUBLIC core PRIVATE ${IGRAPH_LIBRARY} m)

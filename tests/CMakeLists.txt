@@ -6,7 +6,7 @@ add_subdirectory(unit)
 # Never built: it tells clang-tidy how the fuzz targets are compiled.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
-target_link_libraries(fuzz_sources PRIVATE emit import)
+target_link_libraries(fuzz_sources PRIVATE emit report import)
 
 foreach(label live vm)
   file(GLOB scripts CONFIGURE_DEPENDS ${label}/*_*.sh)

@@ -89,10 +89,10 @@ struct error *attach_interrupts(struct bpf_object *object, link_vec *links)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
-		AUTO_FREE char *entry = xprintf("%s_entry", pairs[i].tracepoints);
-		AUTO_FREE char *end = xprintf("%s_exit", pairs[i].tracepoints);
-		AUTO_FREE char *enter = xprintf("enter_%s", pairs[i].programs);
-		AUTO_FREE char *leave = xprintf("leave_%s", pairs[i].programs);
+		AUTO_FREE char *entry = must_printf("%s_entry", pairs[i].tracepoints);
+		AUTO_FREE char *end = must_printf("%s_exit", pairs[i].tracepoints);
+		AUTO_FREE char *enter = must_printf("enter_%s", pairs[i].programs);
+		AUTO_FREE char *leave = must_printf("leave_%s", pairs[i].programs);
 
 		/* The exit first, so that no entry is seen without it. */
 		if (try_tracepoint(object, leave, end, links))
@@ -177,7 +177,7 @@ struct error *run_iterator(const struct bpf_link *link, size_t size, record_visi
 			   void *context)
 {
 	CLEANUP(close_fd) int fd = bpf_iter_create(bpf_link__fd(link));
-	AUTO_FREE void *record = xcalloc(1, size);
+	AUTO_FREE void *record = must_calloc(1, size);
 	ssize_t got;
 
 	if (fd < 0)

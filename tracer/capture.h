@@ -2,7 +2,7 @@
 /* All that --syscalls, --stacks and --memory add to a recording, behind one set of calls. */
 #pragma once
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 #include "tracer/probes.h"
 #include "tracer/tallies.h"
 

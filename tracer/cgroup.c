@@ -23,7 +23,7 @@ static char *find_mount(void)
 		return NULL;
 	while (!directory && (mount = getmntent(mounts))) {
 		if (strcmp(mount->mnt_type, "cgroup2") == 0)
-			directory = xstrdup(mount->mnt_dir);
+			directory = must_strdup(mount->mnt_dir);
 	}
 	endmntent(mounts);
 	return directory;
@@ -45,7 +45,7 @@ static bool directory_id(const char *directory, uint64_t *id)
 struct error *cgroup_find_id(const char *path, uint64_t *id)
 {
 	AUTO_FREE char *mount = find_mount();
-	AUTO_FREE char *within = mount ? xprintf("%s/%s", mount, path) : NULL;
+	AUTO_FREE char *within = mount ? must_printf("%s/%s", mount, path) : NULL;
 
 	if ((within && directory_id(within, id)) || directory_id(path, id))
 		return NULL;
@@ -63,14 +63,15 @@ static char *search_hierarchy(uint64_t id)
 	uint64_t found;
 
 	if (!walk)
-		return xstrdup("");
+		return must_strdup("");
 	while (!path && (entry = fts_read(walk))) {
 		if (entry->fts_info == FTS_D && directory_id(entry->fts_path, &found) &&
 		    found == id)
-			path = xstrdup(entry->fts_level ? entry->fts_path + strlen(mount) : "/");
+			path = must_strdup(entry->fts_level ? entry->fts_path + strlen(mount)
+							    : "/");
 	}
 	fts_close(walk);
-	return path ? path : xstrdup("");
+	return path ? path : must_strdup("");
 }
 
 char *cgroup_path(struct cgroup_names *names, uint64_t id)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bpf/events.h"
-#include "core/trace.h"
+#include "core/format/trace.h"
 
 /* The slice's times count from origin_ns. */
 struct slice classify_slice(const struct slice_event *event, int64_t origin_ns);

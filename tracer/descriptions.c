@@ -15,7 +15,7 @@ static bool allows(const __u64 *mask, uint32_t cpu)
 static char *affinity_list(const struct describer *describer, const __u64 *mask)
 {
 	uint32_t count = MIN(describer->possible_cpus, AFFINITY_WORDS * 64), allowed = 0;
-	char *list = xstrdup("");
+	char *list = must_strdup("");
 
 	for (uint32_t cpu = 0; cpu < count; cpu++)
 		allowed += allows(mask, cpu);
@@ -29,8 +29,8 @@ static char *affinity_list(const struct describer *describer, const __u64 *mask)
 			continue;
 		while (cpu + 1 < count && allows(mask, cpu + 1))
 			cpu++;
-		list = xprintf(first == cpu ? "%s%s%u" : "%s%s%u-%u", before, *before ? "," : "",
-			       first, cpu);
+		list = must_printf(first == cpu ? "%s%s%u" : "%s%s%u-%u", before,
+				   *before ? "," : "", first, cpu);
 		free(before);
 	}
 	return list;
@@ -56,7 +56,7 @@ struct thread describe_thread(struct describer *describer, const struct thread_e
 			   .util_min = now->util_min,
 			   .util_max = now->util_max },
 		.affinity = affinity_list(describer, now->affinity),
-		.cgroup = xstrdup(cgroup_path(&describer->cgroups, now->cgroup_id)),
+		.cgroup = must_strdup(cgroup_path(&describer->cgroups, now->cgroup_id)),
 	};
 
 	memcpy(thread.name, now->name, sizeof(thread.name) - 1);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bpf/events.h"
-#include "core/trace.h"
+#include "core/format/trace.h"
 #include "tracer/cgroup.h"
 
 /* All zeroes, with these three set, is ready for use. */

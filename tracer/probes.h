@@ -2,7 +2,7 @@
 /* The BPF programs of one back end, loaded and attached. Nothing outlives the descriptors. */
 #pragma once
 
-#include "core/trace.h"
+#include "core/format/trace.h"
 #include "tracer/target.h"
 
 enum backend {

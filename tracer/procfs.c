@@ -10,7 +10,7 @@
 
 void procfs_list_threads(uint32_t tgid, index_vec *tids)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/task", tgid);
+	AUTO_FREE char *path = must_printf("/proc/%u/task", tgid);
 	DIR *threads = opendir(path);
 	const struct dirent *entry;
 
@@ -36,7 +36,7 @@ static void add_if_code(map_entry_vec *entries, const char *line)
 	    !strchr(access, 'x'))
 		return;
 	entry.device = makedev(major, minor);
-	entry.path = xprintf("%.*s", (int)strcspn(line + path_at, "\n"), line + path_at);
+	entry.path = must_printf("%.*s", (int)strcspn(line + path_at, "\n"), line + path_at);
 	vec_push(entries, entry);
 }
 
@@ -55,7 +55,7 @@ static void read_code(const char *path, map_entry_vec *entries)
 
 void procfs_read_code(uint32_t tid, map_entry_vec *entries)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/maps", tid);
+	AUTO_FREE char *path = must_printf("/proc/%u/maps", tid);
 
 	read_code(path, entries);
 }
@@ -96,7 +96,7 @@ void procfs_list_code(const index_vec *tids, mapped_file_vec *files)
 
 static uint32_t read_status(uint32_t tid, const char *heading)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/status", tid);
+	AUTO_FREE char *path = must_printf("/proc/%u/status", tid);
 	AUTO_FREE char *status = file_read_text(path);
 	const char *line = status ? strstr(status, heading) : NULL;
 

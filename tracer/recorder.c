@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "core/format/trace_writer.h"
 #include "core/machine.h"
-#include "core/trace_writer.h"
 #include "tracer/capture.h"
 #include "tracer/classify.h"
 #include "tracer/descriptions.h"

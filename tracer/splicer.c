@@ -84,8 +84,8 @@ void splicer_note_thread(struct splicer *splicer, const struct thread *thread)
 	thread_deinit(&member->thread);
 	member->thread = *thread;
 	member->thread.in_io = in_io;
-	member->thread.affinity = xstrdup(thread->affinity);
-	member->thread.cgroup = xstrdup(thread->cgroup);
+	member->thread.affinity = must_strdup(thread->affinity);
+	member->thread.cgroup = must_strdup(thread->cgroup);
 	if (member->id != NONE)
 		write_member(splicer, member);
 	else if (splicer->passed % 2 &&

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 #include "tracer/windows.h"
 
 struct splicer;

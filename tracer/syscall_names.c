@@ -41,8 +41,8 @@ static char *look_up(uint32_t number, bool compat)
 	if (name)
 		return name;
 	if (number - FIRST_RECENT < ARRAY_SIZE(recent))
-		return xstrdup(recent[number - FIRST_RECENT]);
-	return xprintf("syscall_%u", number);
+		return must_strdup(recent[number - FIRST_RECENT]);
+	return must_printf("syscall_%u", number);
 }
 
 void syscall_name(struct syscall_names *names, uint32_t number, char label[LABEL_SIZE])

@@ -2,7 +2,7 @@
 /* The names of this architecture's system calls, and of those of its 32-bit programs. */
 #pragma once
 
-#include "core/details.h"
+#include "core/format/details.h"
 
 /* All zeroes is an empty cache. */
 struct syscall_names {

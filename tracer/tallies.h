@@ -2,7 +2,7 @@
 /* Merges tallies that are close in time, so that a trace holds a few a second of each key. */
 #pragma once
 
-#include "core/details.h"
+#include "core/format/details.h"
 #include "tracer/windows.h"
 
 struct tallies;

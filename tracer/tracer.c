@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/format/trace.h"
 #include "core/text.h"
-#include "core/trace.h"
 #include "tracer/child.h"
 #include "tracer/recorder.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bpf/events.h"
-#include "core/trace.h"
+#include "core/format/trace.h"
 
 struct boundary {
 	int64_t time_ns;

@@ -19,7 +19,7 @@ json_object *global_section(enum dialect dialect, const struct calibration *cali
 			    int32_t duration_s)
 {
 	json_object *global = json_object_new_object();
-	AUTO_FREE char *cpu = xprintf("CPU%u", calibration->cpu);
+	AUTO_FREE char *cpu = must_printf("CPU%u", calibration->cpu);
 
 	json_add_int(global, "duration", duration_s);
 	if (calibration->ns_per_loop)

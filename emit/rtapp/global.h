@@ -2,8 +2,8 @@
 /* The "global" section of an rt-app file. */
 #pragma once
 
-#include "emit/json.h"
-#include "emit/rtapp/dialect.h"
+#include "core/json.h"
+#include "emit/dialect.h"
 
 /* A duration of -1 lets rt-app run until its tasks end. */
 json_object *global_section(enum dialect dialect, const struct calibration *calibration,

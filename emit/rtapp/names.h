@@ -2,8 +2,8 @@
 /* The names of a replay's tasks. */
 #pragma once
 
-#include "emit/rtapp/dialect.h"
-#include "model/groups.h"
+#include "emit/dialect.h"
+#include "model/analysis/groups.h"
 
 struct task_name {
 	char text[THREAD_NAME_SIZE];

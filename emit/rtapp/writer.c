@@ -7,7 +7,7 @@
 #include "core/machine.h"
 #include "emit/rtapp/global.h"
 #include "emit/rtapp/names.h"
-#include "emit/rtapp/toy_scheduler.h"
+#include "sim/scheduler.h"
 
 /* rt-app looks for its end only between events, so no `run` is longer than this. */
 static const int64_t LONGEST_RUN_NS = 100 * NS_PER_MS;

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "emit/rtapp/dialect.h"
-#include "model/groups.h"
+#include "emit/dialect.h"
+#include "model/analysis/groups.h"
 
 struct file_settings {
 	enum dialect dialect;

@@ -2,8 +2,8 @@
 /* predict TRACE DIALECT: the simulated error of emit's default file, in percent. */
 #include <stdio.h>
 
-#include "emit/rtapp/plan.h"
-#include "model/observation.h"
+#include "emit/plan.h"
+#include "model/metrics/observation.h"
 
 static struct error *predict(const char *path, const char *dialect)
 {
@@ -11,7 +11,7 @@ static struct error *predict(const char *path, const char *dialect)
 	CLEANUP(observation_deinit) struct observation original = { 0 };
 	CLEANUP(plan_deinit) struct plan plan = { 0 };
 	CLEANUP(script_deinit) struct script script = { 0 };
-	CLEANUP(dry_run_deinit) struct dry_run run = { 0 };
+	CLEANUP(simulation_deinit) struct simulation run = { 0 };
 	struct plan_options options = plan_defaults();
 
 	TRY(workload_open(&workload, path, WHOLE_TRACE, NULL));
@@ -19,7 +19,7 @@ static struct error *predict(const char *path, const char *dialect)
 	options.settings.duration_s = whole_seconds(span_length(workload.summary.span));
 	TRY(plan_init(&plan, &workload, &options));
 	plan_assemble(&plan, &script);
-	dry_run_init(&run, &script, &plan.production.machine, span_length(workload.summary.span));
+	simulation_init(&run, &script, &plan.ctx.machine, span_length(workload.summary.span));
 	observe_workload(&original, &workload, workload.summary.span);
 	printf("%.1f\n", 100 * profile_distance(&original.profile, &run.profile).mean);
 	return NULL;

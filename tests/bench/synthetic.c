@@ -9,8 +9,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "core/format/trace_writer.h"
 #include "core/machine.h"
-#include "core/trace_writer.h"
 
 enum {
 	TEAM = 16,

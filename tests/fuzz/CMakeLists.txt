@@ -3,7 +3,7 @@ file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
 file(GLOB shared CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM shared ${targets})
 add_library(fuzzing STATIC ${shared})
-target_link_libraries(fuzzing PUBLIC core model emit import)
+target_link_libraries(fuzzing PUBLIC core model emit report import)
 
 foreach(source ${targets})
   get_filename_component(name ${source} NAME_WE)

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
-#include "core/trace_reader.h"
+#include "core/format/trace_reader.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tracer/import/forms.h"
 #include "tracer/import/import.h"

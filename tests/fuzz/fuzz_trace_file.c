@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The input is a trace.bin: this reaches the container, and the search for chunks after damage. */
-#include "model/workload.h"
+#include "model/analysis/workload.h"
 #include "tests/fuzz/fuzzing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

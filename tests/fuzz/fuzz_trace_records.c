@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The input is a byte of options, and a recipe for a trace to report, compare or emit. */
-#include "emit/html/html.h"
-#include "emit/perfetto/perfetto.h"
-#include "emit/report/comparison.h"
-#include "emit/report/report.h"
-#include "emit/rtapp/caveats.h"
+#include "emit/caveats.h"
+#include "report/comparison.h"
+#include "report/html/html.h"
+#include "report/perfetto/perfetto.h"
+#include "report/report.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/fuzz/recipe.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tests/fuzz/recipe.h"
 
-#include "core/chunk.h"
-#include "core/slice_codec.h"
+#include "core/format/chunk.h"
+#include "core/format/slice_codec.h"
 
 /* A step is one of these, and then its varints. */
 enum step {

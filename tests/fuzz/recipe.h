@@ -5,6 +5,6 @@
  */
 #pragma once
 
-#include "core/bytes.h"
+#include "core/format/bytes.h"
 
 void follow_recipe(struct cursor recipe, byte_vec *file);

@@ -5,7 +5,7 @@ const assert = require("assert").strict;
 const { execFileSync } = require("child_process");
 const { Browser } = require("./browser.js");
 
-// As in emit/html/page/timeline_canvas.js.
+// As in report/html/page/timeline_canvas.js.
 const ROW_HEIGHT = 24, RULER_HEIGHT = 24, NAMES_WIDTH = 180, PEAKS_WIDTH = 56;
 
 function wlsynth(...words) {

@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 
 enum {
 	SOURCE,

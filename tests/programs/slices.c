@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/trace_reader.h"
+#include "core/format/trace_reader.h"
 
 static void print_slices(void *context, const struct slice *slices, size_t count)
 {

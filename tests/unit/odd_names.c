@@ -8,7 +8,7 @@
 
 static void add_details(struct sketch *sketch, const char *text)
 {
-	AUTO_FREE char *named = xprintf("%s|%s|%s", text, text, text);
+	AUTO_FREE char *named = must_printf("%s|%s|%s", text, text, text);
 	uint32_t stacks[] = { sketch_stack(sketch, named, text),
 			      sketch_stack(sketch, text, named, "libc.so.6") };
 

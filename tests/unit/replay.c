@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tests/unit/replay.h"
 
-#include "emit/rtapp/caveats.h"
+#include "emit/caveats.h"
 
 static void keep_note(void *context, enum notice_kind kind, const char *message)
 {

@@ -2,8 +2,8 @@
 /* Emits a made-up trace, and looks into the file. */
 #pragma once
 
-#include "emit/json.h"
-#include "emit/rtapp/plan.h"
+#include "core/json.h"
+#include "emit/plan.h"
 #include "tests/unit/sketch.h"
 
 #define NEW_REPLAY(name) CLEANUP(replay_deinit) struct replay name = { .options = plan_defaults() }

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 
 uint32_t sketch_thread(struct sketch *sketch, const char *name)
 {
@@ -58,16 +58,16 @@ uint32_t sketch_frames(struct sketch *sketch, const char *const *frames)
 
 	for (; *frames; frames++) {
 		struct location location = { .id = sketch->locations.len };
-		AUTO_FREE char *fields = xstrdup(*frames);
+		AUTO_FREE char *fields = must_strdup(*frames);
 		char *rest = fields;
 
-		location.module = xstrdup(strsep(&rest, "|"));
+		location.module = must_strdup(strsep(&rest, "|"));
 		location.offset = 0x1000 + location.id;
 		if (rest) {
-			char *function = xstrdup(strsep(&rest, "|"));
+			char *function = must_strdup(strsep(&rest, "|"));
 
 			vec_push(&location.frames,
-				 { function, xstrdup(rest ?: ""), rest ? 42 : 0 });
+				 { function, must_strdup(rest ?: ""), rest ? 42 : 0 });
 		}
 		vec_push(&sketch->locations, location);
 		vec_push(&stack.locations, location.id);

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "core/slice_codec.h"
-#include "model/workload.h"
+#include "core/format/slice_codec.h"
+#include "model/analysis/workload.h"
 
 #define SECONDS(seconds) ((seconds)*1e6)
 #define US(us) ((int64_t)((us)*NS_PER_US))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tests/unit/sketch.h"
 
-#include "model/comparison.h"
+#include "model/metrics/comparison.h"
 
 struct ticker {
 	const char *name;

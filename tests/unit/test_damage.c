@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 
 enum {
 	BLOCKS = 5,
@@ -113,7 +113,7 @@ static void assert_flip_noticed_or_harmless(int fd)
 	if (trace->complete || *trace->machine.kernel)
 		assert_string_equal(trace->machine.kernel, "6.1");
 	if (trace->complete)
-		assert_int_equal(workload.explanation.sums[TALLY_SYSCALL].at[0].count, BLOCKS);
+		assert_int_equal(workload.stack_profile.sums[TALLY_SYSCALL].at[0].count, BLOCKS);
 }
 
 static void a_flip_anywhere_costs_one_chunk_at_most(void **state)

@@ -144,7 +144,7 @@ static void short_lived_threads_keep_their_load(void **state)
 {
 	struct sketch sketch = { 0 };
 	uint32_t acceptor = sketch_thread(&sketch, "acceptor");
-	CLEANUP(dry_run_deinit) struct dry_run run = { 0 };
+	CLEANUP(simulation_deinit) struct simulation run = { 0 };
 	WORKLOAD(workload);
 	NEW_REPLAY(replay);
 
@@ -167,7 +167,7 @@ static void short_lived_threads_keep_their_load(void **state)
 	replay_emit(&replay, &workload);
 	assert_in_range(strlen(replay.text), 1, 64000);
 	assert_near(mean_of(&replay, "acceptor", "timer"), 2000, 0.02);
-	dry_run_init(&run, &replay.script, &replay.plan.production.machine, 10 * NS_PER_S);
+	simulation_init(&run, &replay.script, &replay.plan.ctx.machine, 10 * NS_PER_S);
 	assert_near(run.profile.bursts.count / 10.0, 1000, 0.2);
 	assert_near(run.profile.bursts.sum / (10 * NS_PER_S), 0.53, 0.03);
 }
@@ -285,7 +285,7 @@ static void affinity_and_names_are_kept_as_asked(void **state)
 
 	load_pool(&workload, SECONDS(1));
 	free(workload.trace.threads.at[0].affinity);
-	workload.trace.threads.at[0].affinity = xstrdup("1,4-5");
+	workload.trace.threads.at[0].affinity = must_strdup("1,4-5");
 	replay_emit(&plain, &workload);
 	assert_null(strstr(plain.text, "cpus"));
 	assert_noted(&plain, "--keep-affinity");

@@ -22,8 +22,7 @@ static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 				 count_of(&replay, "feeder", "timer"));
 		assert_near(mean_of(&replay, "feeder", "timer"), 1000, 0.02);
 		assert_near(mean_of(&replay, "worker", "run"),
-			    220 - block_cost_ns(&replay.plan.production.machine.costs, US(3780)) /
-					    1e3,
+			    220 - block_cost_ns(&replay.plan.ctx.machine.costs, US(3780)) / 1e3,
 			    0.03);
 	}
 }

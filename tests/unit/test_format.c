@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 
 enum {
 	SLICES = 3 * SLICES_PER_BLOCK

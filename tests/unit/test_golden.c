@@ -7,8 +7,8 @@
 
 #include <glob.h>
 
-#include "emit/json.h"
-#include "emit/report/report.h"
+#include "core/json.h"
+#include "report/report.h"
 
 /* What a report does not show of the slices. */
 struct sums {
@@ -57,7 +57,7 @@ static void assert_kept(json_object *kept, json_object *found, const char *where
 {
 	if (json_object_is_type(kept, json_type_object)) {
 		json_object_object_foreach(kept, key, value) {
-			AUTO_FREE char *inner = xprintf("%s/%s", where, key);
+			AUTO_FREE char *inner = must_printf("%s/%s", where, key);
 
 			assert_kept(value, json_object_object_get(found, key), inner);
 		}
@@ -76,7 +76,7 @@ static void assert_kept(json_object *kept, json_object *found, const char *where
 static void check_file(const char *path, int version)
 {
 	AUTO_FREE char *kept_path =
-		xprintf("%.*s.json", (int)(strlen(path) - strlen(".bin")), path);
+		must_printf("%.*s.json", (int)(strlen(path) - strlen(".bin")), path);
 	CLEANUP(json_release) json_object *kept = json_object_from_file(kept_path);
 	CLEANUP(json_release) json_object *found = describe(path);
 	uint8_t signature[SIGNATURE_SIZE];
@@ -95,7 +95,7 @@ static void check_file(const char *path, int version)
 static void every_version_has_files_that_read_as_they_did(void **state)
 {
 	for (int version = 1; version <= FORMAT_VERSION; version++) {
-		AUTO_FREE char *pattern = xprintf("%s/v%d-*.bin", GOLDEN_DIR, version);
+		AUTO_FREE char *pattern = must_printf("%s/v%d-*.bin", GOLDEN_DIR, version);
 		CLEANUP(globfree) glob_t files = { 0 };
 
 		if (glob(pattern, 0, NULL, &files) != 0)

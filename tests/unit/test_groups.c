@@ -26,7 +26,7 @@ static void assert_groups(struct sketch *sketch, const char *expected)
 
 static void add_threads(struct sketch *sketch, const char *names)
 {
-	AUTO_FREE char *copy = xstrdup(names);
+	AUTO_FREE char *copy = must_strdup(names);
 
 	for (char *rest = copy; rest;)
 		sketch_thread(sketch, strsep(&rest, " "));

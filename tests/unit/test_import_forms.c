@@ -156,12 +156,12 @@ static void any_event_may_be_the_one_that_is_cut(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		AUTO_FREE char *whole = xprintf(FTRACE "w-12 [001] d..2 7.000190: %s%s\n",
-						events[i][0], events[i][1]);
+		AUTO_FREE char *whole = must_printf(FTRACE "w-12 [001] d..2 7.000190: %s%s\n",
+						    events[i][0], events[i][1]);
 		int counts_from = (int)(strlen(whole) - strlen(events[i][1]) - 1);
 
 		for (int size = sizeof(FTRACE) - 1; whole[size]; size++) {
-			AUTO_FREE char *ended = xprintf("%.*s^C\nroot@board:~# ", size, whole);
+			AUTO_FREE char *ended = must_printf("%.*s^C\nroot@board:~# ", size, whole);
 
 			assert_true(same_import(whole, size, size < counts_from ? FTRACE : whole));
 			assert_true(same_import(ended, strlen(ended),
@@ -178,7 +178,7 @@ static void unrelated_events_change_nothing(void **state)
 	for (const char *at = clean; *at; at++) {
 		put_raw(&text, at, 1);
 		for (int i = 0; *at == '\n' && i < 30; i++) {
-			AUTO_FREE char *line = xprintf(
+			AUTO_FREE char *line = must_printf(
 				"z-99 (99) [%d] .... 7.0001%02d: tracing_mark_write: a-1 [0] 1.0: sched_switch: \n",
 				i % 2 ? 7 : 9000, 30 + i);
 

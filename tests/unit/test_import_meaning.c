@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What an import makes of events, above all of missing ones. Threads 1 to 3 are a, b and c. */
-#include "model/timeline.h"
+#include "model/sample/timeline.h"
 #include "tests/unit/imported.h"
 
 struct text {
@@ -27,23 +27,24 @@ static void say(struct text *text, char *line)
 
 static void event(struct text *text, int us, int cpu, int current, const char *flags, char *rest)
 {
-	say(text, xprintf("%s-%d (%d) [%03d] %s %d.%06d: %s\n", names[current], current,
-			  current >= 3 ? current : !!current, cpu, *text->flags ? flags : "",
-			  100 + us / 1000000, us % 1000000, rest));
+	say(text, must_printf("%s-%d (%d) [%03d] %s %d.%06d: %s\n", names[current], current,
+			      current >= 3 ? current : !!current, cpu, *text->flags ? flags : "",
+			      100 + us / 1000000, us % 1000000, rest));
 	free(rest);
 }
 
 static void change(struct text *text, int us, int cpu, int prev, const char *state, int next)
 {
 	event(text, us, cpu, prev, "d..2",
-	      xprintf("sched_switch: %s:%d [120] %s ==> %s:%d [120]", names[prev], prev, state,
-		      names[next], next));
+	      must_printf("sched_switch: %s:%d [120] %s ==> %s:%d [120]", names[prev], prev, state,
+			  names[next], next));
 }
 
 static void wake(struct text *text, int us, int cpu, int current, const char *flags, int wakee)
 {
 	event(text, us, cpu, current, flags,
-	      xprintf("sched_waking: comm=%s pid=%d prio=120 target_cpu=000", names[wakee], wakee));
+	      must_printf("sched_waking: comm=%s pid=%d prio=120 target_cpu=000", names[wakee],
+			  wakee));
 }
 
 static const char *story(struct text *text, const struct selection *selection)
@@ -84,7 +85,7 @@ static void a_missing_switch_in_is_made_good(void **state)
 	change(&text, 200, 0, 1, "S", 0);
 	wake(&text, 300, 1, 2, "d..2", 1);
 	event(&text, 399, 0, 1, "d..2",
-	      xstrdup("sched_stat_runtime: comm=a pid=1 runtime=70000 [ns]"));
+	      must_strdup("sched_stat_runtime: comm=a pid=1 runtime=70000 [ns]"));
 	change(&text, 400, 0, 1, "S", 0);
 	assert_string_equal(
 		story(&text, NULL),
@@ -109,7 +110,7 @@ static void lost_events_are_a_hole(void **state)
 
 	change(&text, 0, 0, 0, "R", 1);
 	wake(&text, 50, 0, 1, "d..2", 2);
-	say(&text, xstrdup("CPU:0 [LOST 700 EVENTS]\n"));
+	say(&text, must_strdup("CPU:0 [LOST 700 EVENTS]\n"));
 	change(&text, 900, 0, 0, "R", 1);
 	change(&text, 950, 0, 1, "S", 0);
 	assert_holds(story(&text, NULL),
@@ -117,7 +118,7 @@ static void lost_events_are_a_hole(void **state)
 	assert_int_equal(text.imported.trace.lost, 700);
 	assert_int_equal(text.imported.trace.losses.at[0].from_ns, US(50));
 	assert_int_equal(text.imported.trace.losses.at[0].to_ns, US(900));
-	say(&text, xstrdup("instance: CPU:0 [5 EVENTS DROPPED]\n"));
+	say(&text, must_strdup("instance: CPU:0 [5 EVENTS DROPPED]\n"));
 	story(&text, NULL);
 	assert_int_equal(text.imported.trace.lost, 705);
 }
@@ -135,7 +136,7 @@ static void an_overrun_trace_starts_with_its_last_buffer(void **state)
 	change(&text, 2000, 2, 3, "S", 0);
 	story(&text, NULL);
 	assert_int_equal(text.imported.trace.duration_ns, US(2000));
-	say(&text, xstrdup("##### CPU 1 buffer started ####\n"));
+	say(&text, must_strdup("##### CPU 1 buffer started ####\n"));
 	story(&text, NULL);
 	assert_int_equal(text.imported.trace.duration_ns, US(1000));
 }
@@ -147,11 +148,11 @@ static void a_reused_tid_is_a_new_thread(void **state)
 	change(&text, 0, 0, 0, "R", 2);
 	change(&text, 10, 0, 2, "X", 1);
 	event(&text, 20, 0, 1, "....",
-	      xstrdup("task_newtask: pid=2 comm=a clone_flags=3d0f00 oom_score_adj=0"));
+	      must_strdup("task_newtask: pid=2 comm=a clone_flags=3d0f00 oom_score_adj=0"));
 	event(&text, 21, 0, 1, "....",
-	      xstrdup("sched_process_fork: comm=a pid=1 child_comm=a child_pid=2"));
+	      must_strdup("sched_process_fork: comm=a pid=1 child_comm=a child_pid=2"));
 	event(&text, 22, 0, 1, "d..2",
-	      xstrdup("sched_wakeup_new: comm=a pid=2 prio=120 target_cpu=000"));
+	      must_strdup("sched_wakeup_new: comm=a pid=2 prio=120 target_cpu=000"));
 	change(&text, 30, 0, 1, "S", 2);
 	assert_holds(story(&text, NULL), "b 20 30 30 birth<a running");
 	assert_int_equal(text.imported.trace.threads.len, 3);
@@ -211,10 +212,10 @@ static void interrupt_events_stand_in_for_flags(void **state)
 	TEXT(text, "");
 
 	change(&text, 0, 0, 2, "S", 1);
-	event(&text, 1, 0, 1, "", xstrdup("irq_handler_exit: irq=30 ret=handled"));
-	event(&text, 10, 0, 1, "", xstrdup("irq_handler_entry: irq=30 name=gpu"));
+	event(&text, 1, 0, 1, "", must_strdup("irq_handler_exit: irq=30 ret=handled"));
+	event(&text, 10, 0, 1, "", must_strdup("irq_handler_entry: irq=30 name=gpu"));
 	wake(&text, 11, 0, 1, "", 2);
-	event(&text, 12, 0, 1, "", xstrdup("irq_handler_exit: irq=30 ret=handled"));
+	event(&text, 12, 0, 1, "", must_strdup("irq_handler_exit: irq=30 ret=handled"));
 	wake(&text, 13, 0, 1, "", 3);
 	change(&text, 20, 0, 1, "S", 2);
 	assert_holds(story(&text, NULL), "b 11 20 20 outside running; c 13 20 20 peer<a preempted");
@@ -238,11 +239,11 @@ static void work_is_scaled_to_the_top_frequency(void **state)
 	TEXT(text, "flags");
 	const struct slice *slices;
 
-	event(&text, 0, 1, 0, "....", xstrdup("cpu_frequency: state=500000 cpu_id=0"));
+	event(&text, 0, 1, 0, "....", must_strdup("cpu_frequency: state=500000 cpu_id=0"));
 	change(&text, 10, 0, 0, "R", 1);
 	change(&text, 1010, 0, 1, "S", 2);
 	event(&text, 1510, 1, 0, "....",
-	      xstrdup("tracing_mark_write: cpu_frequency_devlib:  state=2000000 cpu_id=0"));
+	      must_strdup("tracing_mark_write: cpu_frequency_devlib:  state=2000000 cpu_id=0"));
 	change(&text, 2010, 0, 2, "S", 3);
 	change(&text, 3010, 0, 3, "S", 0);
 	assert_holds(story(&text, NULL), "a 0 0 1000");
@@ -279,7 +280,8 @@ static void threads_are_selected(void **state)
 
 	text.bytes.len = 0;
 	say(&text,
-	    xstrdup("a-1 [0] 1.0: sched_switch: a:1 [120] S ==> b:2 [120]\nb-2 [0] 2.0: sched_switch: b:2 [120] S ==> a:1 [120]\n"));
+	    must_strdup(
+		    "a-1 [0] 1.0: sched_switch: a:1 [120] S ==> b:2 [120]\nb-2 [0] 2.0: sched_switch: b:2 [120] S ==> a:1 [120]\n"));
 	assert_holds(story(&text, &(struct selection){ .tgids = { &one, 1 } }), "record-tgid");
 }
 
@@ -292,7 +294,8 @@ static void threads_without_a_tgid_are_warned_of(void **state)
 	change(&text, 10, 0, 2, "S", 3);
 	story(&text, &(struct selection){ .tgids = { &one, 1 } });
 	assert_null(strstr(text.imported.notices, "leaves out"));
-	say(&text, xstrdup("c-3 (-----) [000] 100.1: sched_switch: c:3 [120] S ==> a:1 [120]\n"));
+	say(&text,
+	    must_strdup("c-3 (-----) [000] 100.1: sched_switch: c:3 [120] S ==> a:1 [120]\n"));
 	story(&text, &(struct selection){ .tgids = { &one, 1 } });
 	assert_holds(text.imported.notices,
 		     "leaves out 1 thread whose process input does not tell, such as 3 (c)");
@@ -322,7 +325,7 @@ static void a_frequency_out_of_order_is_refused(void **state)
 	TEXT(text, "flags");
 
 	change(&text, 0, 0, 0, "R", 1);
-	event(&text, 900000, 0, 1, "....", xstrdup("cpu_frequency: state=500000 cpu_id=0"));
+	event(&text, 900000, 0, 1, "....", must_strdup("cpu_frequency: state=500000 cpu_id=0"));
 	change(&text, 10, 0, 1, "S", 0);
 	assert_holds(story(&text, NULL), "time goes back");
 }

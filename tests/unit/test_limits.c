@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 
 #define YEAR (TRACE_MAX_NS / (double)NS_PER_US)
 
@@ -57,8 +57,8 @@ static void huge_ids_of_stacks_are_damage(void **state)
 	sketch.stacks.at[0].id = TRACE_MAX_STACKS - 1;
 	sketch_load(&sketch, 1000, &workload);
 	assert_int_equal(workload.trace.damaged, 2);
-	assert_int_equal(workload.explanation.sites.backtraces.locations.len, 0);
-	assert_int_equal(workload.explanation.sites.backtraces.stacks.len, 0);
+	assert_int_equal(workload.stack_profile.sites.backtraces.locations.len, 0);
+	assert_int_equal(workload.stack_profile.sites.backtraces.stacks.len, 0);
 }
 
 static void expansion_is_refused(void **state)
@@ -128,7 +128,7 @@ static void too_many_groups_are_not_replayed(void **state)
 	struct sketch sketch = { 0 };
 
 	for (int i = 0; i < 8193; i++) {
-		AUTO_FREE char *name = xprintf("%dx", i);
+		AUTO_FREE char *name = must_printf("%dx", i);
 
 		sketch_tick(&sketch, sketch_thread(&sketch, name), 0, 500);
 	}
@@ -138,7 +138,7 @@ static void too_many_groups_are_not_replayed(void **state)
 static void long_strings_are_cut(void **state)
 {
 	CLEANUP(trace_deinit) struct trace trace = { 0 };
-	AUTO_FREE char *kernel = xprintf("%1000000s", "");
+	AUTO_FREE char *kernel = must_printf("%1000000s", "");
 
 	assert_ok(trace_open_fd(&trace, sketch_write(&(struct sketch){ .kernel = kernel }, 1), ""));
 	assert_int_equal(strlen(trace.machine.kernel), 4096);
@@ -148,7 +148,7 @@ static void long_strings_are_cut(void **state)
 static void a_report_does_not_spell_out_gigabytes(void **state)
 {
 	CLEANUP(workload_deinit) struct workload workload;
-	AUTO_FREE char *frame = xprintf("%4000s|%4000s", "module", "function");
+	AUTO_FREE char *frame = must_printf("%4000s|%4000s", "module", "function");
 	struct sketch sketch = { .captured = CAPTURE_STACKS };
 	uint32_t stack = sketch_stack(&sketch, frame);
 
@@ -158,8 +158,8 @@ static void a_report_does_not_spell_out_gigabytes(void **state)
 			     (struct tally_key){ TALLY_BLOCK, sketch_thread(&sketch, "a"), stack },
 			     1, 1);
 	sketch_load(&sketch, SECONDS(1), &workload);
-	assert_true(workload.explanation.partial);
-	assert_in_range(workload.explanation.sums[TALLY_BLOCK].len, 100, 200);
+	assert_true(workload.stack_profile.partial);
+	assert_in_range(workload.stack_profile.sums[TALLY_BLOCK].len, 100, 200);
 }
 
 static void totals_of_centuries_do_not_overflow(void **state)
@@ -221,7 +221,7 @@ static void a_long_run_in_a_loop_stays_short_to_write(void **state)
 static void ties_do_not_swell_the_timeline(void **state)
 {
 	CLEANUP(workload_deinit) struct workload workload;
-	CLEANUP(ensembles_deinit) ensemble_vec ensembles = { 0 };
+	CLEANUP(components_deinit) component_vec components = { 0 };
 	CLEANUP(timeline_deinit) struct timeline timeline;
 	struct sketch sketch = { 0 };
 
@@ -230,8 +230,8 @@ static void ties_do_not_swell_the_timeline(void **state)
 		sketch_run(&sketch, 0, 0, 0, i % 100 ? CAUSE_RESUMED : CAUSE_IO)->ending =
 			END_PREEMPTED;
 	sketch_load(&sketch, 1000, &workload);
-	ensemble_add(vec_push(&ensembles, { 0 }), &workload, 0);
-	timeline_init(&timeline, &workload, &ensembles, 10);
+	component_add(vec_push(&components, { 0 }), &workload, 0);
+	timeline_init(&timeline, &workload, &components, 10);
 	assert_in_range(timeline.tracks.at[0].activations.len, 10, 40);
 	assert_in_range(timeline.tracks.at[0].runs.len, 10, 200);
 }

@@ -146,7 +146,7 @@ static void the_five_times_add_up_in_any_span(void **state)
 static void assert_replays(struct workload *workload, enum dialect dialect, bool exact,
 			   uint32_t threads)
 {
-	CLEANUP(dry_run_deinit) struct dry_run run = { 0 };
+	CLEANUP(simulation_deinit) struct simulation run = { 0 };
 	NEW_REPLAY(replay);
 
 	replay.options.settings.dialect = dialect;
@@ -157,11 +157,11 @@ static void assert_replays(struct workload *workload, enum dialect dialect, bool
 		       workload->grouping.groups.at[0].name, GROUP_NAME_SIZE);
 	replay_emit(&replay, workload);
 	assert_true(exact || strlen(replay.text) <= 16000);
-	dry_run_init(&run, &replay.script, &replay.plan.production.machine, NS_PER_S);
+	simulation_init(&run, &replay.script, &replay.plan.ctx.machine, NS_PER_S);
 	assert_false(run.stalls);
 }
 
-static void every_file_fits_and_passes_the_dry_run(void **state)
+static void every_file_fits_and_passes_the_simulation(void **state)
 {
 	for (unsigned seed = FIRST_REPLAYED; seed <= LAST_REPLAYED; seed++) {
 		CLEANUP(workload_deinit) struct workload workload;
@@ -180,7 +180,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(writing_and_reading_changes_nothing),
 		cmocka_unit_test(the_five_times_add_up_in_any_span),
-		cmocka_unit_test(every_file_fits_and_passes_the_dry_run),
+		cmocka_unit_test(every_file_fits_and_passes_the_simulation),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
 #include "tests/unit/sketch.h"
 
 #include "core/text.h"
-#include "model/histogram.h"
+#include "model/metrics/histogram.h"
 
 /* Sleeps to 100, waits to 110, runs to 150, is preempted to 170, runs to 200, in io to 500, runs to
  * 600. */

@@ -49,7 +49,7 @@ static struct process_tally *find_process(struct tallies *tallies, uint32_t pid)
 
 	HASH_FIND(hh, tallies->processes, &pid, sizeof(pid), process);
 	if (!process) {
-		AUTO_FREE char *path = xprintf("/proc/%u/comm", pid);
+		AUTO_FREE char *path = must_printf("/proc/%u/comm", pid);
 		AUTO_FREE char *name = file_read_text(path);
 
 		process = NEW(struct process_tally, 1);

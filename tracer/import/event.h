@@ -2,7 +2,7 @@
 /* The scheduler events that every importer produces, whatever form they were written in. */
 #pragma once
 
-#include "core/trace.h"
+#include "core/format/trace.h"
 
 enum {
 	PRIORITY_UNKNOWN = INT16_MAX,

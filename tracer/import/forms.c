@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/forms.h"
 
-#include "core/chunk.h"
+#include "core/format/chunk.h"
 #include "tracer/import/layers.h"
 #include "tracer/import/limits.h"
 

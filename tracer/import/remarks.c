@@ -13,7 +13,7 @@ static const char *value_after(const char *line, const char *key)
 static void keep_text(const char *value, char **text)
 {
 	if (value && !*text)
-		*text = xprintf("%.64s", value);
+		*text = must_printf("%.64s", value);
 }
 
 static void keep_cpu_count(const char *value, struct machine *machine)

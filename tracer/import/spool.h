@@ -2,7 +2,7 @@
 /* Keeps events, compressed, in a private temporary file, so that a pipe can be read twice over. */
 #pragma once
 
-#include "core/chunk.h"
+#include "core/format/chunk.h"
 #include "tracer/import/event.h"
 
 /* All zeroes is an empty one. */

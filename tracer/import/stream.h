@@ -4,8 +4,8 @@
 
 #include <signal.h>
 
-#include "core/bytes.h"
 #include "core/error.h"
+#include "core/format/bytes.h"
 
 struct stream;
 

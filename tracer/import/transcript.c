@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/transcript.h"
 
+#include "core/format/trace_writer.h"
 #include "core/priority.h"
-#include "core/trace_writer.h"
 
 /* So that a copy that is cut off, or damaged, loses no more than a recording would. */
 #define FLUSH_PERIOD_NS (500 * NS_PER_MS)

@@ -26,16 +26,16 @@ struct search {
 /* The first regular file of this name in a list of directories, or NULL. The caller frees it. */
 static char *find_file(const char *name, const char *directories, const char *origin, int mode)
 {
-	AUTO_FREE char *list = xstrdup(directories);
+	AUTO_FREE char *list = must_strdup(directories);
 	char *rest = list;
 
 	if (strchr(name, '/'))
-		return xstrdup(name);
+		return must_strdup(name);
 	for (const char *directory; (directory = strsep(&rest, ":"));) {
 		bool relative = strncmp(directory, "$ORIGIN", strlen("$ORIGIN")) == 0;
-		char *path =
-			relative ? xprintf("%s%s/%s", origin, directory + strlen("$ORIGIN"), name)
-				 : xprintf("%s/%s", *directory ? directory : ".", name);
+		char *path = relative ? must_printf("%s%s/%s", origin,
+						    directory + strlen("$ORIGIN"), name)
+				      : must_printf("%s/%s", *directory ? directory : ".", name);
 		struct stat file;
 
 		if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, mode) == 0)
@@ -85,7 +85,7 @@ static bool add_loader(struct command_files *files, Elf *elf)
 		path = elf_getdata_rawchunk(elf, segment.p_offset, segment.p_filesz, ELF_T_BYTE);
 		if (path)
 			vec_push(&files->paths,
-				 xprintf("%.*s", (int)path->d_size, (char *)path->d_buf));
+				 must_printf("%.*s", (int)path->d_size, (char *)path->d_buf));
 		return true;
 	}
 	return false;
@@ -109,14 +109,14 @@ void command_files_init(struct command_files *files, const char *command)
 {
 	AUTO_FREE char *found = find_file(command, getenv("PATH") ?: "/bin:/usr/bin", "", X_OK);
 	AUTO_FREE char *executable = found ? realpath(found, NULL) : NULL;
-	AUTO_FREE char *directory = xstrdup(executable ?: "");
-	AUTO_FREE char *preloads = xstrdup(getenv("LD_PRELOAD") ?: "");
+	AUTO_FREE char *directory = must_strdup(executable ?: "");
+	AUTO_FREE char *preloads = must_strdup(getenv("LD_PRELOAD") ?: "");
 	struct search search = { .origin = dirname(directory) };
 	char *rest = preloads;
 
 	*files = (struct command_files){ 0 };
 	if (executable) {
-		vec_push(&files->paths, xstrdup(executable));
+		vec_push(&files->paths, must_strdup(executable));
 		add_linked(files, executable, search);
 	}
 	for (const char *name; (name = strsep(&rest, ": "));)

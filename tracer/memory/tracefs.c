@@ -48,7 +48,7 @@ static bool command(const struct tracefs *tracefs, const char *line)
 
 static DIR *open_events(const struct tracefs *tracefs, const char *group)
 {
-	AUTO_FREE char *path = xprintf("events/%s", group);
+	AUTO_FREE char *path = must_printf("events/%s", group);
 	int fd = openat(tracefs->directory_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	return fd < 0 ? NULL : fdopendir(fd);
@@ -64,7 +64,7 @@ static int remove_group(const struct tracefs *tracefs, const char *group)
 	if (!events)
 		return 0;
 	while ((entry = readdir(events))) {
-		AUTO_FREE char *line = xprintf("-:%s/%s\n", group, entry->d_name);
+		AUTO_FREE char *line = must_printf("-:%s/%s\n", group, entry->d_name);
 
 		if (entry->d_type == DT_DIR && entry->d_name[0] != '.')
 			found += command(tracefs, line) || errno == EBUSY;
@@ -79,7 +79,7 @@ static char *group_prefix(void)
 	struct stat space = { 0 };
 
 	stat("/proc/self/ns/pid", &space);
-	return xprintf("wlsynth_%ju_", (uintmax_t)space.st_ino);
+	return must_printf("wlsynth_%ju_", (uintmax_t)space.st_ino);
 }
 
 /* For when a sweeper was killed along with its tracer. */
@@ -196,16 +196,17 @@ void tracefs_deinit(struct tracefs *tracefs)
 bool tracefs_define(const struct tracefs *tracefs, const char *event, bool on_return, int fd,
 		    uint64_t offset)
 {
-	AUTO_FREE char *line = xprintf("%c:%s/%s /proc/self/fd/%d:0x%" PRIx64 "\n",
-				       on_return ? 'r' : 'p', tracefs->group, event, fd, offset);
+	AUTO_FREE char *line =
+		must_printf("%c:%s/%s /proc/self/fd/%d:0x%" PRIx64 "\n", on_return ? 'r' : 'p',
+			    tracefs->group, event, fd, offset);
 
 	return command(tracefs, line);
 }
 
 uint32_t tracefs_event_id(const struct tracefs *tracefs, const char *event)
 {
-	AUTO_FREE char *path = xprintf("/proc/self/fd/%d/events/%s/%s/id", tracefs->directory_fd,
-				       tracefs->group, event);
+	AUTO_FREE char *path = must_printf("/proc/self/fd/%d/events/%s/%s/id",
+					   tracefs->directory_fd, tracefs->group, event);
 	AUTO_FREE char *id = file_read_text(path);
 
 	return id ? strtoul(id, NULL, 10) : 0;

@@ -99,7 +99,7 @@ void uprobes_free(struct uprobes *uprobes)
 static void define_event(struct uprobes *uprobes, struct binary *binary, int index, int fd,
 			 const entry_point_vec *entries)
 {
-	AUTO_FREE char *name = xprintf("heap_%td_%d", binary - uprobes->binaries.at, index);
+	AUTO_FREE char *name = must_printf("heap_%td_%d", binary - uprobes->binaries.at, index);
 
 	vec_each(entry, entries) {
 		bool belongs = index == RETURNS || entry->signature == (enum signature)index;

@@ -59,8 +59,8 @@ static inline bool read_stack_word(void *memory, __u64 address, __u64 *word)
 /* The file's last two fields are the stack pointer and the program counter of a blocked thread. */
 static bool is_still_there(const struct stack_sample *sample)
 {
-	AUTO_FREE char *path = xprintf("/proc/%u/syscall", sample->tid);
-	AUTO_FREE char *field = xprintf(" 0x%" PRIx64, (uint64_t)sample->entry_sp);
+	AUTO_FREE char *path = must_printf("/proc/%u/syscall", sample->tid);
+	AUTO_FREE char *field = must_printf(" 0x%" PRIx64, (uint64_t)sample->entry_sp);
 	AUTO_FREE char *text = file_read_text(path);
 	char *last = text ? strrchr(text, ' ') : NULL;
 

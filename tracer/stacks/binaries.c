@@ -117,7 +117,7 @@ struct binary *binaries_find(binary_vec *binaries, struct code_mapping *mapping,
 		return mapping->binary = binary;
 	binary = NEW(struct binary, 1);
 	*binary = (struct binary){
-		.path = xstrdup(mapping->path),
+		.path = must_strdup(mapping->path),
 		.fd = fd,
 		.debug_fd = -1,
 		.shared_debug_fd = -1,

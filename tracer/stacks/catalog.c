@@ -147,7 +147,7 @@ static struct known_location *add_location(struct catalog *catalog,
 	known = NEW(struct known_location, 1);
 	known->address = *address;
 	known->location.id = NONE;
-	known->location.module = xstrdup(address->binary ? address->binary->path : "");
+	known->location.module = must_strdup(address->binary ? address->binary->path : "");
 	known->location.offset = address->offset;
 	HASH_ADD(hh, catalog->locations, address, sizeof(*address), known);
 	if (address->binary && address->binary->fd >= 0) {
@@ -171,7 +171,7 @@ static struct known_stack *add_stack(struct catalog *catalog, const struct backt
 	HASH_FIND(hh, catalog->stacks, locations, size, known);
 	if (known || HASH_COUNT(catalog->stacks) == MOST_STACKS)
 		return known;
-	known = xcalloc(1, sizeof(*known) + size);
+	known = must_calloc(1, sizeof(*known) + size);
 	known->id = NONE;
 	known->depth = backtrace->depth;
 	memcpy(known->locations, locations, size);

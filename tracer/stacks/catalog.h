@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "core/trace_writer.h"
+#include "core/format/trace_writer.h"
 #include "tracer/stacks/binaries.h"
 
 struct code_address {

@@ -80,7 +80,7 @@ static int open_by_id(const struct wanted *wanted)
 		return -1;
 	for (ssize_t i = 0; i < wanted->id_size; i++)
 		snprintf(digits + 2 * i, 3, "%02x", wanted->id[i]);
-	name = xprintf(".build-id/%.2s/%s.debug", digits, digits + 2);
+	name = must_printf(".build-id/%.2s/%s.debug", digits, digits + 2);
 	return open_in_debug_directory(name, wanted);
 }
 
@@ -88,9 +88,9 @@ static int open_by_id(const struct wanted *wanted)
 static int open_by_link(const char *path, const char *link, const struct wanted *wanted)
 {
 	const char *slash = strrchr(path, '/');
-	AUTO_FREE char *directory = xprintf("%.*s", slash ? (int)(slash - path) : 0, path);
-	AUTO_FREE char *hidden = xprintf(".debug/%s", link);
-	AUTO_FREE char *mirrored = xprintf("%s/%s", directory, link);
+	AUTO_FREE char *directory = must_printf("%.*s", slash ? (int)(slash - path) : 0, path);
+	AUTO_FREE char *hidden = must_printf(".debug/%s", link);
+	AUTO_FREE char *mirrored = must_printf("%s/%s", directory, link);
 	int fd = open_in_either_root(directory, link, wanted);
 
 	if (fd < 0)

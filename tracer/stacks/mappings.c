@@ -44,10 +44,10 @@ static void add(code_mapping_vec *mappings, struct code_mapping mapping)
 		length -= strlen(suffix);
 	/* Generated code has no file, and so is known by its address. */
 	if (path && (!length || strcmp(path, "//anon") == 0)) {
-		mapping.path = xstrdup("[anon]");
+		mapping.path = must_strdup("[anon]");
 		mapping.file_offset = mapping.start;
 	} else if (path) {
-		mapping.path = xprintf("%.*s", (int)length, path);
+		mapping.path = must_printf("%.*s", (int)length, path);
 	}
 	vec_push(mappings, mapping);
 }

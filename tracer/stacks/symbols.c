@@ -221,16 +221,16 @@ static char *function_name(Dwarf_Die *die, const char *symbol)
 	if (name)
 		return name;
 	if (plain && (!*symbol || strspn(plain, "_") <= strspn(symbol, "_")))
-		return xstrdup(plain);
-	return xprintf("%.*s", (int)strcspn(symbol, "@"), symbol);
+		return must_strdup(plain);
+	return must_printf("%.*s", (int)strcspn(symbol, "@"), symbol);
 }
 
 static char *file_name(Dwarf_Die *unit, const char *file)
 {
 	const char *directory = file && *file != '/' ? text_of(unit, DW_AT_comp_dir) : NULL;
 
-	return directory && *directory == '/' ? xprintf("%s/%s", directory, file)
-					      : xstrdup(file ?: "");
+	return directory && *directory == '/' ? must_printf("%s/%s", directory, file)
+					      : must_strdup(file ?: "");
 }
 
 static const char *calling_file(Dwarf_Die *unit, Dwarf_Die *inlined)

@@ -2,7 +2,7 @@
 /* Names the addresses of one binary, from its DWARF or else from its symbol table. */
 #pragma once
 
-#include "core/details.h"
+#include "core/format/details.h"
 #include "tracer/stacks/binaries.h"
 
 struct symbols;

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/trial.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/json.h"
+#include "replay/rtapp_program.h"
+
+/* What rt-app may take beyond its duration: to start and end, to parse, and to time itself. */
+static const int64_t SPARE_NS = 3 * NS_PER_S, PARSING_NS_PER_BYTE = 5000,
+		     CALIBRATING_NS = 120 * NS_PER_S;
+
+/* Its trace has to fit a temporary file, and someone is waiting for the verdict. */
+static const int64_t LONGEST_REPLAY_NS = NS_PER_S * 3600 * 24;
+
+struct timing {
+	int64_t length_ns, limit_ns;
+	bool endless;
+};
+
+static struct error *read_timing(const char *path, int64_t fallback_ns, struct timing *timing)
+{
+	AUTO_FREE char *text = file_read_text(path);
+	CLEANUP(json_release) json_object *root = NULL;
+	enum json_tokener_error fault;
+	json_object *global;
+	int32_t seconds;
+
+	if (!text)
+		return error_new("cannot read %s: %s; name a file that 'wlsynth emit' wrote", path,
+				 strerror(errno));
+	if (strncmp(text, "\xef\xbb\xbf", 3) == 0 || strncmp(text, "\xff\xfe", 2) == 0)
+		return error_new(
+			"%s starts with a byte-order mark, which rt-app refuses; save it as plain UTF-8",
+			path);
+	root = json_tokener_parse_verbose(text, &fault);
+	if (!json_object_object_get(root, "tasks"))
+		return error_new(
+			"%s is not an rt-app file (%s); name one that 'wlsynth emit' wrote", path,
+			fault ? json_tokener_error_desc(fault) : "it has no \"tasks\"");
+	global = json_object_object_get(root, "global");
+	seconds = json_object_get_int(json_object_object_get(global, "duration"));
+	timing->endless = seconds <= 0;
+	timing->length_ns = timing->endless ? fallback_ns : seconds * NS_PER_S;
+	if (timing->length_ns > LONGEST_REPLAY_NS)
+		return error_new(
+			"the replay would last more than a day; shorten it with --from and --to, or with emit's --duration");
+	timing->limit_ns =
+		timing->length_ns + SPARE_NS + PARSING_NS_PER_BYTE * (int64_t)strlen(text);
+	if (!json_object_is_type(json_object_object_get(global, "calibration"), json_type_int))
+		timing->limit_ns += CALIBRATING_NS;
+	return NULL;
+}
+
+/* Quotes the last line of rt-app's output that is not one of its notices. */
+static struct error *explain_failure(const struct tester *tester, const struct recording *recording)
+{
+	AUTO_FREE char *path = descriptor_path(recording->log_fd);
+	AUTO_FREE char *log = file_read_text(path);
+	const char *reason = "it gave no reason";
+
+	for (char *rest = log; rest;) {
+		const char *line = strsep(&rest, "\n");
+
+		reason = *line && !strstr(line, "<notice>") ? line : reason;
+	}
+	if (WIFSIGNALED(recording->status))
+		return error_new("%s was ended by a signal (%s); run it on the file to see why",
+				 tester->program, strsignal(WTERMSIG(recording->status)));
+	return error_new("%s exited with status %d (%.300s); check the file and its dialect",
+			 tester->program, WEXITSTATUS(recording->status), reason);
+}
+
+/* The replay begins when rt-app has made its threads, which is before any of them ends. */
+static struct error *observe_trace(const struct tester *tester, int fd, int64_t length_ns,
+				   struct observation *observation)
+{
+	CLEANUP(workload_deinit) struct workload replay = { 0 };
+	int64_t start_ns = 0;
+
+	TRY(trace_open_fd(&replay.trace, dup(fd), "the replay"));
+	vec_each(thread, &replay.trace.threads)
+		start_ns = thread->parent == 0 ? thread->first_ns + NS_PER_MS : start_ns;
+	if (!start_ns || start_ns >= replay.trace.duration_ns)
+		return error_new("%s played no task; check the file's \"tasks\"", tester->program);
+	TRY(workload_analyse(&replay,
+			     (struct span){ start_ns, start_ns + length_ns - 2 * NS_PER_MS },
+			     tester->notifier));
+	observe_replay(observation, &replay, tester->original);
+	return NULL;
+}
+
+struct error *try_file(const struct tester *tester, const char *path, int64_t fallback_ns,
+		       struct observation *observation)
+{
+	AUTO_FREE char *operand = must_printf("%s%s", *path == '-' ? "./" : "", path);
+	CLEANUP(close_fd) int trace_fd = -1;
+	CLEANUP(close_fd) int log_fd = -1;
+	struct recording recording = { .command = (char *const[]){ (char *)tester->program, operand,
+								   NULL } };
+	struct timing timing = { 0 };
+
+	*observation = (struct observation){ 0 };
+	TRY(read_timing(path, fallback_ns, &timing));
+	TRY(file_temporary(&trace_fd));
+	TRY(file_temporary(&log_fd));
+	recording.limit_ns = timing.limit_ns;
+	recording.trace_fd = trace_fd;
+	recording.log_fd = log_fd;
+	TRY(tester->record(&recording));
+	if (recording.cut_short && !timing.endless)
+		notify(tester->notifier, NOTICE_WARNING,
+		       "%s did not end by itself; is the file in its dialect?", tester->program);
+	else if (!recording.cut_short && recording.status)
+		return explain_failure(tester, &recording);
+	return observe_trace(tester, trace_fd, timing.length_ns, observation);
+}
+
+struct error *try_script(const struct tester *tester, const struct script *script,
+			 const struct file_settings *settings, struct observation *observation)
+{
+	AUTO_FREE char *path = NULL;
+	struct error *error = NULL;
+	FILE *file;
+	int fd;
+
+	*observation = (struct observation){ 0 };
+	TRY(file_temporary(&fd));
+	path = inherited_path(fd);
+	file = fdopen(fd, "w");
+	if (!file) {
+		close(fd);
+		return error_new("cannot write a temporary file: out of memory");
+	}
+	write_rtapp_file(file, script, tester->original, settings);
+	if (fflush(file) != 0)
+		error = error_new("cannot write a temporary file: %s; set TMPDIR", strerror(errno));
+	error = error ?: try_file(tester, path, 0, observation);
+	fclose(file);
+	return error;
+}

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "core/format/trace_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/format/limits.h"
+#include "core/format/records.h"
+#include "core/format/slice_codec.h"
+#include "core/loader.h"
+#include "core/text.h"
+
+/* A thread's parameters may change, as rt-app's do on the way out: the longest-held ones count. */
+struct tenure {
+	bool known;
+	struct sched_params current;
+	int64_t longest_ns;
+};
+
+typedef VEC(struct tenure) tenure_vec;
+
+/* The state of the pass that opens a file. */
+struct opening {
+	tenure_vec tenures;
+	const char *excess; /* what it has too much of */
+};
+
+static void end_tenure(struct thread *thread, struct tenure *tenure, int64_t now_ns)
+{
+	if (now_ns - thread->since_ns >= tenure->longest_ns) {
+		tenure->longest_ns = now_ns - thread->since_ns;
+		thread->sched = tenure->current;
+	}
+	thread->since_ns = now_ns;
+}
+
+/* Takes over the record's strings. */
+static void update_thread(struct thread *thread, struct tenure *tenure, struct thread *record)
+{
+	struct sched_params sched = record->sched;
+
+	if (tenure->known) {
+		if (!sched_params_equal(&tenure->current, &sched))
+			end_tenure(thread, tenure, record->since_ns);
+		record->sched = thread->sched;
+		record->since_ns = thread->since_ns;
+	}
+	thread_deinit(thread);
+	*thread = *record;
+	tenure->current = sched;
+	tenure->known = true;
+}
+
+static bool read_threads(struct trace *trace, struct cursor *in, struct opening *opening)
+{
+	tenure_vec *tenures = &opening->tenures;
+
+	while (cursor_has_more(in)) {
+		struct thread record = { 0 };
+
+		if (!thread_get(in, &record)) {
+			thread_deinit(&record);
+			return false;
+		}
+		if (record.id >= most_entries(trace->file_size)) {
+			opening->excess = "threads";
+			thread_deinit(&record);
+			return false;
+		}
+		vec_extend(&trace->threads, record.id + 1);
+		vec_extend(tenures, record.id + 1);
+		update_thread(&trace->threads.at[record.id], &tenures->at[record.id], &record);
+	}
+	return true;
+}
+
+static bool read_losses(struct trace *trace, struct cursor *in, struct opening *opening)
+{
+	while (cursor_has_more(in)) {
+		struct loss loss;
+
+		if (!loss_get(in, &loss))
+			return false;
+		if (trace->losses.len >= most_entries(trace->file_size)) {
+			opening->excess = "losses";
+			return false;
+		}
+		if (loss.count)
+			vec_push(&trace->losses, loss);
+		trace->lost += MIN(loss.count, INT64_MAX - trace->lost);
+	}
+	return true;
+}
+
+static bool read_machine(struct machine *machine, struct cursor *in)
+{
+	if (machine_get(in, machine))
+		return true;
+	machine_deinit(machine);
+	*machine = (struct machine){ 0 };
+	return false;
+}
+
+/* False on damage. Kinds that this version does not know are passed over. */
+static bool read_chunk(struct trace *trace, struct loader *loader, const struct stored_block *block,
+		       struct opening *opening)
+{
+	struct cursor in;
+
+	switch (block->chunk.kind) {
+	case CHUNK_MACHINE:
+		return !trace->machine.source && loader_load(loader, trace->fd, block, &in) &&
+		       read_machine(&trace->machine, &in);
+	case CHUNK_THREADS:
+		return loader_load(loader, trace->fd, block, &in) &&
+		       read_threads(trace, &in, opening);
+	case CHUNK_LOSSES:
+		return loader_load(loader, trace->fd, block, &in) &&
+		       read_losses(trace, &in, opening);
+	case CHUNK_SLICES:
+		vec_push(&trace->blocks, *block);
+		return true;
+	case CHUNK_LOCATIONS:
+	case CHUNK_STACKS:
+	case CHUNK_TALLIES:
+		vec_push(&trace->detail_blocks, *block);
+		return true;
+	case CHUNK_END:
+		trace->complete = loader_load(loader, trace->fd, block, &in);
+		return trace->complete;
+	default:
+		return true;
+	}
+}
+
+/* Finds the first sound header at or after `offset`. */
+static bool find_chunk(int fd, int64_t offset, struct stored_block *block)
+{
+	uint8_t window[4096];
+	ssize_t size;
+
+	while ((size = pread(fd, window, sizeof(window), offset)) >= CHUNK_HEADER_SIZE) {
+		for (ssize_t at = 0; at + CHUNK_HEADER_SIZE <= size; at++, offset++) {
+			if (chunk_get_header(window + at, &block->chunk)) {
+				block->offset = offset + CHUNK_HEADER_SIZE;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Where their records were damaged, threads are known by their slices alone. */
+static void find_nameless_threads(struct trace *trace, struct loader *loader, tenure_vec *tenures)
+{
+	AUTO_VEC slice_vec slices = { 0 };
+
+	vec_each(block, &trace->blocks) {
+		struct cursor payload;
+
+		if (!loader_load(loader, trace->fd, block, &payload) ||
+		    !slices_decode(payload, &slices))
+			continue;
+		vec_each(slice, &slices) {
+			if (slice->thread < most_entries(trace->file_size))
+				vec_extend(tenures, slice->thread + 1);
+		}
+	}
+	vec_extend(&trace->threads, tenures->len);
+}
+
+static void settle_threads(struct trace *trace, tenure_vec *tenures)
+{
+	for (uint32_t id = 0; id < tenures->len; id++) {
+		struct thread *thread = &trace->threads.at[id];
+
+		if (tenures->at[id].known) {
+			end_tenure(thread, &tenures->at[id], trace->duration_ns);
+		} else {
+			*thread = (struct thread){ .id = id,
+						   .parent = NONE,
+						   .name = "unknown",
+						   .sched.util_max = CAPACITY_FULL,
+						   .affinity = must_strdup(""),
+						   .cgroup = must_strdup("") };
+		}
+		thread->since_ns = thread->first_ns = MIN(thread->first_ns, trace->duration_ns);
+		if (thread->parent >= trace->threads.len)
+			thread->parent = NONE;
+	}
+}
+
+struct error *trace_excess(const struct trace *trace, const char *what)
+{
+	return error_new(
+		"%s claims far more %s than a recording of %s holds, so wlsynth did not write it; record it again",
+		trace->name, what, text_size(trace->file_size).text);
+}
+
+static void index_chunks(struct trace *trace, struct loader *loader, struct opening *opening)
+{
+	int64_t offset = SIGNATURE_SIZE, plain_bytes = 0;
+	struct stored_block block = { 0 };
+
+	while (!trace->complete && !opening->excess && find_chunk(trace->fd, offset, &block)) {
+		if (block.offset != offset + CHUNK_HEADER_SIZE) {
+			trace->damaged++;
+			block.after_damage = true;
+		}
+		offset = block.offset + block.chunk.stored_size;
+		if (offset > trace->file_size)
+			break;
+		plain_bytes += block.chunk.plain_size /
+			       (block.chunk.kind == CHUNK_SLICES ? SLICE_BYTES_PER_BYTE : 1);
+		if (plain_bytes > most_plain_bytes(trace->file_size)) {
+			opening->excess = "data";
+			break;
+		}
+		block.since_ns = trace->duration_ns;
+		trace->damaged += !read_chunk(trace, loader, &block, opening);
+		/* The other kinds are written ahead of the slices of their time. */
+		if (block.chunk.kind == CHUNK_SLICES || block.chunk.kind == CHUNK_END) {
+			trace->duration_ns = MAX(trace->duration_ns, block.chunk.time_ns);
+			block.after_damage = false;
+		}
+	}
+}
+
+static struct error *read_chunks(struct trace *trace)
+{
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	struct opening opening = { 0 };
+
+	index_chunks(trace, &loader, &opening);
+	if (!opening.excess) {
+		if (trace->damaged)
+			find_nameless_threads(trace, &loader, &opening.tenures);
+		settle_threads(trace, &opening.tenures);
+	}
+	vec_free(&opening.tenures);
+	trace->complete &= !trace->damaged;
+	return opening.excess ? trace_excess(trace, opening.excess) : NULL;
+}
+
+static struct error *check_signature(const uint8_t *bytes, size_t size, const char *name)
+{
+	uint32_t version;
+
+	if (size < SIGNATURE_SIZE || !signature_get(bytes, &version))
+		return error_new(
+			"%s is %s; record one with 'wlsynth trace', or convert another tool's with 'wlsynth import'",
+			name, size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
+	if (version > FORMAT_VERSION)
+		return error_new(
+			"%s has format version %u, newer than this wlsynth's %d; upgrade wlsynth",
+			name, version, FORMAT_VERSION);
+	return NULL;
+}
+
+struct error *trace_open_fd(struct trace *trace, int fd, const char *name)
+{
+	uint8_t signature[SIGNATURE_SIZE];
+	struct stat status;
+	ssize_t size;
+
+	*trace = (struct trace){ .name = must_strdup(name), .fd = fd };
+	size = pread(fd, signature, sizeof(signature), 0);
+	if (size < 0 || fstat(fd, &status) < 0)
+		return error_os(errno, "cannot read %s", name);
+	TRY(check_signature(signature, size, name));
+	trace->file_size = status.st_size;
+	TRY(read_chunks(trace));
+	if (trace->machine.source)
+		return NULL;
+	if (!trace->damaged || !trace->threads.len)
+		return error_new(
+			"%s is damaged or cut off at its very start; copy or record it again",
+			name);
+	trace->machine = (struct machine){ .source = must_strdup("unknown"),
+					   .kernel = must_strdup(""),
+					   .arch = must_strdup(""),
+					   .cpu_model = must_strdup("") };
+	return NULL;
+}
+
+struct error *trace_open(struct trace *trace, const char *path)
+{
+	bool is_stdin = strcmp(path, "-") == 0;
+	const char *name = is_stdin ? "standard input" : path;
+	int fd;
+
+	*trace = (struct trace){ 0 };
+	if (is_stdin && isatty(STDIN_FILENO))
+		return error_new("standard input is a terminal; name a trace file, or pipe one in");
+	fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_new("cannot open %s: %s; name a file that 'wlsynth trace' wrote", name,
+				 strerror(errno));
+	TRY(file_make_seekable(&fd, name, check_signature, MOST_PIPED_BYTES));
+	return trace_open_fd(trace, fd, name);
+}
+
+void trace_deinit(struct trace *trace)
+{
+	if (!trace->name)
+		return;
+	close(trace->fd);
+	free(trace->name);
+	machine_deinit(&trace->machine);
+	vec_each(thread, &trace->threads)
+		thread_deinit(thread);
+	vec_free(&trace->threads);
+	vec_free(&trace->losses);
+	vec_free(&trace->blocks);
+	vec_free(&trace->detail_blocks);
+	*trace = (struct trace){ 0 };
+}
+
+void trace_warn(const struct trace *trace, const struct notifier *notifier)
+{
+	if (trace->lost)
+		notify(notifier, NOTICE_WARNING, "%s: %" PRIu64 " records were lost while tracing",
+		       trace->name, trace->lost);
+	if (trace->damaged)
+		notify(notifier, NOTICE_WARNING, "%s is incomplete: skipped %zu damaged block%s",
+		       trace->name, trace->damaged, trace->damaged == 1 ? "" : "s");
+	else if (!trace->complete)
+		notify(notifier, NOTICE_WARNING, "%s is incomplete: it was cut short after %s",
+		       trace->name, text_duration(trace->duration_ns).text);
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reads trace.bin. Threads are held in memory; slices are streamed, as often as they are needed. */
+#pragma once
+
+#include "core/error.h"
+#include "core/format/chunk.h"
+#include "core/format/details.h"
+
+struct stored_block {
+	struct chunk chunk;
+	int64_t offset;	  /* of the payload */
+	int64_t since_ns; /* the time of the block before it */
+	bool after_damage;
+	bool damaged;
+	bool is_gap; /* it is among the losses */
+};
+
+struct trace {
+	char *name; /* for messages */
+	struct machine machine;
+	/* By id. Each has its last name, and the scheduling parameters that it had for longest. */
+	VEC(struct thread) threads;
+	int64_t duration_ns;
+	/* After a scan, also each damaged part of the file, with a count of 0. */
+	VEC(struct loss) losses;
+	uint64_t lost;
+	size_t damaged; /* parts of the file that were skipped; final after the first scan */
+	bool complete;	/* the recording was ended properly, and nothing is damaged */
+
+	int fd;
+	int64_t file_size;
+	VEC(struct stored_block) blocks;
+	VEC(struct stored_block) detail_blocks;
+};
+
+/* A path of "-" is standard input. trace_deinit() is due even after a failure. */
+struct error *trace_open(struct trace *trace, const char *path);
+
+/* Takes over fd, which must be seekable. */
+struct error *trace_open_fd(struct trace *trace, int fd, const char *name);
+void trace_deinit(struct trace *trace);
+
+typedef void slice_visitor(void *context, const struct slice *slices, size_t count);
+
+/*
+ * Passes every slice to `visit`, in batches. Whatever the file says, ids are valid, each
+ * thread's slices are in order, and CAUSE_RESUMED follows only a slice that did not block.
+ */
+void trace_scan(struct trace *trace, slice_visitor *visit, void *context);
+
+typedef void tally_visitor(void *context, const struct tally *tally);
+
+/*
+ * Adds the locations and stacks to `backtraces`, then passes each tally of a known kind to `visit`.
+ * Whatever the file says, a tally lies within the trace, its mechanism is valid, and its other ids
+ * are valid or NONE.
+ */
+void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
+			void *context);
+
+/* The refusal of a file that has more of something than limits.h allows. */
+struct error *trace_excess(const struct trace *trace, const char *what);
+
+/* Warns of lost records, damage and a missing end. Call it after a scan. */
+void trace_warn(const struct trace *trace, const struct notifier *notifier);

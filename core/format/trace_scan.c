@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The passes over an open trace, which make good whatever the file got wrong. */
+#include "core/format/detail_records.h"
+#include "core/format/limits.h"
+#include "core/format/slice_codec.h"
+#include "core/loader.h"
+
+static void mark_damaged(struct trace *trace, struct stored_block *block)
+{
+	trace->damaged += !block->damaged;
+	trace->complete = false;
+	block->damaged = true;
+}
+
+static int compare_losses(const void *left, const void *right)
+{
+	const struct loss *a = left, *b = right;
+
+	return COMPARE(a->from_ns, b->from_ns) ?: COMPARE(a->to_ns, b->to_ns);
+}
+
+/* Or else a replay would take the missing slices for a time in which every thread slept. */
+static void note_gaps(struct trace *trace)
+{
+	size_t known = trace->losses.len;
+
+	vec_each(block, &trace->blocks) {
+		if ((block->damaged || block->after_damage) && !block->is_gap) {
+			vec_push(&trace->losses, { block->since_ns, block->chunk.time_ns, 0 });
+			block->is_gap = true;
+		}
+	}
+	if (trace->losses.len > known)
+		vec_sort(&trace->losses, compare_losses);
+}
+
+/* Where a scan has got to with one thread. */
+struct position {
+	int64_t end_ns;
+	uint32_t holes; /* how many holes in the file it has been told of */
+	bool runnable;
+};
+
+static inline void repair(const struct trace *trace, struct slice *slice, struct position *position,
+			  uint32_t holes)
+{
+	slice->after_hole |= position->holes != holes;
+	slice->ready_ns = CLAMP(slice->ready_ns, position->end_ns, trace->duration_ns);
+	slice->start_ns = CLAMP(slice->start_ns, slice->ready_ns, trace->duration_ns);
+	slice->end_ns = CLAMP(slice->end_ns, slice->start_ns, trace->duration_ns);
+	if (slice->waker >= trace->threads.len || slice->waker == slice->thread) {
+		slice->waker = NONE;
+		if (slice->cause == CAUSE_PEER)
+			slice->cause = CAUSE_OUTSIDE;
+	}
+	if (slice->cause == CAUSE_RESUMED && (!position->runnable || slice->after_hole))
+		slice->cause = CAUSE_UNKNOWN;
+	*position = (struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
+}
+
+void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
+{
+	AUTO_FREE struct position *positions = NEW(struct position, trace->threads.len);
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	AUTO_VEC slice_vec slices = { 0 };
+	uint32_t holes = 0;
+
+	vec_each(thread, &trace->threads)
+		positions[thread->id].end_ns = thread->first_ns;
+	vec_each(block, &trace->blocks) {
+		struct cursor payload;
+		size_t kept = 0;
+
+		holes += block->after_damage;
+		if (!loader_load(&loader, trace->fd, block, &payload) ||
+		    !slices_decode(payload, &slices)) {
+			mark_damaged(trace, block);
+			holes++;
+			continue;
+		}
+		vec_each(slice, &slices) {
+			if (slice->thread >= trace->threads.len)
+				continue;
+			if (slice != &slices.at[kept])
+				slices.at[kept] = *slice;
+			repair(trace, &slices.at[kept++], &positions[slice->thread], holes);
+		}
+		visit(context, slices.at, kept);
+	}
+	note_gaps(trace);
+}
+
+static uint32_t id_below(uint32_t id, size_t count)
+{
+	return id < count ? id : NONE;
+}
+
+static void repair_tally(const struct trace *trace, const struct backtraces *backtraces,
+			 struct tally *tally)
+{
+	struct tally_key *key = &tally->key;
+
+	key->thread = id_below(key->thread, trace->threads.len);
+	key->wakee = id_below(key->wakee, trace->threads.len);
+	key->stack = id_below(key->stack, backtraces->stacks.len);
+	key->wakee_stack = id_below(key->wakee_stack, backtraces->stacks.len);
+	if (key->via >= VIA_COUNT)
+		key->via = VIA_UNKNOWN;
+	tally->span.from_ns = MIN(tally->span.from_ns, MAX(trace->duration_ns - 1, 0));
+	tally->span.to_ns = MIN(tally->span.to_ns, trace->duration_ns);
+}
+
+static void read_backtraces(struct trace *trace, struct loader *loader,
+			    struct backtraces *backtraces)
+{
+	size_t most = most_entries(trace->file_size);
+
+	vec_each(block, &trace->detail_blocks) {
+		struct cursor in;
+
+		if (block->chunk.kind == CHUNK_TALLIES || backtraces_are_full(backtraces))
+			continue;
+		if (!loader_load(loader, trace->fd, block, &in) ||
+		    !(block->chunk.kind == CHUNK_STACKS ? stacks_get(&in, backtraces, most)
+							: locations_get(&in, backtraces, most)))
+			mark_damaged(trace, block);
+	}
+}
+
+void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
+			void *context)
+{
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+
+	read_backtraces(trace, &loader, backtraces);
+	vec_each(block, &trace->detail_blocks) {
+		struct tally tally;
+		struct cursor in;
+		bool sound;
+
+		if (block->chunk.kind != CHUNK_TALLIES)
+			continue;
+		sound = loader_load(&loader, trace->fd, block, &in);
+		while (sound && cursor_has_more(&in)) {
+			sound = tally_get(&in, &tally);
+			if (sound && tally.key.kind < TALLY_KIND_COUNT) {
+				repair_tally(trace, backtraces, &tally);
+				visit(context, &tally);
+			}
+		}
+		if (!sound)
+			mark_damaged(trace, block);
+	}
+}

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Writes trace.bin as a recording goes on, in memory that does not grow with its length. */
+#pragma once
+
+#include "core/error.h"
+#include "core/format/details.h"
+
+struct trace_writer;
+
+/* Takes over fd. The name is for messages. The first failure is kept, and returned from then on. */
+struct trace_writer *trace_writer_new(int fd, const char *name, const struct machine *machine);
+
+/* A thread is written before the first slice that names it, as thread or as waker. */
+void trace_write_thread(struct trace_writer *writer, const struct thread *thread);
+
+/* Slices come in the order of their ends: strictly for each thread, closely between threads. */
+void trace_write_slice(struct trace_writer *writer, const struct slice *slice);
+void trace_write_loss(struct trace_writer *writer, const struct loss *loss);
+
+/* Each is written before the first record that names it. */
+void trace_write_location(struct trace_writer *writer, const struct location *location);
+void trace_write_stack(struct trace_writer *writer, const struct stack *stack);
+void trace_write_tally(struct trace_writer *writer, const struct tally *tally);
+
+/* Puts all that is pending in the file, which then opens as an incomplete trace of now_ns. */
+struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns);
+
+/* Flushes, and marks the trace complete. */
+struct error *trace_writer_finish(struct trace_writer *writer, int64_t duration_ns);
+
+uint64_t trace_writer_size(const struct trace_writer *writer);
+void trace_writer_free(struct trace_writer *writer);

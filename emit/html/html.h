@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
-/* `wlsynth report --html`: one page that needs no network. */
-#pragma once
-
-#include <stdio.h>
-
-#include "model/workload.h"
-
-void report_html(FILE *out, struct workload *workload);

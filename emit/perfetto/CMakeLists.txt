@@ -1,1 +1,0 @@
-target_sources(emit PRIVATE packets.c perfetto.c)

@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
-/* `wlsynth report --perfetto`: a file for Perfetto's UI. */
-#pragma once
-
-#include <stdio.h>
-
-#include "model/workload.h"
-
-void report_perfetto(FILE *out, struct workload *workload);

@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
-/* The sections of the JSON report that come from --syscalls, --stacks and --memory. */
-#pragma once
-
-#include "emit/json.h"
-#include "model/workload.h"
-
-/* Adds those that were traced. Equal stacks, and equal frames, are one shared value. */
-void json_add_details(json_object *root, const struct workload *workload);

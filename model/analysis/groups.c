@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/analysis/groups.h"
+
+#include <stdio.h>
+
+#include "core/text.h"
+#include "model/analysis/partition.h"
+#include "model/analysis/roles.h"
+
+const char *role_name(enum role role)
+{
+	static const char *const names[] = {
+		[ROLE_PRODUCER] = "producer", [ROLE_CONSUMER] = "consumer",
+		[ROLE_STAGE] = "stage",	      [ROLE_MUTUAL] = "mutual",
+		[ROLE_PERIODIC] = "periodic", [ROLE_INDEPENDENT] = "independent",
+		[ROLE_IDLE] = "idle",
+	};
+
+	return names[role];
+}
+
+const char *link_kind_name(enum link_kind kind)
+{
+	static const char *const names[] = { [LINK_WORK] = "work",
+					     [LINK_REPLY] = "reply",
+					     [LINK_LOCK] = "lock",
+					     [LINK_RARE] = "rare" };
+
+	return names[kind];
+}
+
+const char *link_mechanism(const struct link *link)
+{
+	uint64_t births = link->count;
+	enum via most = 0;
+
+	for (enum via via = 0; via < VIA_COUNT; via++) {
+		births -= link->by_via[via];
+		if (link->by_via[via] > link->by_via[most])
+			most = via;
+	}
+	return births > link->by_via[most] ? "birth" : via_name(most);
+}
+
+static void add_totals(struct thread_summary *sum, const struct thread_summary *thread)
+{
+	sum->run_ns = add_times(sum->run_ns, thread->run_ns);
+	sum->activations += thread->activations;
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		sum->by_cause[cause] += thread->by_cause[cause];
+	sum->lock_waits += thread->lock_waits;
+	sum->deadline_waits += thread->deadline_waits;
+	sum->interval_ns = add_times(sum->interval_ns, thread->interval_ns);
+	sum->interval_change_ns = add_times(sum->interval_change_ns, thread->interval_change_ns);
+	sum->sleep_change_ns = add_times(sum->sleep_change_ns, thread->sleep_change_ns);
+}
+
+/* The name that its threads share, or else the stem of their names. */
+static void name_after_threads(struct group *group, const struct trace *trace)
+{
+	const char *first = trace->threads.at[group->threads.at[0]].name;
+	size_t length = strlen(first);
+
+	vec_each(id, &group->threads) {
+		if (strcmp(trace->threads.at[*id].name, first) != 0)
+			length = name_stem_length(first);
+	}
+	snprintf(group->name, sizeof(group->name), "%.*s", (int)length, first);
+	text_printable(group->name, sizeof(group->name), length ? group->name : "unnamed");
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct group *const *a = left, *const *b = right;
+
+	return strcmp((*a)->name, (*b)->name) ?: COMPARE(*a, *b);
+}
+
+void name_add_letters(char name[GROUP_NAME_SIZE], size_t number)
+{
+	size_t length = strlen(name), letters = 1;
+
+	for (size_t rest = number / 26; rest; rest /= 26)
+		letters++;
+	if (length + 1 + letters >= GROUP_NAME_SIZE)
+		return;
+	name[length] = '.';
+	name[length + 1 + letters] = '\0';
+	for (; letters; letters--, number /= 26)
+		name[length + letters] = (char)('a' + number % 26);
+}
+
+/* Returns whether anything was renamed, since a new name may itself be taken. */
+static bool tell_namesakes_apart(struct grouping *grouping)
+{
+	AUTO_VEC VEC(struct group *) sorted = { 0 };
+	bool renamed = false;
+
+	vec_each(group, &grouping->groups)
+		vec_push(&sorted, group);
+	vec_sort(&sorted, compare_names);
+	for (size_t first = 0, end; first < sorted.len; first = end) {
+		for (end = first + 1; end < sorted.len; end++) {
+			if (strcmp(sorted.at[first]->name, sorted.at[end]->name) != 0)
+				break;
+		}
+		for (size_t i = first; end - first > 1 && i < end; i++)
+			name_add_letters(sorted.at[i]->name, i - first);
+		renamed |= end - first > 1;
+	}
+	return renamed;
+}
+
+static int compare_links(const void *left, const void *right)
+{
+	const struct link *a = left, *b = right;
+
+	return COMPARE(a->from, b->from) ?: COMPARE(a->to, b->to);
+}
+
+/* Adds to the last link if that has the same ends, as it mostly has. */
+static void add_link(struct grouping *grouping, const struct link *link)
+{
+	struct link *last = grouping->links.len ? vec_last(&grouping->links) : NULL;
+
+	if (link->from == NONE || link->to == NONE)
+		return;
+	if (!last || compare_links(last, link) != 0) {
+		vec_push(&grouping->links, *link);
+		return;
+	}
+	last->count += link->count;
+	last->lock_count += link->lock_count;
+	for (enum via via = 0; via < VIA_COUNT; via++)
+		last->by_via[via] += link->by_via[via];
+}
+
+static void link_groups(struct grouping *grouping)
+{
+	const struct summary *summary = grouping->summary;
+	const uint32_t *group_of = grouping->group_of;
+	size_t count;
+
+	vec_each(edge, &summary->edges) {
+		struct link link = { .from = group_of[edge->waker],
+				     .to = group_of[edge->wakee],
+				     .count = edge->count,
+				     .lock_count = edge->lock_count };
+
+		link.by_via[edge->via] = edge->count;
+		add_link(grouping, &link);
+	}
+	vec_each(thread, &summary->trace->threads) {
+		if (thread->parent != NONE && thread_is_transient(summary, thread->id))
+			add_link(grouping, &(struct link){ .from = group_of[thread->parent],
+							   .to = group_of[thread->id],
+							   .count = 1 });
+	}
+	vec_sort(&grouping->links, compare_links);
+	count = grouping->links.len;
+	grouping->links.len = 0;
+	for (size_t i = 0; i < count; i++)
+		add_link(grouping, &grouping->links.at[i]);
+}
+
+struct error *grouping_init(struct grouping *grouping, const struct summary *summary)
+{
+	*grouping = (struct grouping){ .summary = summary,
+				       .group_of = NEW(uint32_t, summary->threads.len) };
+	vec_extend(&grouping->groups, partition_threads(summary, grouping->group_of));
+	for (uint32_t id = 0; id < summary->threads.len; id++) {
+		struct group *group;
+
+		if (grouping->group_of[id] == NONE)
+			continue;
+		group = &grouping->groups.at[grouping->group_of[id]];
+		group->transient = thread_is_transient(summary, id);
+		vec_push(&group->threads, id);
+		add_totals(&group->totals, &summary->threads.at[id]);
+	}
+	vec_each(group, &grouping->groups)
+		name_after_threads(group, summary->trace);
+	for (int round = 0; round < GROUP_NAME_SIZE && tell_namesakes_apart(grouping);)
+		round++;
+	link_groups(grouping);
+	return assign_roles(grouping);
+}
+
+void grouping_deinit(struct grouping *grouping)
+{
+	vec_each(group, &grouping->groups)
+		vec_free(&group->threads);
+	vec_free(&grouping->groups);
+	vec_free(&grouping->links);
+	free(grouping->group_of);
+}

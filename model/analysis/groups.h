@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The wake graph, reduced to groups with roles. */
+#pragma once
+
+#include "model/analysis/summary.h"
+
+enum role {
+	ROLE_PRODUCER,
+	ROLE_CONSUMER,
+	ROLE_STAGE,
+	ROLE_MUTUAL,
+	ROLE_PERIODIC,
+	ROLE_INDEPENDENT,
+	ROLE_IDLE,
+};
+
+enum {
+	GROUP_NAME_SIZE = 32
+};
+
+struct group {
+	char name[GROUP_NAME_SIZE]; /* printable and unique */
+	enum role role;
+	bool transient; /* its threads come and go */
+	index_vec threads;
+	struct thread_summary totals; /* sums over its threads; `life` is not used */
+};
+
+enum link_kind {
+	LINK_WORK,  /* hands work on, or goes between equals */
+	LINK_REPLY, /* goes back against the flow of work: "done", or "there is room" */
+	LINK_LOCK,  /* hand-overs of locks, and little else */
+	LINK_RARE,  /* too few to shape the graph: start-up, joins */
+};
+
+/* All wake-ups from one group to another, or within one. */
+struct link {
+	uint32_t from, to;
+	enum link_kind kind;
+	uint64_t count; /* includes the births of transient threads */
+	uint64_t lock_count;
+	uint64_t by_via[VIA_COUNT];
+};
+
+struct grouping {
+	const struct summary *summary;
+	VEC(struct group) groups;
+	uint32_t *group_of;	/* by thread id; NONE for a thread outside the span */
+	VEC(struct link) links; /* sorted by their ends */
+};
+
+/* grouping_deinit() is due even after a failure. */
+struct error *grouping_init(struct grouping *grouping, const struct summary *summary);
+void grouping_deinit(struct grouping *grouping);
+
+/* Appends ".a" for 0, ".b" for 1 and so on: unlike digits, letters stay part of a name's stem. */
+void name_add_letters(char name[GROUP_NAME_SIZE], size_t number);
+
+const char *role_name(enum role role);
+const char *link_kind_name(enum link_kind kind);
+
+/* The mechanism of most of a link's wake-ups, or "birth". */
+const char *link_mechanism(const struct link *link);

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/analysis/partition.h"
+
+#include <math.h>
+
+/* Threads part ways where their sorted mean bursts, or timer periods, jump by these factors. */
+static const double BURST_JUMP = 4, PERIOD_JUMP = 1.8;
+
+/* A place is the shares of who wakes a thread, and whom it wakes: up to twice an activation. */
+static const double PLACE_DISTANCE = 0.9, SURE_PLACE_DISTANCE = 1.9;
+
+enum {
+	FEW_WAKEUPS = 16, /* too few to judge a thread by */
+	MAX_ROUNDS = 24,  /* each round tells one more stage of a pipeline from the next */
+	MAX_SPLIT = 32,	  /* the most classes that one round makes of one */
+};
+
+/* One source or target of a thread's wake-ups, with its share of them. */
+struct contact {
+	uint32_t thread;
+	uint32_t key;
+	double share;
+};
+
+typedef VEC(struct contact) contact_vec;
+
+struct member {
+	const struct thread *identity;
+	const struct thread_summary *totals;
+	uint32_t class;
+	uint32_t kind; /* idle and transient threads stay apart from the rest */
+	double measure;
+	const struct contact *contacts, *contacts_end; /* its place, sorted by key */
+};
+
+typedef VEC(struct member) member_vec;
+
+enum {
+	KIND_REGULAR,
+	KIND_IDLE,
+	KIND_TRANSIENT
+};
+
+size_t name_stem_length(const char *name)
+{
+	size_t length = strlen(name);
+
+	while (length && strchr("0123456789-_#:/. ", name[length - 1]))
+		length--;
+	return length ?: strlen(name);
+}
+
+bool thread_is_idle(const struct summary *summary, uint32_t id)
+{
+	const struct thread_summary *thread = &summary->threads.at[id];
+
+	/* In a short trace of a whole system, threads that each wake a few times add up to much. */
+	if (!summary->trace->threads.at[id].born && !thread->exited &&
+	    thread->run_ns > MAX(span_length(thread->life) / 2000, summary->run_ns / 500))
+		return false;
+	return !thread_is_transient(summary, id) &&
+	       thread->run_ns < span_length(thread->life) / 100 + 1 &&
+	       __builtin_popcountll(thread->active_bins) <= 4 &&
+	       thread->by_cause[CAUSE_TIMER] <= 2 &&
+	       thread->activations <= FEW_WAKEUPS + 2 * thread->children;
+}
+
+static int compare_identities(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+	const struct thread *x = a->identity, *y = b->identity;
+	size_t stem = name_stem_length(x->name);
+
+	return COMPARE(stem, name_stem_length(y->name)) ?: strncmp(x->name, y->name, stem) ?:
+	       COMPARE(x->sched.policy, y->sched.policy) ?: COMPARE(x->sched.priority, y->sched.priority) ?:
+	       COMPARE(x->sched.runtime_ns, y->sched.runtime_ns) ?: COMPARE(x->sched.period_ns, y->sched.period_ns) ?:
+	       COMPARE(x->sched.util_min, y->sched.util_min) ?: COMPARE(x->sched.util_max, y->sched.util_max) ?:
+	       COMPARE(a->kind, b->kind);
+}
+
+static int compare_measures(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return COMPARE(a->class, b->class) ?: COMPARE(a->measure, b->measure) ?: COMPARE(a->identity->id, b->identity->id);
+}
+
+static uint32_t split_by_identity(member_vec *members)
+{
+	uint32_t count = 0;
+
+	vec_sort(members, compare_identities);
+	vec_each(member, members) {
+		count += member == members->at || compare_identities(member - 1, member) != 0;
+		member->class = count - 1;
+	}
+	return count;
+}
+
+/* A measure of 0 says nothing, and stays with the smallest of the others. */
+static uint32_t split_at_jumps(member_vec *members, double (*measure)(const struct member *),
+			       double jump)
+{
+	uint32_t count = 0, class = NONE;
+
+	vec_each(member, members)
+		member->measure = member->kind == KIND_REGULAR ? measure(member) : 0;
+	vec_sort(members, compare_measures);
+	vec_each(member, members) {
+		count += member->class != class ||
+			 (member[-1].measure > 0 && member->measure > member[-1].measure * jump);
+		class = member->class;
+		member->class = count - 1;
+	}
+	return count;
+}
+
+/* Lock hand-overs cut bursts up at random, so they are not counted. */
+static double mean_burst(const struct member *member)
+{
+	const struct thread_summary *totals = member->totals;
+	uint64_t bursts = MAX(totals->activations - totals->lock_waits, 1);
+
+	/* Bursts of a few microseconds are mostly the kernel's own work, and all alike. */
+	return CLAMP(totals->run_ns / (double)bursts, 10 * NS_PER_US, 100 * NS_PER_MS);
+}
+
+static double timer_period(const struct member *member)
+{
+	const struct thread_summary *totals = member->totals;
+	uint64_t timers = totals->by_cause[CAUSE_TIMER];
+
+	return timers > 2 && timers > totals->activations / 2
+		       ? ratio(totals->interval_ns, timers - 2)
+		       : 0;
+}
+
+static int compare_contacts(const void *left, const void *right)
+{
+	const struct contact *a = left, *b = right;
+
+	return COMPARE(a->thread, b->thread) ?: COMPARE(a->key, b->key) ?: COMPARE(a->share, b->share);
+}
+
+static void merge_contacts(contact_vec *contacts)
+{
+	size_t kept = 0;
+
+	vec_sort(contacts, compare_contacts);
+	vec_each(contact, contacts) {
+		struct contact *last = kept ? &contacts->at[kept - 1] : NULL;
+
+		if (last && last->thread == contact->thread && last->key == contact->key)
+			last->share += contact->share;
+		else
+			contacts->at[kept++] = *contact;
+	}
+	contacts->len = kept;
+}
+
+/* Keys below CAUSE_COUNT are causes; after them each class has one as waker and one as wakee. */
+static void list_contacts(const struct summary *summary, const uint32_t *class_of,
+			  contact_vec *contacts)
+{
+	AUTO_FREE uint64_t *sent = NEW(uint64_t, summary->threads.len);
+
+	vec_each(edge, &summary->edges)
+		sent[edge->waker] += edge->count - edge->lock_count;
+	vec_each(edge, &summary->edges) {
+		const struct thread_summary *waker = &summary->threads.at[edge->waker];
+		const struct thread_summary *wakee = &summary->threads.at[edge->wakee];
+		double count = edge->count - edge->lock_count;
+
+		if (!count || class_of[edge->waker] == NONE)
+			continue;
+		vec_push(contacts, { edge->wakee, CAUSE_COUNT + 2 * class_of[edge->waker],
+				     ratio(count, thread_wakeups(wakee) - wakee->lock_waits) });
+		vec_push(contacts, { edge->waker, CAUSE_COUNT + 2 * class_of[edge->wakee] + 1,
+				     ratio(count, MAX(sent[edge->waker] / 2,
+						      waker->activations - waker->lock_waits)) });
+	}
+	for (uint32_t id = 0; id < summary->threads.len; id++) {
+		const struct thread_summary *thread = &summary->threads.at[id];
+
+		for (enum cause cause = CAUSE_TIMER; cause <= CAUSE_OUTSIDE; cause++) {
+			if (thread->by_cause[cause])
+				vec_push(contacts,
+					 { id, cause,
+					   ratio(thread->by_cause[cause],
+						 thread_wakeups(thread) - thread->lock_waits) });
+		}
+	}
+	merge_contacts(contacts);
+}
+
+static void find_places(const struct summary *summary, member_vec *members, uint32_t *class_of,
+			contact_vec *contacts)
+{
+	AUTO_FREE size_t *first = NEW(size_t, summary->threads.len + 1);
+
+	vec_each(member, members)
+		class_of[member->identity->id] = member->class;
+	vec_reserve(contacts, 1);
+	list_contacts(summary, class_of, contacts);
+	vec_each(contact, contacts)
+		first[contact->thread + 1]++;
+	for (size_t id = 0; id < summary->threads.len; id++)
+		first[id + 1] += first[id];
+	vec_each(member, members) {
+		member->contacts = contacts->at + first[member->identity->id];
+		member->contacts_end = contacts->at + first[member->identity->id + 1];
+	}
+}
+
+static double place_distance(const struct member *a, const struct member *b)
+{
+	const struct contact *x = a->contacts, *y = b->contacts;
+	double distance = 0;
+
+	while (x < a->contacts_end || y < b->contacts_end) {
+		int order = x == a->contacts_end   ? 1
+			    : y == b->contacts_end ? -1
+						   : COMPARE(x->key, y->key);
+		double mine = order <= 0 ? x++->share : 0, theirs = order >= 0 ? y++->share : 0;
+
+		distance += fabs(mine - theirs);
+	}
+	return distance;
+}
+
+/* The busiest threads found classes; each of the others joins the nearest, if that is near. */
+static uint32_t split_by_place(member_vec *members)
+{
+	const struct member *founders[MAX_SPLIT];
+	uint32_t count = 0, class = NONE;
+	size_t founded = 0;
+
+	vec_each(member, members)
+		member->measure = -(double)member->totals->activations;
+	vec_sort(members, compare_measures);
+	vec_each(member, members) {
+		bool sure =
+			thread_wakeups(member->totals) - member->totals->lock_waits >= FEW_WAKEUPS;
+		double nearest = INFINITY;
+
+		if (member->class != class)
+			founded = 0;
+		class = member->class;
+		for (size_t i = 0; i < founded; i++) {
+			double distance = member->kind == KIND_REGULAR
+						  ? place_distance(member, founders[i])
+						  : 0;
+
+			if (distance < nearest) {
+				nearest = distance;
+				member->class = founders[i]->class;
+			}
+		}
+		if (founded < MAX_SPLIT &&
+		    nearest > (sure ? PLACE_DISTANCE : SURE_PLACE_DISTANCE)) {
+			founders[founded++] = member;
+			member->class = count++;
+		}
+	}
+	return count;
+}
+
+static void number_by_first_thread(const member_vec *members, uint32_t count, uint32_t *class_of,
+				   size_t threads)
+{
+	AUTO_FREE uint32_t *number = NEW(uint32_t, count);
+	uint32_t numbered = 0;
+
+	vec_each(member, members)
+		class_of[member->identity->id] = member->class;
+	for (size_t id = 0; id < threads; id++) {
+		if (class_of[id] == NONE)
+			continue;
+		if (!number[class_of[id]])
+			number[class_of[id]] = ++numbered;
+		class_of[id] = number[class_of[id]] - 1;
+	}
+}
+
+uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
+{
+	AUTO_VEC member_vec members = { 0 };
+	uint32_t count, before = 0;
+
+	for (uint32_t id = 0; id < summary->threads.len; id++) {
+		class_of[id] = NONE;
+		if (thread_is_present(&summary->threads.at[id]))
+			vec_push(&members,
+				 {
+					 .identity = &summary->trace->threads.at[id],
+					 .totals = &summary->threads.at[id],
+					 .kind = thread_is_idle(summary, id)	    ? KIND_IDLE
+						 : thread_is_transient(summary, id) ? KIND_TRANSIENT
+										    : KIND_REGULAR,
+				 });
+	}
+	split_by_identity(&members);
+	split_at_jumps(&members, mean_burst, BURST_JUMP);
+	count = split_at_jumps(&members, timer_period, PERIOD_JUMP);
+	for (int round = 0; round < MAX_ROUNDS && count != before; round++) {
+		AUTO_VEC contact_vec contacts = { 0 };
+
+		before = count;
+		find_places(summary, &members, class_of, &contacts);
+		count = split_by_place(&members);
+	}
+	number_by_first_thread(&members, count, class_of, summary->threads.len);
+	return count;
+}

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/analysis/summary.h"
+
+#include "core/format/limits.h"
+#include "core/table.h"
+#include "model/analysis/thread_state.h"
+
+enum {
+	LOOK_AHEAD = 6
+};
+
+struct edge_entry {
+	uint64_t key;
+	struct edge edge;
+	UT_hash_handle hh;
+};
+
+/* What the pass remembers of a thread's previous slice. */
+struct history {
+	int64_t end_ns;
+	enum ending ending;
+	int64_t clock_excess_ns; /* its CPU clock less its time between switches */
+	int64_t timer_ns, interval_ns, slept_ns;
+	struct edge_entry *edge; /* most wake-ups repeat the one before */
+};
+
+struct pass {
+	struct summary *summary;
+	struct history *histories;
+	struct edge_entry *edges;
+	int64_t bin_ns;
+	bool has_excess_edges;
+};
+
+static void count_edge(struct pass *pass, struct history *history, const struct slice *slice)
+{
+	uint64_t key = (uint64_t)slice->waker << 32 | slice->thread << 4 | slice->via;
+	struct edge_entry *entry = history->edge;
+
+	if (!entry || entry->key != key) {
+		unsigned hash = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+
+		HASH_FIND_BYHASHVALUE(hh, pass->edges, &key, sizeof(key), hash, entry);
+		if (!entry &&
+		    HASH_COUNT(pass->edges) >= most_entries(pass->summary->trace->file_size)) {
+			pass->has_excess_edges = true;
+			return;
+		}
+		if (!entry) {
+			entry = NEW(struct edge_entry, 1);
+			entry->key = key;
+			entry->edge = (struct edge){ .waker = slice->waker,
+						     .wakee = slice->thread,
+						     .via = slice->via };
+			HASH_ADD_BYHASHVALUE(hh, pass->edges, key, sizeof(key), hash, entry);
+		}
+		history->edge = entry;
+	}
+	entry->edge.count++;
+	entry->edge.lock_count += slice->wait == WAIT_LOCK;
+}
+
+static void count_timer(struct thread_summary *thread, struct history *history,
+			const struct slice *slice)
+{
+	int64_t interval_ns = slice->ready_ns - history->timer_ns;
+	int64_t slept_ns = slice->ready_ns - history->end_ns;
+
+	if (thread->by_cause[CAUSE_TIMER] > 2) {
+		thread->interval_ns += interval_ns;
+		thread->interval_change_ns += llabs(interval_ns - history->interval_ns);
+		thread->sleep_change_ns += llabs(slept_ns - history->slept_ns);
+	}
+	thread->deadline_waits += slice->wait == WAIT_DEADLINE;
+	history->timer_ns = slice->ready_ns;
+	history->interval_ns = interval_ns;
+	history->slept_ns = slept_ns;
+}
+
+static void count_activation(struct pass *pass, struct thread_summary *thread,
+			     struct history *history, const struct slice *slice)
+{
+	thread->activations++;
+	thread->by_cause[slice->cause]++;
+	thread->active_bins |= UINT64_C(1)
+			       << (slice->ready_ns - pass->summary->span.from_ns) / pass->bin_ns;
+	if (slice->cause == CAUSE_PEER) {
+		thread->lock_waits += slice->wait == WAIT_LOCK;
+		count_edge(pass, history, slice);
+	} else if (slice->cause == CAUSE_TIMER) {
+		count_timer(thread, history, slice);
+	} else if (slice->cause == CAUSE_BIRTH && slice->waker != NONE) {
+		pass->summary->threads.at[slice->waker].children++;
+	}
+}
+
+static int64_t *time_in(struct thread_summary *thread, enum thread_state state)
+{
+	switch (state) {
+	case STATE_RUN:
+		return &thread->run_ns;
+	case STATE_RUNQUEUE:
+		return &thread->runqueue_ns;
+	case STATE_PREEMPT:
+		return &thread->preempt_ns;
+	case STATE_IO:
+		return &thread->io_ns;
+	default:
+		return &thread->sleep_ns;
+	}
+}
+
+static void add_slice(struct pass *pass, const struct slice *slice)
+{
+	struct thread_summary *thread = &pass->summary->threads.at[slice->thread];
+	struct history *history = &pass->histories[slice->thread];
+	struct span span = pass->summary->span;
+	int64_t length = slice->end_ns - slice->start_ns;
+	int64_t on_cpu = span_overlap(span, slice->start_ns, slice->end_ns);
+
+	*time_in(thread, state_until_ready(history->ending, slice)) +=
+		span_overlap(span, history->end_ns, slice->ready_ns);
+	*time_in(thread, state_once_ready(slice)) +=
+		span_overlap(span, slice->ready_ns, slice->start_ns);
+	thread->run_ns += on_cpu;
+	if (on_cpu == length && span_holds(span, slice->start_ns))
+		history->clock_excess_ns += slice->clock_ns - length;
+	else
+		history->clock_excess_ns +=
+			(int64_t)((slice->clock_ns - length) * ratio(on_cpu, length));
+	history->clock_excess_ns = MIN(history->clock_excess_ns, 2 * TRACE_MAX_NS);
+	if (slice->cause != CAUSE_RESUMED && span_holds(span, slice->ready_ns))
+		count_activation(pass, thread, history, slice);
+	history->end_ns = slice->end_ns;
+	history->ending = slice->ending;
+}
+
+static void add_slices(void *context, const struct slice *slices, size_t count)
+{
+	struct pass *pass = context;
+
+	for (size_t i = 0; i < count; i++) {
+		/* With thousands of threads, their totals do not stay in the cache. */
+		if (i + 2 * LOOK_AHEAD < count) {
+			const struct thread_summary *thread =
+				&pass->summary->threads.at[slices[i + 2 * LOOK_AHEAD].thread];
+
+			__builtin_prefetch(&thread->run_ns);
+			__builtin_prefetch(&thread->by_cause[CAUSE_OUTSIDE]);
+			__builtin_prefetch(&thread->active_bins);
+			__builtin_prefetch(&pass->histories[slices[i + 2 * LOOK_AHEAD].thread]);
+			__builtin_prefetch(pass->histories[slices[i + LOOK_AHEAD].thread].edge);
+		}
+		add_slice(pass, &slices[i]);
+	}
+}
+
+/*
+ * Run time is the thread's own CPU clock. That starts a little before the switch to the thread,
+ * and stops while a hypervisor or an interrupt has the CPU.
+ */
+static void follow_cpu_clock(struct thread_summary *thread, int64_t excess_ns)
+{
+	int64_t *donors[] = { &thread->runqueue_ns, &thread->preempt_ns, &thread->sleep_ns,
+			      &thread->io_ns };
+
+	if (excess_ns < 0) {
+		thread->run_ns += excess_ns;
+		thread->preempt_ns -= excess_ns;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(donors) && excess_ns > 0; i++) {
+		int64_t taken = MIN(*donors[i], excess_ns);
+
+		*donors[i] -= taken;
+		thread->run_ns += taken;
+		excess_ns -= taken;
+	}
+}
+
+static void close_thread(struct summary *summary, const struct thread *identity,
+			 const struct history *history)
+{
+	struct thread_summary *thread = &summary->threads.at[identity->id];
+	struct span span = summary->span;
+
+	thread->exited = history->ending == END_EXIT && history->end_ns <= span.to_ns;
+	thread->life.from_ns = CLAMP(identity->first_ns, span.from_ns, span.to_ns);
+	thread->life.to_ns =
+		thread->exited ? MAX(history->end_ns, thread->life.from_ns) : span.to_ns;
+	*time_in(thread, state_after(history->ending)) +=
+		span_overlap(thread->life, history->end_ns, span.to_ns);
+	follow_cpu_clock(thread, history->clock_excess_ns);
+	summary->activations += thread->activations;
+	summary->run_ns = add_times(summary->run_ns, thread->run_ns);
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+	const struct edge *a = left, *b = right;
+
+	return COMPARE(a->waker, b->waker) ?: COMPARE(a->wakee, b->wakee) ?: COMPARE(a->via, b->via);
+}
+
+static void collect_edges(struct summary *summary, struct edge_entry *table)
+{
+	table_take_each(entry, table) {
+		vec_push(&summary->edges, entry->edge);
+		free(entry);
+	}
+	vec_sort(&summary->edges, compare_edges);
+}
+
+struct error *summary_init(struct summary *summary, struct trace *trace, struct span span)
+{
+	AUTO_FREE struct history *histories = NEW(struct history, trace->threads.len);
+	struct pass pass = { .summary = summary,
+			     .histories = histories,
+			     .bin_ns = span_length(span) / 64 + 1 };
+
+	*summary = (struct summary){ .trace = trace, .span = span };
+	vec_extend(&summary->threads, trace->threads.len);
+	vec_each(thread, &trace->threads) {
+		histories[thread->id].end_ns = thread->first_ns;
+		histories[thread->id].ending = ending_before_trace(thread);
+	}
+	trace_scan(trace, add_slices, &pass);
+	vec_each(thread, &trace->threads)
+		close_thread(summary, thread, &histories[thread->id]);
+	collect_edges(summary, pass.edges);
+	return pass.has_excess_edges ? trace_excess(trace, "edges") : NULL;
+}
+
+void summary_deinit(struct summary *summary)
+{
+	vec_free(&summary->threads);
+	vec_free(&summary->edges);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Totals for each thread and each edge, from one pass over a trace. */
+#pragma once
+
+#include "core/format/trace_reader.h"
+
+struct thread_summary {
+	struct span life; /* the part of the summary's span in which it was traced */
+	bool exited;
+
+	/* These five add up to the length of `life`. */
+	int64_t run_ns, sleep_ns, io_ns, preempt_ns, runqueue_ns;
+
+	uint64_t activations;
+	uint64_t by_cause[CAUSE_COUNT];
+	uint64_t lock_waits;	 /* the part of CAUSE_PEER that was a lock's hand-over */
+	uint64_t deadline_waits; /* the part of CAUSE_TIMER that had an absolute time */
+	uint32_t children;
+	uint64_t active_bins; /* a bit for each 64th of the span in which it was woken */
+
+	/* Between timer wake-ups: the sum of the intervals, and of the changes from one to the
+	 * next. */
+	int64_t interval_ns, interval_change_ns;
+	/* The same change, for the lengths of the sleeps that those wake-ups ended. */
+	int64_t sleep_change_ns;
+};
+
+/* The wake-ups of one thread by another, by one mechanism. */
+struct edge {
+	uint32_t waker, wakee;
+	enum via via;
+	uint64_t count;
+	uint64_t lock_count; /* the part of `count` that was a lock's hand-over */
+};
+
+struct summary {
+	const struct trace *trace;
+	struct span span;
+	VEC(struct thread_summary) threads; /* by id */
+	VEC(struct edge) edges;		    /* sorted by waker, wakee and mechanism */
+	uint64_t activations;
+	int64_t run_ns;
+};
+
+/* summary_deinit() is due even after a failure. */
+struct error *summary_init(struct summary *summary, struct trace *trace, struct span span);
+void summary_deinit(struct summary *summary);
+
+static inline bool thread_is_present(const struct thread_summary *thread)
+{
+	return span_length(thread->life) > 0 || thread->activations;
+}
+
+/* Wake-ups, without the first activation of a thread that was born or found running. */
+static inline uint64_t thread_wakeups(const struct thread_summary *thread)
+{
+	return thread->activations - thread->by_cause[CAUSE_BIRTH] -
+	       thread->by_cause[CAUSE_UNKNOWN];
+}
+
+/* Whether it lived for so little of the span that it is one of a series, not a fixture. */
+static inline bool thread_is_transient(const struct summary *summary, uint32_t id)
+{
+	const struct thread_summary *thread = &summary->threads.at[id];
+
+	return (summary->trace->threads.at[id].born || thread->exited) &&
+	       span_length(thread->life) < span_length(summary->span) / 4;
+}

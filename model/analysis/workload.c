@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/analysis/workload.h"
+
+#include "core/text.h"
+
+/* Drafting and pairing them takes time that grows with their square. */
+enum {
+	MOST_GROUPS = 1 << 13
+};
+
+struct error *workload_analyse(struct workload *workload, struct span wanted,
+			       const struct notifier *notifier)
+{
+	struct trace *trace = &workload->trace;
+
+	if (wanted.from_ns && wanted.from_ns >= trace->duration_ns)
+		return error_new("%s lasts only %s; give an earlier --from", trace->name,
+				 text_duration(trace->duration_ns).text);
+	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
+	TRY(summary_init(&workload->summary, trace, wanted));
+	TRY(grouping_init(&workload->grouping, &workload->summary));
+	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);
+	trace_warn(trace, notifier);
+	if (workload->stack_profile.partial)
+		notify(notifier, NOTICE_WARNING,
+		       "%s has more distinct stacks than wlsynth holds; some are left out",
+		       trace->name);
+	return NULL;
+}
+
+struct error *workload_open(struct workload *workload, const char *path, struct span wanted,
+			    const struct notifier *notifier)
+{
+	*workload = (struct workload){ 0 };
+	TRY(trace_open(&workload->trace, path));
+	return workload_analyse(workload, wanted, notifier);
+}
+
+struct error *workload_expect_activity(const struct workload *workload)
+{
+	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
+
+	if (workload->grouping.groups.len > MOST_GROUPS)
+		return error_new(
+			"%s has %zu groups of threads, and %d is the most that can be replayed or compared; narrow it with --from and --to, or trace fewer programs",
+			workload->trace.name, workload->grouping.groups.len, MOST_GROUPS);
+	vec_each(group, &workload->grouping.groups) {
+		if (group->role != ROLE_IDLE && group->totals.run_ns)
+			return NULL;
+	}
+	return error_new("%s has no activity: its threads only waited; %s", workload->trace.name,
+			 whole ? "trace the program while it is working" : "widen --from and --to");
+}
+
+void workload_deinit(struct workload *workload)
+{
+	stack_profile_deinit(&workload->stack_profile);
+	grouping_deinit(&workload->grouping);
+	summary_deinit(&workload->summary);
+	trace_deinit(&workload->trace);
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/metrics/observation.h"
+
+#include "model/analysis/partition.h"
+#include "model/sample/timeline.h"
+
+struct open_burst {
+	int64_t work_ns;
+	enum cause cause;
+};
+
+struct observer {
+	struct observation *observation;
+	const struct machine *machine;
+	const uint32_t *group_of;
+	struct open_burst *bursts; /* by thread */
+};
+
+static void add_slice(struct observer *observer, struct group_outcome *group,
+		      const struct slice *slice)
+{
+	struct open_burst *burst = &observer->bursts[slice->thread];
+	struct profile *profile = &observer->observation->profile;
+	int64_t work_ns = slice_work(observer->machine, slice);
+	struct span span = profile->span;
+
+	if (slice->cause != CAUSE_RESUMED) {
+		*burst = (struct open_burst){ .cause = slice->cause };
+		group->activations += span_holds(span, slice->ready_ns);
+		if (span_holds(span, slice->ready_ns) && slice->cause != CAUSE_UNKNOWN)
+			histogram_add(&group->latencies, slice->start_ns - slice->ready_ns);
+	}
+	burst->work_ns += work_ns;
+	group->run_ns += at_top_frequency(slice, slice->clock_ns) *
+			 ratio(span_overlap(span, slice->start_ns, slice->end_ns),
+			       slice->end_ns - slice->start_ns);
+	group->waiting_ns += span_overlap(span, slice->ready_ns, slice->start_ns);
+	profile_add_runnable(profile, slice->ready_ns, slice->end_ns);
+	profile_add_work(profile, slice->thread, slice->start_ns, slice->end_ns, work_ns);
+	if (ending_blocks(slice->ending) && span_holds(span, slice->end_ns)) {
+		profile_add_burst(profile, slice->end_ns, burst->work_ns,
+				  burst->cause == CAUSE_PEER);
+		histogram_add(&group->bursts, burst->work_ns);
+	}
+}
+
+static void add_slices(void *context, const struct slice *slices, size_t count)
+{
+	struct observer *observer = context;
+
+	for (const struct slice *slice = slices; slice < slices + count; slice++) {
+		uint32_t group = observer->group_of[slice->thread];
+
+		if (group != NONE)
+			add_slice(observer, &observer->observation->groups.at[group], slice);
+	}
+}
+
+static void add_groups(struct observation *observation, const struct grouping *grouping)
+{
+	vec_each(group, &grouping->groups)
+		memcpy(vec_push(&observation->groups, { 0 })->name, group->name,
+		       sizeof(group->name));
+}
+
+static void observe(struct observation *observation, struct workload *workload, struct span span,
+		    const uint32_t *group_of)
+{
+	AUTO_FREE struct open_burst *bursts = NEW(struct open_burst, workload->trace.threads.len);
+	struct observer observer = { observation, &workload->trace.machine, group_of, bursts };
+	size_t kept = 0;
+
+	observation->span = span;
+	profile_init(&observation->profile, observation->span);
+	trace_scan(&workload->trace, add_slices, &observer);
+	for (size_t id = 0; id < workload->trace.threads.len; id++) {
+		if (group_of[id] != NONE)
+			observation->groups.at[group_of[id]].threads++;
+	}
+	vec_each(group, &observation->groups) {
+		if (group->threads)
+			observation->groups.at[kept++] = *group;
+	}
+	observation->groups.len = kept;
+}
+
+void observe_workload(struct observation *observation, struct workload *workload, struct span span)
+{
+	*observation = (struct observation){ 0 };
+	add_groups(observation, &workload->grouping);
+	observe(observation, workload, span, workload->grouping.group_of);
+}
+
+/*
+ * The one group whose name the thread's starts with, at the greatest length; or, if its name was
+ * cut to make room for a number, that starts with what is left. A task's name has no slashes.
+ */
+static uint32_t namesake(const struct grouping *grouping, const char *name)
+{
+	size_t stem = name_stem_length(name), best_length = 0;
+	bool was_cut = strlen(name) >= THREAD_NAME_SIZE - 3;
+	uint32_t best = NONE;
+
+	for (uint32_t i = 0; i < grouping->groups.len; i++) {
+		const char *own = grouping->groups.at[i].name;
+		size_t length = 0;
+
+		while (own[length] && (own[length] == '/' ? '_' : own[length]) == name[length])
+			length++;
+		if (length < MAX(stem, best_length) || (own[length] && !was_cut))
+			continue;
+		best = length > best_length ? i : NONE;
+		best_length = length;
+	}
+	return best;
+}
+
+void observe_replay(struct observation *observation, struct workload *replay,
+		    const struct grouping *original)
+{
+	AUTO_FREE uint32_t *group_of = NEW(uint32_t, replay->trace.threads.len);
+
+	*observation = (struct observation){ 0 };
+	add_groups(observation, original);
+	add_groups(observation, &replay->grouping);
+	vec_each(thread, &replay->trace.threads) {
+		uint32_t own = replay->grouping.group_of[thread->id],
+			 named = namesake(original, thread->name);
+
+		group_of[thread->id] = thread->id == 0 || own == NONE ? NONE
+				       : named != NONE		      ? named
+								      : original->groups.len + own;
+	}
+	observe(observation, replay, replay->summary.span, group_of);
+}
+
+void observation_deinit(struct observation *observation)
+{
+	profile_deinit(&observation->profile);
+	vec_each(group, &observation->groups) {
+		histogram_deinit(&group->bursts);
+		histogram_deinit(&group->latencies);
+	}
+	vec_free(&observation->groups);
+}

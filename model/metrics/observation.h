@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* How a trace's threads fared, group by group: one side of a comparison. */
+#pragma once
+
+#include "model/analysis/workload.h"
+#include "model/metrics/profile.h"
+
+struct group_outcome {
+	char name[GROUP_NAME_SIZE];
+	uint32_t threads;
+	uint64_t activations;
+	double run_ns;
+	double waiting_ns; /* runnable, but on no CPU */
+	struct histogram bursts;
+	struct histogram latencies; /* from a wake-up to running */
+};
+
+struct observation {
+	struct span span;
+	struct profile profile;
+	VEC(struct group_outcome) groups;
+};
+
+/* Observes the workload's own groups, over a part of its span. */
+void observe_workload(struct observation *observation, struct workload *workload, struct span span);
+
+/*
+ * Observes a replay, whose threads are put in the groups of `original` that they are named for,
+ * and otherwise in their own. rt-app's main thread, the trace's first, is left out.
+ */
+void observe_replay(struct observation *observation, struct workload *replay,
+		    const struct grouping *original);
+void observation_deinit(struct observation *observation);
+
+static inline double outcome_rate(const struct observation *observation,
+				  const struct group_outcome *group)
+{
+	return ratio(group->activations * 1e9, span_length(observation->span));
+}
+
+/* 1 is one whole CPU. */
+static inline double outcome_utilisation(const struct observation *observation,
+					 const struct group_outcome *group)
+{
+	return ratio(group->run_ns, span_length(observation->span));
+}

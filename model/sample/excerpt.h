@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* One window of a component's timeline, as what each thread waited for, did, and set off. */
+#pragma once
+
+#include "model/sample/timeline.h"
+
+/* What a burst of work waits for. */
+enum trigger {
+	TRIGGER_NONE,  /* it was under way when the window began */
+	TRIGGER_CLOCK, /* a point in time: a deadline, or an arrival from outside the component */
+	TRIGGER_SLEEP, /* the end of a duration */
+	TRIGGER_IO,
+	TRIGGER_PEER,
+	TRIGGER_LOCK,
+};
+
+/* A wake-up sent during a burst. */
+struct post {
+	int64_t time_ns;
+	double position; /* in the burst's work, from 0 to 1 */
+	uint32_t wakee;
+	uint32_t handoff; /* the same number as in the burst that it triggers */
+	bool unlocks, births;
+	uint64_t object;
+	double held_from; /* if it unlocks: the position at which the wakee began to wait */
+};
+
+struct burst {
+	enum trigger trigger;
+	int64_t ready_ns, end_ns; /* from the window's start */
+	int64_t blocked_ns;	  /* before ready_ns, as far as the window goes back */
+	double work_ns;
+	bool whole; /* not cut by either end of the window */
+	bool birth;
+	bool foreign; /* a peer woke it, but one that the excerpt lacks */
+	uint32_t handoff;
+	uint64_t object;
+	VEC(struct post) posts; /* in order */
+};
+
+typedef VEC(struct burst) burst_vec;
+
+/* One thread's bursts; or, for a pool, those that each of its threads is to play. */
+struct thread_excerpt {
+	uint32_t thread; /* the pool's first */
+	bool pooled;
+	uint32_t instances; /* how many threads play it */
+	double coverage;    /* for a pool: its bursts, over the mean number that its threads had */
+	burst_vec bursts;
+};
+
+struct excerpt {
+	int64_t length_ns;
+	uint32_t handoffs;
+	VEC(struct thread_excerpt) parts; /* by ascending thread; only those with bursts */
+};
+
+void excerpt_init(struct excerpt *excerpt, const struct timeline *timeline,
+		  const struct component *component, struct span window);
+void excerpt_deinit(struct excerpt *excerpt);
+
+/*
+ * Replaces the parts of the given threads, ascending, with one for `instances` threads to play. It
+ * has as many bursts as each would get on average, or, if that is fewer, up to `least_bursts`.
+ */
+void excerpt_pool(struct excerpt *excerpt, const index_vec *threads, uint32_t instances,
+		  size_t least_bursts);
+
+struct thread_excerpt *excerpt_find(const struct excerpt *excerpt, uint32_t thread);

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/sample/reshape.h"
+
+#include <math.h>
+
+#include "model/metrics/histogram.h"
+
+/* What one rate_class has in the excerpt, and what it should have. */
+struct rate_class {
+	VEC(struct burst *) bursts;
+	struct histogram target;
+	double target_work_ns;
+	double instances; /* how many times a lap each burst is played */
+};
+
+static void stretch_time(struct excerpt *excerpt, double factor)
+{
+	excerpt->length_ns = MAX(llround(excerpt->length_ns * factor), 1);
+	vec_each(part, &excerpt->parts) {
+		vec_each(burst, &part->bursts) {
+			burst->ready_ns = llround(burst->ready_ns * factor);
+			burst->end_ns = llround(burst->end_ns * factor);
+			burst->blocked_ns = llround(burst->blocked_ns * factor);
+		}
+	}
+}
+
+static void add_target(struct rate_class *rate_class, const struct track *track,
+		       const span_vec *spans)
+{
+	for (size_t s = 0; s < spans->len && track->activations.len; s++) {
+		struct span span = spans->at[s];
+		size_t end = track_count_before(track, span.to_ns);
+
+		rate_class->target_work_ns +=
+			track_work_at(track, span.to_ns) - track_work_at(track, span.from_ns);
+		for (size_t i = track_count_before(track, span.from_ns); i < end; i++) {
+			if (track->activations.at[i].whole)
+				histogram_add(&rate_class->target,
+					      track->activations.at[i].work_ns);
+		}
+	}
+}
+
+/* Whole bursts first, by size. */
+static int compare_bursts(const void *left, const void *right)
+{
+	const struct burst *a = *(struct burst *const *)left, *b = *(struct burst *const *)right;
+
+	return COMPARE(b->whole, a->whole) ?: COMPARE(a->work_ns, b->work_ns) ?: COMPARE(a->ready_ns, b->ready_ns) ?: COMPARE(a->handoff, b->handoff);
+}
+
+static void reshape_rate_class(struct rate_class *rate_class, double iteration_share)
+{
+	AUTO_FREE double *sizes = NEW(double, rate_class->bursts.len);
+	double whole_ns = 0, cut_ns = 0,
+	       wanted_ns = rate_class->target_work_ns * iteration_share / rate_class->instances,
+	       scale;
+	size_t whole = 0;
+
+	vec_sort(&rate_class->bursts, compare_bursts);
+	vec_each(burst, &rate_class->bursts) {
+		whole += (*burst)->whole;
+		*((*burst)->whole ? &whole_ns : &cut_ns) += (*burst)->work_ns;
+	}
+	/* Where the window's ends cut off much of the work, the whole bursts are no fair sample. */
+	if (rate_class->target.count && cut_ns < whole_ns / 4) {
+		histogram_condense(&rate_class->target, sizes, whole);
+		for (size_t i = 0; i < whole; i++)
+			rate_class->bursts.at[i]->work_ns = sizes[i];
+		whole_ns = whole * ratio(rate_class->target.sum, rate_class->target.count);
+	}
+	scale = CLAMP(ratio(wanted_ns, whole_ns + cut_ns), 0.5, 2);
+	vec_each(burst, &rate_class->bursts)
+		(*burst)->work_ns *= scale;
+}
+
+/* A pool's threads become one rate_class: that of its part. */
+static void assign_rate_classes(const struct excerpt *excerpt, const struct wakeup_index *index,
+				uint32_t *rate_class_of)
+{
+	const struct grouping *grouping = &index->timeline->workload->grouping;
+	AUTO_FREE uint32_t *pool_rate_class = NEW(uint32_t, grouping->groups.len); /* from 1 */
+
+	vec_each(part, &excerpt->parts) {
+		if (part->pooled)
+			pool_rate_class[grouping->group_of[part->thread]] =
+				1 + index->rate_class_of
+					    .at[component_find(&index->component, part->thread)];
+	}
+	for (size_t i = 0; i < index->component.threads.len; i++) {
+		uint32_t pooled =
+			pool_rate_class[grouping->group_of[index->component.threads.at[i]]];
+
+		rate_class_of[i] = pooled ? pooled - 1 : index->rate_class_of.at[i];
+	}
+}
+
+void reshape_excerpt(struct excerpt *excerpt, const struct wakeup_index *index,
+		     const struct sample_window *sample)
+{
+	const index_vec *threads = &index->component.threads;
+	AUTO_FREE struct rate_class *rate_classes = NEW(struct rate_class, index->rate_classes);
+	AUTO_FREE uint32_t *rate_class_of = NEW(uint32_t, threads->len);
+
+	double all_ns = 0, all_wakeups = 0, wakeups = wakeups_within(index, sample->span);
+
+	if (!sample->stands_for.len)
+		return;
+	vec_each(span, &sample->stands_for) {
+		all_ns += span_length(*span);
+		all_wakeups += wakeups_within(index, *span);
+	}
+	if (wakeups && all_wakeups)
+		stretch_time(excerpt, all_ns * wakeups / all_wakeups / excerpt->length_ns);
+	assign_rate_classes(excerpt, index, rate_class_of);
+	for (size_t i = 0; i < threads->len; i++)
+		add_target(&rate_classes[rate_class_of[i]],
+			   &index->timeline->tracks.at[threads->at[i]], &sample->stands_for);
+	vec_each(part, &excerpt->parts) {
+		uint32_t class = rate_class_of[component_find(&index->component, part->thread)];
+
+		rate_classes[class].instances = part->instances / part->coverage;
+		vec_each(burst, &part->bursts)
+			vec_push(&rate_classes[class].bursts, burst);
+	}
+	for (struct rate_class *rate_class = rate_classes;
+	     rate_class < rate_classes + index->rate_classes; rate_class++) {
+		if (rate_class->bursts.len)
+			reshape_rate_class(rate_class, ratio(excerpt->length_ns, all_ns));
+		vec_free(&rate_class->bursts);
+		histogram_deinit(&rate_class->target);
+	}
+}

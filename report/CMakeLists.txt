@@ -1,0 +1,3 @@
+add_folder_library(report)
+target_link_libraries(report PUBLIC model)
+add_subdirectory(html)

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/comparison.h"
+
+#include "core/json.h"
+#include "core/text.h"
+#include "report/text/table.h"
+
+/* Less than this is run-to-run noise, and goes without remark. */
+static const double NOTABLY_LONGER = 1.5, NOTABLY_LESS = 0.9;
+
+enum {
+	ENOUGH_ACTIVATIONS = 20
+};
+
+static void add_quantiles(struct table *table, const struct histogram *histogram)
+{
+	if (histogram->count)
+		table_add(table, "%s\t%s\t%s",
+			  text_duration(histogram_quantile(histogram, 0.5)).text,
+			  text_duration(histogram_quantile(histogram, 0.99)).text,
+			  text_duration(histogram->max).text);
+	else
+		table_add(table, "-\t-\t-");
+}
+
+static void add_row(struct table *table, const struct observation *side,
+		    const struct group_outcome *group)
+{
+	if (!group) {
+		table_add(table, "-\t-\t-\t-\t-\t-\t-\t-\t-\t-");
+		return;
+	}
+	table_add(table, "%u\t%.1f%%\t%.1f%%\t%.1f", group->threads,
+		  100 * outcome_utilisation(side, group),
+		  100 * ratio(group->waiting_ns, span_length(side->span)),
+		  outcome_rate(side, group));
+	add_quantiles(table, &group->bursts);
+	add_quantiles(table, &group->latencies);
+}
+
+/* Says how the group fared worse on one side than on the other, if it did. */
+static void remark(FILE *out, const struct comparison *comparison, const struct pairing *pairing,
+		   int side, const char *label)
+{
+	const struct group_outcome *here = pairing->sides[side], *there = pairing->sides[!side];
+	const struct observation *our_side = comparison->sides[side],
+				 *their_side = comparison->sides[!side];
+	double p99 = histogram_quantile(&here->latencies, 0.99),
+	       their_p99 = histogram_quantile(&there->latencies, 0.99);
+	double cpu = outcome_utilisation(our_side, here),
+	       their_cpu = outcome_utilisation(their_side, there);
+
+	if (MIN(here->activations, there->activations) >= ENOUGH_ACTIVATIONS &&
+	    p99 > NOTABLY_LONGER * their_p99)
+		fprintf(out, "%s waited longer in %s: p99 latency %s against %s\n",
+			pairing_name(pairing), label, text_duration(p99).text,
+			text_duration(their_p99).text);
+	if (their_cpu >= 0.01 && cpu < NOTABLY_LESS * their_cpu)
+		fprintf(out, "%s got less done in %s: %.1f%% CPU against %.1f%%\n",
+			pairing_name(pairing), label, 100 * cpu, 100 * their_cpu);
+}
+
+void comparison_text(FILE *out, const struct comparison *comparison, const char *const labels[2])
+{
+	struct table table = { .alignment = "llrrrrrrrrrr" };
+
+	table_add(
+		&table,
+		"GROUP\t\tTHREADS\tCPU\tWAITING\tWAKES/S\tBURST p50\tp99\tmax\tLATENCY p50\tp99\tmax");
+	vec_each(pairing, &comparison->pairings) {
+		for (int side = 0; side < 2; side++) {
+			const struct group_outcome *group = pairing->sides[side];
+			bool renamed = group && strcmp(group->name, pairing_name(pairing)) != 0;
+
+			table_add(&table, "%s\t%s",
+				  renamed ? group->name
+				  : side  ? ""
+					  : pairing_name(pairing),
+				  labels[side]);
+			add_row(&table, comparison->sides[side], group);
+		}
+	}
+	table_print(&table, out);
+	fputc('\n', out);
+	vec_each(pairing, &comparison->pairings) {
+		for (int side = 0; side < 2 && pairing->sides[0] && pairing->sides[1]; side++)
+			remark(out, comparison, pairing, side, labels[side]);
+	}
+	fprintf(out, "error %.1f%%", 100 * comparison->distance.mean);
+	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+		fprintf(out, "%s%s %.1f%%", measure ? ", " : " (", measure_name(measure),
+			100 * comparison->distance.by_measure[measure]);
+	fputs(")\n", out);
+}
+
+static void add_distribution(json_object *parent, const char *key,
+			     const struct histogram *histogram)
+{
+	json_object *object = json_add_object(parent, key);
+
+	json_add_int(object, "p50", (int64_t)histogram_quantile(histogram, 0.5));
+	json_add_int(object, "p99", (int64_t)histogram_quantile(histogram, 0.99));
+	json_add_int(object, "max", histogram->max);
+}
+
+static json_object *outcome_json(const struct observation *side, const struct group_outcome *group)
+{
+	json_object *object = json_object_new_object();
+
+	json_add_text(object, "name", group->name);
+	json_add_int(object, "threads", group->threads);
+	json_add_real(object, "activations_per_s", outcome_rate(side, group));
+	json_add_real(object, "utilization", outcome_utilisation(side, group));
+	json_add_real(object, "waiting", ratio(group->waiting_ns, span_length(side->span)));
+	add_distribution(object, "burst_ns", &group->bursts);
+	add_distribution(object, "latency_ns", &group->latencies);
+	return object;
+}
+
+void comparison_json(FILE *out, const struct comparison *comparison)
+{
+	CLEANUP(json_release) json_object *root = json_object_new_object();
+	json_object *errors, *groups;
+
+	json_add_real(root, "error_percent", 100 * comparison->distance.mean);
+	errors = json_add_object(root, "errors_percent");
+	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+		json_add_real(errors, measure_name(measure),
+			      100 * comparison->distance.by_measure[measure]);
+	groups = json_add_array(root, "groups");
+	vec_each(pairing, &comparison->pairings) {
+		json_object *group = json_add_object(groups, NULL);
+
+		json_add_text(group, "name", pairing_name(pairing));
+		for (int side = 0; side < 2; side++)
+			json_add(group, side ? "b" : "a",
+				 pairing->sides[side] ? outcome_json(comparison->sides[side],
+								     pairing->sides[side])
+						      : NULL);
+	}
+	json_print_by_rows(out, root);
+}

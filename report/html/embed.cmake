@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# cmake -DPAGE_DIR=DIR -DOUTPUT=FILE -P embed.cmake: joins the page's sources into what page.h
+# declares. It runs no built program, so that cross builds work.
+cmake_minimum_required(VERSION 3.18)
+
+# Appends a module to SCRIPT, after those that it imports. They share one scope there.
+function(append_module name)
+  list(APPEND modules ${name})
+  file(READ ${PAGE_DIR}/${name} text)
+  string(REGEX MATCHALL "} from \"\\./[a-z_]+\\.js" imports "${text}")
+  foreach(import ${imports})
+    get_filename_component(imported "${import}" NAME)
+    if(NOT imported IN_LIST modules)
+      append_module(${imported})
+    endif()
+  endforeach()
+  string(REGEX REPLACE "import {[^}]*} from \"[^\"]*\";\n" "" text "${text}")
+  set(SCRIPT "${SCRIPT}${text}" PARENT_SCOPE)
+  set(modules ${modules} PARENT_SCOPE)
+endfunction()
+
+# A Content-Security-Policy wants the hash in base64.
+function(policy_hash result text)
+  set(alphabet ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
+  string(SHA384 hex "${text}")
+  string(REGEX MATCHALL "..." triples ${hex})
+  set(hash sha384-)
+  foreach(triple ${triples})
+    foreach(shift 6 0)
+      math(EXPR index "(0x${triple} >> ${shift}) & 63")
+      string(SUBSTRING ${alphabet} ${index} 1 digit)
+      string(APPEND hash ${digit})
+    endforeach()
+  endforeach()
+  set(${result} ${hash} PARENT_SCOPE)
+endfunction()
+
+function(append_array name text)
+  string(HEX "${text}" hex)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${hex})
+  file(APPEND ${OUTPUT} "const unsigned char ${name}[] = { ${bytes} 0 };\n")
+endfunction()
+
+append_module(main.js)
+file(READ ${PAGE_DIR}/style.css STYLE)
+policy_hash(SCRIPT_HASH "${SCRIPT}")
+policy_hash(STYLE_HASH "${STYLE}")
+
+file(READ ${PAGE_DIR}/index.html page)
+string(REGEX MATCH "^(.*)@DATA@(.*)$" page "${page}")
+set(after_data "${CMAKE_MATCH_2}")
+string(CONFIGURE "${CMAKE_MATCH_1}" before_data @ONLY)
+file(WRITE ${OUTPUT} "#include \"report/html/page.h\"\n")
+append_array(page_before_data "${before_data}")
+append_array(page_after_data "${after_data}")

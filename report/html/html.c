@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/html/html.h"
+
+#include "core/json.h"
+#include "report/html/distributions.h"
+#include "report/html/lanes.h"
+#include "report/html/page.h"
+#include "report/html/tables.h"
+
+static void add_headline(json_object *data, const struct workload *workload)
+{
+	const struct summary *summary = &workload->summary;
+
+	json_add_text(data, "version", WLSYNTH_VERSION);
+	/* A page gets sent to others, who need not learn the directory. */
+	json_add_text(data, "trace", basename(workload->trace.name));
+	json_add_int(data, "trace_duration_ns", workload->trace.duration_ns);
+	json_add_int(data, "from_ns", summary->span.from_ns);
+	json_add_int(data, "activations", summary->activations);
+	json_add_int(data, "run_ns", summary->run_ns);
+	json_add_bool(data, "stacks_partial", workload->stack_profile.partial);
+}
+
+/* Only a '<' can end a script element or begin a comment in it, and JSON has them only in strings.
+ */
+static void print_for_script_element(FILE *out, const char *json)
+{
+	for (const char *next; (next = strchr(json, '<')); json = next + 1) {
+		fwrite(json, 1, next - json, out);
+		fputs("\\u003c", out);
+	}
+	fputs(json, out);
+}
+
+void report_html(FILE *out, struct workload *workload)
+{
+	CLEANUP(selection_deinit) struct selection selection = { 0 };
+	CLEANUP(json_release) json_object *data = NULL;
+
+	selection_init(&selection, workload);
+	data = trimmed_report(workload, &selection);
+	add_headline(data, workload);
+	add_distributions(json_object_object_get(data, "groups"), workload, &selection);
+	add_lanes(json_add_object(data, "timeline"), workload, &selection);
+
+	fputs((const char *)page_before_data, out);
+	print_for_script_element(out, json_compact(data));
+	fputs((const char *)page_after_data, out);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "core/json.h"
+#include "report/json/details.h"
+#include "report/report.h"
+
+static void add_machine(json_object *object, const struct machine *machine)
+{
+	json_object *capacities;
+
+	json_add_text(object, "source", machine->source);
+	json_add_text(object, "kernel", machine->kernel);
+	json_add_text(object, "arch", machine->arch);
+	json_add_text(object, "cpu_model", machine->cpu_model);
+	json_add_int(object, "cpus", machine->online_cpus);
+	capacities = json_add_array(object, "capacities");
+	vec_each(capacity, &machine->capacities)
+		json_add_int(capacities, NULL, *capacity);
+}
+
+static void add_sched(json_object *object, const struct sched_params *sched)
+{
+	json_add_text(object, "policy", policy_name(sched->policy));
+	json_add_int(object, "priority", sched->priority);
+	if (sched->policy == POLICY_DEADLINE) {
+		json_add_int(object, "dl_runtime_ns", sched->runtime_ns);
+		json_add_int(object, "dl_deadline_ns", sched->deadline_ns);
+		json_add_int(object, "dl_period_ns", sched->period_ns);
+	} else if (sched->runtime_ns) {
+		json_add_int(object, "slice_ns", sched->runtime_ns);
+	}
+	json_add_int(object, "util_min", sched->util_min);
+	json_add_int(object, "util_max", sched->util_max);
+}
+
+static void add_thread(json_object *object, const struct thread *identity,
+		       const struct thread_summary *thread)
+{
+	json_object *woken_by;
+
+	json_add_int(object, "id", identity->id);
+	json_add_int(object, "tid", identity->tid);
+	json_add_int(object, "tgid", identity->tgid);
+	json_add_text(object, "name", identity->name);
+	json_add_int(object, "activations", thread->activations);
+	json_add_int(object, "run_ns", thread->run_ns);
+	json_add_int(object, "sleep_ns", thread->sleep_ns);
+	json_add_int(object, "io_ns", thread->io_ns);
+	json_add_int(object, "preempt_ns", thread->preempt_ns);
+	json_add_int(object, "runqueue_ns", thread->runqueue_ns);
+	woken_by = json_add_object(object, "woken_by");
+	json_add_int(woken_by, "peer", thread->by_cause[CAUSE_PEER]);
+	json_add_int(woken_by, "timer", thread->by_cause[CAUSE_TIMER]);
+	json_add_int(woken_by, "io", thread->by_cause[CAUSE_IO]);
+	json_add_int(woken_by, "outside", thread->by_cause[CAUSE_OUTSIDE]);
+	json_add_int(object, "lock_waits", thread->lock_waits);
+	json_add_int(object, "start_ns", thread->life.from_ns);
+	json_add_int(object, "end_ns", thread->life.to_ns);
+	json_add_bool(object, "born", identity->born);
+	json_add_bool(object, "exited", thread->exited);
+	add_sched(object, &identity->sched);
+	json_add_text(object, "affinity", identity->affinity);
+	json_add_text(object, "cgroup", identity->cgroup);
+}
+
+static void add_edge(json_object *object, const struct edge *edge)
+{
+	json_add_int(object, "waker", edge->waker);
+	json_add_int(object, "wakee", edge->wakee);
+	json_add_text(object, "via", via_name(edge->via));
+	json_add_int(object, "count", edge->count);
+	json_add_int(object, "lock_count", edge->lock_count);
+}
+
+static void add_group(json_object *object, const struct group *group)
+{
+	json_object *threads;
+
+	json_add_text(object, "name", group->name);
+	json_add_text(object, "role", role_name(group->role));
+	threads = json_add_array(object, "threads");
+	vec_each(id, &group->threads)
+		json_add_int(threads, NULL, *id);
+}
+
+static void add_link(json_object *object, const struct grouping *grouping, const struct link *link)
+{
+	json_add_text(object, "waker", grouping->groups.at[link->from].name);
+	json_add_text(object, "wakee", grouping->groups.at[link->to].name);
+	json_add_text(object, "kind", link_kind_name(link->kind));
+	json_add_text(object, "via", link_mechanism(link));
+	json_add_int(object, "count", link->count);
+	json_add_int(object, "lock_count", link->lock_count);
+}
+
+static void add_threads(json_object *list, const struct workload *workload,
+			const uint32_t *positions)
+{
+	vec_each(identity, &workload->trace.threads) {
+		const struct thread_summary *thread = &workload->summary.threads.at[identity->id];
+		json_object *object;
+		int64_t kernel_ns;
+
+		if (!thread_is_present(thread) || (positions && positions[identity->id] == NONE))
+			continue;
+		object = json_add_object(list, NULL);
+		add_thread(object, identity, thread);
+		if (!(workload->trace.machine.captured & CAPTURE_SYSCALLS))
+			continue;
+		kernel_ns = workload->stack_profile.kernel_ns[identity->id];
+		json_add_int(object, "user_ns", thread->run_ns - kernel_ns);
+		json_add_int(object, "kernel_ns", kernel_ns);
+	}
+}
+
+static void add_ends(json_object *object, const struct workload *workload, struct ends ends)
+{
+	if (!(workload->trace.machine.captured & CAPTURE_STACKS))
+		return;
+	json_add_text(object, "waker_function", ends.waker);
+	json_add_text(object, "wakee_function", ends.wakee);
+}
+
+static void add_edges(json_object *list, const struct workload *workload)
+{
+	vec_each(edge, &workload->summary.edges) {
+		json_object *object = json_add_object(list, NULL);
+
+		add_edge(object, edge);
+		add_ends(object, workload, edge_ends(&workload->stack_profile, edge));
+	}
+}
+
+json_object *report_json_object(struct workload *workload, const uint32_t *positions)
+{
+	json_object *root = json_object_new_object();
+	const struct summary *summary = &workload->summary;
+	json_object *list;
+
+	json_add_int(root, "duration_ns", span_length(summary->span));
+	json_add_bool(root, "complete", workload->trace.complete);
+	json_add_int(root, "lost", workload->trace.lost);
+	add_machine(json_add_object(root, "machine"), &workload->trace.machine);
+	add_threads(json_add_array(root, "threads"), workload, positions);
+	if (!positions)
+		add_edges(json_add_array(root, "edges"), workload);
+	list = json_add_array(root, "groups");
+	vec_each(group, &workload->grouping.groups)
+		add_group(json_add_object(list, NULL), group);
+	list = json_add_array(root, "group_edges");
+	vec_each(link, &workload->grouping.links) {
+		json_object *object = json_add_object(list, NULL);
+
+		add_link(object, &workload->grouping, link);
+		add_ends(object, workload, link_ends(&workload->stack_profile, link));
+	}
+	json_add_details(root, workload);
+	return root;
+}
+
+void report_json(FILE *out, struct workload *workload)
+{
+	CLEANUP(json_release) json_object *root = report_json_object(workload, NULL);
+
+	json_print_by_rows(out, root);
+}

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The forms of `wlsynth report`. */
+#pragma once
+
+#include <json.h>
+#include <stdio.h>
+
+#include "model/analysis/workload.h"
+
+void report_text(FILE *out, struct workload *workload);
+void report_json(FILE *out, struct workload *workload);
+void report_dot(FILE *out, struct workload *workload);
+
+/*
+ * What report_json() prints. The caller releases it. With `positions`, by thread, it leaves out the
+ * edges and the threads that are NONE there: as JSON objects they could take gigabytes.
+ */
+json_object *report_json_object(struct workload *workload, const uint32_t *positions);

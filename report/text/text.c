@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <inttypes.h>
+
+#include "core/text.h"
+#include "report/report.h"
+#include "report/text/details.h"
+#include "report/text/table.h"
+
+static void print_heading(FILE *out, const struct workload *workload)
+{
+	const struct trace *trace = &workload->trace;
+	const struct machine *told = &trace->machine;
+	char machine[256];
+
+	/* An import may know only the number of CPUs. */
+	snprintf(machine, sizeof(machine), "Linux%s%s%s%s, %u CPU%s%s%s%s",
+		 *told->kernel ? " " : "", told->kernel, *told->arch ? " on " : "", told->arch,
+		 told->online_cpus, told->online_cpus == 1 ? "" : "s", *told->cpu_model ? " (" : "",
+		 told->cpu_model, *told->cpu_model ? ")" : "");
+	text_printable(machine, sizeof(machine), machine);
+	fprintf(out, "%s\n%s, %" PRIu64 " activations, %" PRIu64 " lost records%s\n", machine,
+		text_duration(span_length(workload->summary.span)).text,
+		workload->summary.activations, trace->lost, trace->complete ? "" : ", incomplete");
+}
+
+static void add_thread(struct table *table, const struct workload *workload,
+		       const struct group *group, uint32_t id)
+{
+	const struct thread *identity = &workload->trace.threads.at[id];
+	const struct thread_summary *thread = &workload->summary.threads.at[id];
+	const char *policy = policy_name(identity->sched.policy);
+	const int64_t *kernel_ns = workload->stack_profile.kernel_ns;
+
+	table_add(table, "%u\t%s\t%s\t%s %d\t%" PRIu64, identity->tid,
+		  text_name(identity->name).text, group->name,
+		  strchr(policy, '_') ? strchr(policy, '_') + 1 : "?", identity->sched.priority,
+		  thread->activations);
+	table_add(table, "%s\t%s\t%s\t%s\t%s", text_duration(thread->run_ns).text,
+		  text_duration(thread->sleep_ns).text, text_duration(thread->io_ns).text,
+		  text_duration(thread->preempt_ns).text, text_duration(thread->runqueue_ns).text);
+	if (kernel_ns)
+		table_add(table, "%s\t%s", text_duration(thread->run_ns - kernel_ns[id]).text,
+			  text_duration(kernel_ns[id]).text);
+}
+
+static void print_threads(FILE *out, const struct workload *workload)
+{
+	bool modes = workload->stack_profile.kernel_ns;
+	struct table table = { .alignment = modes ? "rlllrrrrrrrr" : "rlllrrrrrr" };
+
+	table_add(&table,
+		  "TID\tTHREAD\tGROUP\tPOLICY\tACTIVATIONS\tRUN\tSLEEP\tIO\tPREEMPT\tRUNQUEUE");
+	if (modes)
+		table_add(&table, "USER\tKERNEL");
+	vec_each(group, &workload->grouping.groups) {
+		vec_each(id, &group->threads)
+			add_thread(&table, workload, group, *id);
+	}
+	table_print(&table, out);
+}
+
+static void print_groups(FILE *out, const struct workload *workload)
+{
+	struct table table = { .alignment = "llrrrrrrrr" };
+	double span_ns = span_length(workload->summary.span);
+
+	table_add(&table,
+		  "GROUP\tROLE\tTHREADS\tCPU\tWAKES/S\tMEAN BURST\tPEER\tTIMER\tIO\tOUTSIDE");
+	vec_each(group, &workload->grouping.groups) {
+		const struct thread_summary *totals = &group->totals;
+
+		table_add(&table, "%s\t%s\t%zu\t%.1f%%\t%.1f\t%s", group->name,
+			  role_name(group->role), group->threads.len,
+			  100 * ratio(totals->run_ns, span_ns),
+			  NS_PER_S * ratio(totals->activations, span_ns),
+			  text_duration(ratio(totals->run_ns, totals->activations)).text);
+		for (enum cause cause = CAUSE_PEER; cause <= CAUSE_OUTSIDE; cause++)
+			table_add(&table, "%.0f%%",
+				  100 * ratio(totals->by_cause[cause], thread_wakeups(totals)));
+	}
+	table_print(&table, out);
+}
+
+static void print_links(FILE *out, const struct workload *workload)
+{
+	const struct grouping *grouping = &workload->grouping;
+	bool stacks = workload->trace.machine.captured & CAPTURE_STACKS;
+	struct table table = { .alignment = stacks ? "llllrrl" : "llllrr" };
+
+	if (!grouping->links.len) {
+		fputs("No traced thread woke another.\n", out);
+		return;
+	}
+	table_add(&table, "WAKER\tWAKEE\tKIND\tVIA\tWAKE-UPS\tOF LOCKS%s",
+		  stacks ? "\tFUNCTIONS" : "");
+	vec_each(link, &grouping->links) {
+		struct ends ends = link_ends(&workload->stack_profile, link);
+
+		table_add(&table, "%s\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64,
+			  grouping->groups.at[link->from].name, grouping->groups.at[link->to].name,
+			  link_kind_name(link->kind), link_mechanism(link), link->count,
+			  link->lock_count);
+		if (stacks)
+			table_add(&table, "%s -> %s",
+				  text_function(*ends.waker ? ends.waker : "?").text,
+				  text_function(*ends.wakee ? ends.wakee : "?").text);
+	}
+	table_print(&table, out);
+}
+
+void report_text(FILE *out, struct workload *workload)
+{
+	print_heading(out, workload);
+	fputc('\n', out);
+	print_threads(out, workload);
+	fputc('\n', out);
+	print_groups(out, workload);
+	fputc('\n', out);
+	print_links(out, workload);
+	print_details(out, workload);
+}
