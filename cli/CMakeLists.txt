@@ -1,4 +1,4 @@
-add_executable(wlsynth compare.c emit.c import.c main.c options.c output.c report.c signals.c
+add_executable(wlsynth advice.c compare.c emit.c import.c main.c options.c output.c report.c signals.c
                target.c terminal.c trace_file.c trial.c tune.c verdict.c)
 if(WLSYNTH_BPF)
   target_sources(wlsynth PRIVATE bench.c overhead.c record.c trace.c verify.c)

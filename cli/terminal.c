@@ -7,7 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/advice.h"
 #include "cli/signals.h"
+#include "core/memory.h"
 #include "core/text.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -35,13 +37,15 @@ static void print_line(const char *colour, const char *label, const char *messag
 		coloured ? colour : "", label, coloured ? PLAIN : "", printable, end);
 }
 
-static void show(void *context, enum notice_kind kind, const char *message)
+static void show(void *context, enum notice_kind kind, enum error_code code, const char *message)
 {
+	AUTO_FREE char *advised = with_advice(code, message);
+
 	(void)context;
 	if (kind == NOTICE_WARNING)
-		print_line(YELLOW, "warning: ", message, "\n");
+		print_line(YELLOW, "warning: ", advised, "\n");
 	else if (kind == NOTICE_NOTE)
-		print_line("", "", message, "\n");
+		print_line("", "", advised, "\n");
 	else if (is_interactive() && *message)
 		print_line("", "", message, "");
 	else if (is_interactive())
@@ -52,11 +56,14 @@ const struct notifier terminal = { .show = show };
 
 enum exit_status terminal_finish(struct error *error)
 {
+	AUTO_FREE char *advised = NULL;
+
 	if (!error)
 		return STATUS_DONE;
 	if (error->errnum == EPIPE)
 		end_as_by_sigpipe();
-	print_line(RED, "error: ", error->message, "\n");
+	advised = with_advice(error->code, error->message);
+	print_line(RED, "error: ", advised, "\n");
 	error_free(error);
 	return STATUS_FAILED;
 }

@@ -6,11 +6,12 @@
 
 #include "core/memory.h"
 
-struct error *error_new(const char *format, ...)
+struct error *error_coded(enum error_code code, const char *format, ...)
 {
 	struct error *error = NEW(struct error, 1);
 	va_list args;
 
+	error->code = code;
 	va_start(args, format);
 	vsnprintf(error->message, sizeof(error->message), format, args);
 	va_end(args);
@@ -26,7 +27,7 @@ struct error *error_os(int errnum, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	error = error_new("%s: %s", message, strerror(errnum));
+	error = error_coded(ERROR_SYSTEM, "%s: %s", message, strerror(errnum));
 	error->errnum = errnum;
 	return error;
 }
@@ -36,7 +37,8 @@ void error_free(struct error *error)
 	free(error);
 }
 
-void notify(const struct notifier *notifier, enum notice_kind kind, const char *format, ...)
+void notify_coded(const struct notifier *notifier, enum notice_kind kind, enum error_code code,
+		  const char *format, ...)
 {
 	char message[1024];
 	va_list args;
@@ -46,5 +48,5 @@ void notify(const struct notifier *notifier, enum notice_kind kind, const char *
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	notifier->show(notifier->context, kind, message);
+	notifier->show(notifier->context, kind, code, message);
 }

@@ -4,13 +4,54 @@
 
 #include "core/util.h"
 
-/* One line that names the cause and the remedy. A function returns NULL for success. */
-struct error {
-	int errnum; /* the errno behind it, or 0 */
-	char message[1024];
+/*
+ * What went wrong, or what a notice is about. Libraries know nothing of the command line: where the
+ * remedy is an option or a command, cli/advice.c adds it by this code.
+ */
+enum error_code {
+	ERROR_OTHER,  /* the message has the remedy, if there is one */
+	ERROR_SYSTEM, /* see errnum */
+
+	ERROR_NO_TRACE_FILE,
+	ERROR_NOT_A_TRACE,
+	ERROR_SPAN_TOO_LATE,
+	ERROR_SPAN_IDLE,
+	ERROR_SPAN_UNUSABLE,
+	ERROR_TOO_MANY_GROUPS,
+	ERROR_NO_SUCH_GROUP,
+
+	ERROR_NO_KPROBES,
+	ERROR_NO_CGROUP_V2,
+	ERROR_NOT_A_PROCESS,
+	ERROR_NO_SIGNAL_CAME,
+	ERROR_NO_UPROBES,
+
+	ERROR_ALREADY_A_TRACE,
+	ERROR_UNKNOWN_FORM,
+	ERROR_NO_TGIDS,
+	ERROR_NO_NAME_MATCHES,
+	ERROR_SELECTION_INCOMPLETE,
+	ERROR_SELECTION_BROAD,
+
+	ERROR_DIALECT_LACKS,
+	ERROR_FILE_TOO_LARGE,
+	ERROR_AFFINITY_DROPPED,
+	ERROR_NO_PLAYER,
+
+	ERROR_CODE_COUNT
 };
 
-__attribute__((returns_nonnull)) PRINTF_LIKE(1) struct error *error_new(const char *format, ...);
+/* A function returns NULL for success. */
+struct error {
+	enum error_code code;
+	int errnum;	    /* the errno behind it, or 0 */
+	char message[1024]; /* one line that names the cause */
+};
+
+__attribute__((returns_nonnull))
+PRINTF_LIKE(2) struct error *error_coded(enum error_code code, const char *format, ...);
+
+#define error_new(...) error_coded(ERROR_OTHER, __VA_ARGS__)
 
 /* As error_new(), with ": " and the text of errnum after the message. */
 __attribute__((returns_nonnull))
@@ -33,10 +74,14 @@ enum notice_kind {
 };
 
 struct notifier {
-	void (*show)(void *context, enum notice_kind kind, const char *message);
+	void (*show)(void *context, enum notice_kind kind, enum error_code code,
+		     const char *message);
 	void *context;
 };
 
 /* A NULL notifier drops the notice. */
-PRINTF_LIKE(3)
-void notify(const struct notifier *notifier, enum notice_kind kind, const char *format, ...);
+PRINTF_LIKE(4)
+void notify_coded(const struct notifier *notifier, enum notice_kind kind, enum error_code code,
+		  const char *format, ...);
+
+#define notify(notifier, kind, ...) notify_coded(notifier, kind, ERROR_OTHER, __VA_ARGS__)

@@ -49,9 +49,8 @@ static struct error *run_quietly(const char *program, char *path, struct outcome
 			       (char *[]){ (char *)program, path, NULL }, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	if (failure) {
-		struct error *error =
-			error_new("cannot run %s: %s; install rt-app, or name it with --rt-app",
-				  program, strerror(failure));
+		struct error *error = error_coded(ERROR_NO_PLAYER, "cannot run %s: %s", program,
+						  strerror(failure));
 
 		error->errnum = failure;
 		return error;
@@ -99,9 +98,7 @@ static struct error *play(const char *program, struct load load, struct outcome 
 
 static struct error *not_rtapp(const char *program)
 {
-	return error_new(
-		"%s does not run a simple rt-app file; name a working rt-app with --rt-app",
-		program);
+	return error_coded(ERROR_NO_PLAYER, "%s does not run a simple rt-app file", program);
 }
 
 struct error *rtapp_find_dialect(const char *program, enum dialect *dialect)

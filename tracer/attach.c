@@ -132,9 +132,9 @@ static struct error *attach_kprobe(struct bpf_object *object, struct kprobe *kpr
 
 	kprobe->attached = keep(bpf_program__attach_kprobe(program, false, symbol), links);
 	if (!kprobe->attached)
-		return error_new(
-			"cannot put a kprobe on %s (%s); run as root, or use --backend tracepoint",
-			symbol, strerror(errno));
+		return error_coded(ERROR_NO_KPROBES,
+				   "cannot put a kprobe on %s (%s), which takes root", symbol,
+				   strerror(errno));
 	return NULL;
 }
 
@@ -149,8 +149,8 @@ struct error *attach_kprobes(struct bpf_object *object, link_vec *links)
 	char symbol[512];
 
 	if (access("/sys/bus/event_source/devices/kprobe", F_OK) < 0)
-		return error_new(
-			"the kernel has no kprobes (CONFIG_KPROBE_EVENTS); use --backend tracepoint");
+		return error_coded(ERROR_NO_KPROBES,
+				   "the kernel has no kprobes (CONFIG_KPROBE_EVENTS)");
 	while (symbols && fscanf(symbols, "%*s %*s %511s%*[^\n]", symbol) == 1) {
 		for (size_t i = 0; i < ARRAY_SIZE(kprobes); i++) {
 			if (is_entry_of(symbol, kprobes[i].function))
@@ -159,9 +159,8 @@ struct error *attach_kprobes(struct bpf_object *object, link_vec *links)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(kprobes); i++) {
 		if (!kprobes[i].attached)
-			return error_new(
-				"/proc/kallsyms does not list %s; use --backend tracepoint",
-				kprobes[i].function);
+			return error_coded(ERROR_NO_KPROBES, "/proc/kallsyms does not list %s",
+					   kprobes[i].function);
 	}
 	return NULL;
 }

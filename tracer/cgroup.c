@@ -50,7 +50,7 @@ struct error *cgroup_find_id(const char *path, uint64_t *id)
 	if ((within && directory_id(within, id)) || directory_id(path, id))
 		return NULL;
 	if (!mount)
-		return error_new("cgroup v2 is not mounted; mount it, or use --tgid");
+		return error_coded(ERROR_NO_CGROUP_V2, "cgroup v2 is not mounted");
 	return error_new("no such cgroup: %s; name a cgroup v2 directory under %s", path, mount);
 }
 

@@ -27,9 +27,8 @@ struct error *target_check_ids(const struct target *target)
 					 threads ? "thread" : "process", *id,
 					 threads ? "ps -eL" : "ps -e");
 		if (!threads && !leads_process(*id))
-			return error_new(
-				"%u is a thread, not a process; use --tid, or its process's id",
-				*id);
+			return error_coded(ERROR_NOT_A_PROCESS, "%u is a thread, not a process",
+					   *id);
 	}
 	return NULL;
 }

@@ -195,8 +195,8 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 	if (!error)
 		error = recorder_finish(tracer.recorder, &result->duration_ns);
 	if (!error && options->extras.on_signal && !tracer.globals->boundary_count)
-		error = error_new(
-			"nothing was recorded, since no SIGUSR1 came; send one to wlsynth, or leave out --on-signal");
+		error = error_coded(ERROR_NO_SIGNAL_CAME,
+				    "nothing was recorded, since no SIGUSR1 came");
 	if (tracer.recorder) {
 		struct recorder_totals totals = recorder_totals(tracer.recorder);
 

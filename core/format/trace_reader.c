@@ -251,9 +251,8 @@ static struct error *check_signature(const uint8_t *bytes, size_t size, const ch
 	uint32_t version;
 
 	if (size < SIGNATURE_SIZE || !signature_get(bytes, &version))
-		return error_new(
-			"%s is %s; record one with 'wlsynth trace', or convert another tool's with 'wlsynth import'",
-			name, size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
+		return error_coded(ERROR_NOT_A_TRACE, "%s is %s", name,
+				   size ? "not a wlsynth trace" : "empty, not a wlsynth trace");
 	if (version > FORMAT_VERSION)
 		return error_new(
 			"%s has format version %u, newer than this wlsynth's %d; upgrade wlsynth",
@@ -298,8 +297,8 @@ struct error *trace_open(struct trace *trace, const char *path)
 		return error_new("standard input is a terminal; name a trace file, or pipe one in");
 	fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		return error_new("cannot open %s: %s; name a file that 'wlsynth trace' wrote", name,
-				 strerror(errno));
+		return error_coded(ERROR_NO_TRACE_FILE, "cannot open %s: %s", name,
+				   strerror(errno));
 	TRY(file_make_seekable(&fd, name, check_signature, MOST_PIPED_BYTES));
 	return trace_open_fd(trace, fd, name);
 }

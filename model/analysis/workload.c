@@ -14,8 +14,8 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 	struct trace *trace = &workload->trace;
 
 	if (wanted.from_ns && wanted.from_ns >= trace->duration_ns)
-		return error_new("%s lasts only %s; give an earlier --from", trace->name,
-				 text_duration(trace->duration_ns).text);
+		return error_coded(ERROR_SPAN_TOO_LATE, "%s lasts only %s", trace->name,
+				   text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
 	TRY(summary_init(&workload->summary, trace, wanted));
 	TRY(grouping_init(&workload->grouping, &workload->summary));
@@ -41,15 +41,17 @@ struct error *workload_expect_activity(const struct workload *workload)
 	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
 
 	if (workload->grouping.groups.len > MOST_GROUPS)
-		return error_new(
-			"%s has %zu groups of threads, and %d is the most that can be replayed or compared; narrow it with --from and --to, or trace fewer programs",
+		return error_coded(
+			ERROR_TOO_MANY_GROUPS,
+			"%s has %zu groups of threads, and %d is the most that can be replayed or compared",
 			workload->trace.name, workload->grouping.groups.len, MOST_GROUPS);
 	vec_each(group, &workload->grouping.groups) {
 		if (group->role != ROLE_IDLE && group->totals.run_ns)
 			return NULL;
 	}
-	return error_new("%s has no activity: its threads only waited; %s", workload->trace.name,
-			 whole ? "trace the program while it is working" : "widen --from and --to");
+	return error_coded(whole ? ERROR_OTHER : ERROR_SPAN_IDLE,
+			   "%s has no activity: its threads only waited%s", workload->trace.name,
+			   whole ? "; trace the program while it is working" : "");
 }
 
 void workload_deinit(struct workload *workload)

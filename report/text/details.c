@@ -40,7 +40,7 @@ static void print_section(FILE *out, const char *title, struct table *table, siz
 		table_clear(table);
 	table_print(table, out);
 	if (shown < count)
-		fprintf(out, "... and %zu more; --json has them all\n", count - shown);
+		fprintf(out, "... and %zu more; the JSON report has them all\n", count - shown);
 }
 
 static const char *group_name(const struct workload *workload, uint32_t group)

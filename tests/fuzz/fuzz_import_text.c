@@ -30,7 +30,8 @@ static struct error *open_output(void *context, int *fd)
 	return NULL;
 }
 
-static void ignore_notice(void *context, enum notice_kind kind, const char *message)
+static void ignore_notice(void *context, enum notice_kind kind, enum error_code code,
+			  const char *message)
 {
 	(void)context, (void)kind, (void)message;
 }

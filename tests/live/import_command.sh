@@ -53,7 +53,7 @@ pass "a signal ends an endless pipe, and keeps what came"
 cp trace.bin before.bin
 expect_refusal 1 'no tgid column.*record-tgid' "$wlsynth" import trace.txt --tgid 7
 expect_refusal 1 'has no thread 9' "$wlsynth" import trace.txt --tid 7,9
-expect_refusal 1 'matches --comm' "$wlsynth" import trace.txt --comm nothing
+expect_refusal 1 'matches; --comm' "$wlsynth" import trace.txt --comm nothing
 expect_refusal 2 'regular expression' "$wlsynth" import trace.txt --comm '('
 expect_refusal 2 'a file to import' "$wlsynth" import
 expect_refusal 1 'No such file' "$wlsynth" import missing.txt

@@ -6,7 +6,8 @@
 
 #include "core/file.h"
 
-static void keep_notice(void *context, enum notice_kind kind, const char *message)
+static void keep_notice(void *context, enum notice_kind kind, enum error_code code,
+			const char *message)
 {
 	struct imported *imported = context;
 	size_t used = strlen(imported->notices);

@@ -3,7 +3,8 @@
 
 #include "emit/caveats.h"
 
-static void keep_note(void *context, enum notice_kind kind, const char *message)
+static void keep_note(void *context, enum notice_kind kind, enum error_code code,
+		      const char *message)
 {
 	struct replay *replay = context;
 	size_t used = strlen(replay->notes);

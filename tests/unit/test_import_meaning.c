@@ -282,7 +282,7 @@ static void threads_are_selected(void **state)
 	say(&text,
 	    must_strdup(
 		    "a-1 [0] 1.0: sched_switch: a:1 [120] S ==> b:2 [120]\nb-2 [0] 2.0: sched_switch: b:2 [120] S ==> a:1 [120]\n"));
-	assert_holds(story(&text, &(struct selection){ .tgids = { &one, 1 } }), "record-tgid");
+	assert_holds(story(&text, &(struct selection){ .tgids = { &one, 1 } }), "no tgid column");
 }
 
 static void threads_without_a_tgid_are_warned_of(void **state)

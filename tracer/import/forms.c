@@ -116,9 +116,8 @@ static struct error *refuse_others(const struct stream *stream)
 					 archives[i].what, archives[i].tool);
 	}
 	if (peeked(stream) >= SIGNATURE_SIZE && signature_get(stream_bytes(stream), &version))
-		return error_new(
-			"%s is a wlsynth trace already; give it to 'wlsynth report' or 'wlsynth emit'",
-			stream->name);
+		return error_coded(ERROR_ALREADY_A_TRACE, "%s is a wlsynth trace already",
+				   stream->name);
 	if (is_perfetto(stream))
 		return error_new(
 			"%s is a Perfetto protobuf; convert it with 'traceconv systrace %s trace.txt', and import trace.txt",

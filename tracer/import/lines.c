@@ -73,9 +73,10 @@ struct error *lines_next(struct lines *lines)
 	       !stream->ended) {
 		searched = stream_waiting(stream);
 		if (searched > IMPORT_MAX_LINE && !lines->skips_long)
-			return error_new(
+			return error_coded(
+				ERROR_UNKNOWN_FORM,
 				"%s: line %" PRIu64
-				" is longer than %s, so this is no scheduler trace in text; see 'wlsynth import --help' for the forms",
+				" is longer than %s, so this is no scheduler trace in text",
 				stream->name, lines->number, text_size(IMPORT_MAX_LINE).text);
 		/* It is then passed on in pieces, which are no lines of trace. */
 		if (searched > IMPORT_MAX_LINE)

@@ -22,8 +22,9 @@ static bool is_empty(const struct selection *selection)
 struct error *selection_check(const struct selection *selection, const struct journal *journal)
 {
 	if (selection->tgids.len && !journal->has_tgids)
-		return error_new(
-			"%s has no tgid column, or an empty one, and --tgid needs it; use --tid or --comm, or record again after 'echo 1 >options/record-tgid' (for perf, import perf.data itself)",
+		return error_coded(
+			ERROR_NO_TGIDS,
+			"%s has no tgid column, or an empty one, so no process can be chosen",
 			journal->name);
 	return NULL;
 }
@@ -69,10 +70,11 @@ static void warn_of_missing_tgids(const struct import_options *options, const st
 		}
 	}
 	if (example)
-		notify(options->notifier, NOTICE_WARNING,
-		       "--tgid leaves out %u thread%s whose process %s does not tell, such as %u (%s); add any that belong with --tid or --comm",
-		       count, count == 1 ? "" : "s", options->name, example->party.tid,
-		       example->party.name);
+		notify_coded(
+			options->notifier, NOTICE_WARNING, ERROR_SELECTION_INCOMPLETE,
+			"choosing by process leaves out %u thread%s whose process %s does not tell, such as %u (%s)",
+			count, count == 1 ? "" : "s", options->name, example->party.tid,
+			example->party.name);
 }
 
 struct error *selection_apply(const struct import_options *options, const struct roster *roster,
@@ -89,11 +91,9 @@ struct error *selection_apply(const struct import_options *options, const struct
 	if (count)
 		return NULL;
 	if (is_empty(&options->selection))
-		return error_new("%s has only kernel threads; choose some with --tid or --comm",
-				 options->name);
-	return error_new(
-		"no thread's name in %s matches --comm; names have at most 15 characters, and with no selection the busiest are listed",
-		options->name);
+		return error_coded(ERROR_SELECTION_INCOMPLETE, "%s has only kernel threads",
+				   options->name);
+	return error_coded(ERROR_NO_NAME_MATCHES, "no thread's name in %s matches", options->name);
 }
 
 static int compare_ranks(const void *left, const void *right)
@@ -115,8 +115,8 @@ void selection_list_busiest(const struct import_options *options, const struct r
 			vec_push(&ranks, (struct ranked){ habits->tasks.at[index].run_ns, index });
 	}
 	vec_sort(&ranks, compare_ranks);
-	notify(options->notifier, NOTICE_NOTE,
-	       "took every user thread; --tgid, --tid or --comm take fewer. The busiest:");
+	notify_coded(options->notifier, NOTICE_NOTE, ERROR_SELECTION_BROAD,
+		     "took every user thread, the busiest of which follow");
 	notify(options->notifier, NOTICE_NOTE, "%9s %8s %8s  %s", "RUN", "TGID", "TID", "NAME");
 	for (size_t i = 0; i < MIN(ranks.len, LISTED); i++) {
 		const struct task *task = &roster->tasks.at[ranks.at[i].index];

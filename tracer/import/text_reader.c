@@ -228,10 +228,10 @@ struct error *read_text(struct lines *lines, struct journal *journal)
 		} else if (lines->offset - last_event_offset <= IMPORT_MAX_PREAMBLE) {
 			TRY(read_other_line(reader));
 		} else {
-			return error_new("%s has %s without a line of trace, up to line %" PRIu64
-					 "; see 'wlsynth import --help' for the forms",
-					 journal->name, text_size(IMPORT_MAX_PREAMBLE).text,
-					 lines->number);
+			return error_coded(ERROR_UNKNOWN_FORM,
+					   "%s has %s without a line of trace, up to line %" PRIu64,
+					   journal->name, text_size(IMPORT_MAX_PREAMBLE).text,
+					   lines->number);
 		}
 	}
 	if (reader->unreadable_line && !journal->counts[EVENT_SWITCH])

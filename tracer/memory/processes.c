@@ -241,10 +241,10 @@ struct error *processes_follow(struct processes *processes, uint32_t tgid)
 	else
 		errnum = probe_mapped(processes, process, &tids);
 	if (errnum && is_first)
-		return error_new("cannot put uprobes on the allocator of process %u (%s); %s", tgid,
-				 strerror(errnum),
-				 errnum == EMFILE ? "raise ulimit -n"
-						  : "run as root, or leave out --memory");
+		return error_coded(ERROR_NO_UPROBES,
+				   "cannot put uprobes on the allocator of process %u (%s); %s",
+				   tgid, strerror(errnum),
+				   errnum == EMFILE ? "raise ulimit -n" : "run as root");
 	note_refusal(processes, tgid, errnum);
 	return NULL;
 }

@@ -151,16 +151,18 @@ static struct error *set_up(struct tracefs *tracefs)
 	AUTO_FREE char *prefix = group_prefix();
 
 	if (access("/proc/self/fd", F_OK) < 0)
-		return error_new("--memory needs /proc; mount it");
+		return error_coded(ERROR_NO_UPROBES, "tracing allocations needs /proc; mount it");
 	tracefs->directory_fd = open_tracefs();
 	if (tracefs->directory_fd >= 0)
 		fd = open_definitions(tracefs);
 	if (fd < 0 && (errno == ENOENT || errno == ENODEV))
-		return error_new(
-			"the kernel has no uprobes, which --memory needs; boot one built with CONFIG_UPROBE_EVENTS=y");
+		return error_coded(
+			ERROR_NO_UPROBES,
+			"the kernel has no uprobes, which tracing allocations needs; boot one built with CONFIG_UPROBE_EVENTS=y");
 	if (fd < 0)
-		return error_new(
-			"--memory needs to define uprobes in tracefs (%s); run it as root, on a kernel that is not locked down",
+		return error_coded(
+			ERROR_NO_UPROBES,
+			"tracing allocations needs to define uprobes in tracefs (%s); run it as root, on a kernel that is not locked down",
 			strerror(errno));
 	snprintf(tracefs->group, sizeof(tracefs->group), "%s%d", prefix, getpid());
 	remove_orphans(tracefs, prefix);
