@@ -33,7 +33,7 @@ static struct error *open_output(void *context, int *fd)
 static void ignore_notice(void *context, enum notice_kind kind, enum error_code code,
 			  const char *message)
 {
-	(void)context, (void)kind, (void)message;
+	(void)context, (void)kind, (void)code, (void)message;
 }
 
 static void count_activations(void *context, const struct slice *slices, size_t count)
