@@ -5,11 +5,11 @@
 
 #include "core/file.h"
 #include "tests/fuzz/fuzzing.h"
-#include "tracer/import/forms.h"
+#include "tracer/import/file_format.h"
 #include "tracer/import/lines.h"
 
 struct digest {
-	enum form form;
+	enum file_format format;
 	unsigned long crc;
 };
 
@@ -20,8 +20,8 @@ static struct error *read_lines(const void *data, size_t size, struct digest *di
 	CLEANUP(stream_close) struct stream *stream = stream_open(fd, "input", NULL);
 	struct lines lines;
 
-	TRY(form_recognise(&stream, &digest->form));
-	lines = (struct lines){ .stream = stream, .skips_long = digest->form == FORM_HTML };
+	TRY(file_format_recognise(&stream, &digest->format));
+	lines = (struct lines){ .stream = stream, .skips_long = digest->format == FORMAT_HTML };
 	for (;;) {
 		TRY(lines_next(&lines));
 		if (!lines.text)
@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* The added layer may be one too many. */
 	if (digest_of(data, size, &plain) &&
 	    digest_of(packed, ZSTD_compress(packed, room, data, size, 1), &unpacked) &&
-	    (plain.form != unpacked.form || plain.crc != unpacked.crc))
+	    (plain.format != unpacked.format || plain.crc != unpacked.crc))
 		abort();
 	return 0;
 }

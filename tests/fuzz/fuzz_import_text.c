@@ -5,7 +5,7 @@
 #include "core/file.h"
 #include "core/format/trace_reader.h"
 #include "tests/fuzz/fuzzing.h"
-#include "tracer/import/forms.h"
+#include "tracer/import/file_format.h"
 #include "tracer/import/import.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
@@ -15,9 +15,9 @@ static bool is_text(const uint8_t *data, size_t size, bool *compressed)
 {
 	CLEANUP(close_fd) int fd = file_holding(data, size);
 	CLEANUP(stream_close) struct stream *stream = stream_open(fd, "input", NULL);
-	enum form form = FORM_TEXT;
-	struct error *error = form_recognise(&stream, &form);
-	bool text = !error && (form == FORM_TEXT || form == FORM_HTML);
+	enum file_format format = FORMAT_TEXT;
+	struct error *error = file_format_recognise(&stream, &format);
+	bool text = !error && (format == FORMAT_TEXT || format == FORMAT_HTML);
 
 	error_free(error);
 	*compressed = stream->below;

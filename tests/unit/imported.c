@@ -21,7 +21,7 @@ static struct error *open_output(void *context, int *fd)
 	return NULL;
 }
 
-static void tell(void *context, const struct slice *slices, size_t count)
+static void describe_slices(void *context, const struct slice *slices, size_t count)
 {
 	static const char *const causes[] = { "resumed", "peer",  "timer",  "io",
 					      "outside", "birth", "unknown" };
@@ -30,10 +30,10 @@ static void tell(void *context, const struct slice *slices, size_t count)
 	const struct thread *threads = imported->trace.threads.at;
 
 	for (const struct slice *slice = slices; slice < slices + count; slice++) {
-		size_t used = strlen(imported->story);
+		size_t used = strlen(imported->schedule);
 
 		vec_push(&imported->slices, *slice);
-		snprintf(imported->story + used, sizeof(imported->story) - used,
+		snprintf(imported->schedule + used, sizeof(imported->schedule) - used,
 			 "%s %" PRId64 " %" PRId64 " %" PRId64 " %s%s%s %s%s; ",
 			 threads[slice->thread].name, slice->ready_ns / NS_PER_US,
 			 slice->start_ns / NS_PER_US, slice->end_ns / NS_PER_US,
@@ -65,13 +65,13 @@ void import_bytes(struct imported *imported, const void *bytes, size_t size,
 	close(options.fd);
 	if (error) {
 		snprintf(imported->error, sizeof(imported->error), "%s", error->message);
-		snprintf(imported->story, sizeof(imported->story), "%s", error->message);
+		snprintf(imported->schedule, sizeof(imported->schedule), "%s", error->message);
 		error_free(error);
 		close(output);
 		return;
 	}
 	assert_ok(trace_open_fd(&imported->trace, output, "output"));
-	trace_scan(&imported->trace, tell, imported);
+	trace_scan(&imported->trace, describe_slices, imported);
 }
 
 void imported_deinit(struct imported *imported)

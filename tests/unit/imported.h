@@ -10,8 +10,8 @@ struct imported {
 	char notices[4096];
 	struct trace trace;
 	slice_vec slices;
-	char story[4096]; /* each slice, as "name ready start end cause[<waker] ending; " in
-			     microseconds */
+	/* Each slice, as "name ready start end cause[<waker] ending; " in microseconds. */
+	char schedule[4096];
 };
 
 /* `selection` may be NULL. */

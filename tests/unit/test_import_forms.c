@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* One story, as each tool prints it and as people save it. */
+/* One schedule, as each tool prints it and as people save it. */
 #include <zlib.h>
 #include <zstd.h>
 
 #include "tests/unit/imported.h"
 #include "tracer/import/limits.h"
 
-#define STORY                                                                                      \
+#define SCHEDULE                                                                                   \
 	"a-1 [2]: b 0 0 20 unknown io; w:7 [0] x 10 20 50 peer<a-1 [2]: b preempted; "             \
 	"a-1 [2]: b 40 50 70 io exit; w:7 [0] x 50 70 70 resumed running; "
 
@@ -76,20 +76,20 @@ static const char *const forms[] = {
 };
 /* clang-format on */
 
-static void assert_story(const void *bytes, size_t size)
+static void assert_schedule(const void *bytes, size_t size)
 {
 	CLEANUP(imported_deinit) struct imported imported;
 
 	import_bytes(&imported, bytes, size, NULL);
-	assert_string_equal(imported.story, STORY);
+	assert_string_equal(imported.schedule, SCHEDULE);
 	assert_int_equal(imported.trace.threads.at[1].sched.priority, -5);
 	assert_true(imported.trace.complete && !imported.trace.lost);
 }
 
-static void every_form_tells_the_same_story(void **state)
+static void every_form_gives_the_same_slices(void **state)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-		assert_story(forms[i], strlen(forms[i]));
+		assert_schedule(forms[i], strlen(forms[i]));
 }
 
 static void lines_may_end_in_any_way(void **state)
@@ -103,9 +103,9 @@ static void lines_may_end_in_any_way(void **state)
 			for (const char *at = forms[form]; *at; at++)
 				put_raw(&text, *at == '\n' ? ends[i] : at,
 					*at == '\n' ? strlen(ends[i]) : 1);
-			assert_story(text.at, text.len);
+			assert_schedule(text.at, text.len);
 		}
-		assert_story(forms[form], strlen(forms[form]) - 1);
+		assert_schedule(forms[form], strlen(forms[form]) - 1);
 	}
 }
 
@@ -116,7 +116,7 @@ static void a_last_line_may_be_cut_anywhere(void **state)
 	size_t whole = strlen(text);
 
 	for (size_t size = strlen(FTRACE); size < whole - 2; size++)
-		assert_story(text, size);
+		assert_schedule(text, size);
 	for (size_t size = whole - 2; size <= whole; size++) {
 		CLEANUP(imported_deinit) struct imported imported;
 
@@ -134,7 +134,8 @@ static bool same_import(const char *text, size_t size, const char *clean)
 	import_bytes(&ours, text, size, NULL);
 	import_bytes(&theirs, clean, strlen(clean), NULL);
 	assert_string_equal(ours.error, "");
-	return strcmp(ours.story, theirs.story) == 0 && strcmp(ours.notices, theirs.notices) == 0 &&
+	return strcmp(ours.schedule, theirs.schedule) == 0 &&
+	       strcmp(ours.notices, theirs.notices) == 0 &&
 	       ours.trace.threads.len == theirs.trace.threads.len &&
 	       ours.trace.duration_ns == theirs.trace.duration_ns &&
 	       ours.trace.machine.online_cpus == theirs.trace.machine.online_cpus &&
@@ -198,7 +199,7 @@ static void odd_fields_are_read(void **state)
 
 	import_bytes(&imported, text, strlen(text), NULL);
 	assert_string_equal(
-		imported.story,
+		imported.schedule,
 		"\033[31ma 0 0 0 unknown sleep; b 0 0 1000000 unknown sleep; c 1000000 1000000 1000000 unknown running; ");
 	assert_int_equal(imported.trace.lost, 1);
 	assert_holds(imported.notices, "the first at line 2");
@@ -215,7 +216,7 @@ static void utf16_is_read_in_either_order(void **state)
 		for (const char *at = FTRACE; *at; at++)
 			put_raw(&text, (char[]){ big_endian ? '\0' : *at, big_endian ? *at : '\0' },
 				2);
-		assert_story(text.at, text.len);
+		assert_schedule(text.at, text.len);
 	}
 }
 
@@ -245,22 +246,22 @@ static void compression_is_undone(void **state)
 
 	put_deflated(&members, text, 100, true);
 	put_deflated(&members, text + 100, strlen(text) - 100, true);
-	assert_story(members.at, members.len);
+	assert_schedule(members.at, members.len);
 	put_zstd(&frames, text, 100);
 	put_zstd(&frames, text + 100, strlen(text) - 100);
-	assert_story(frames.at, frames.len);
+	assert_schedule(frames.at, frames.len);
 	put_zstd(&both, members.at, members.len);
-	assert_story(both.at, both.len);
+	assert_schedule(both.at, both.len);
 	put_raw(&atrace, "done\nTRACE:\n", 12);
 	put_deflated(&atrace, text, strlen(text), false);
-	assert_story(atrace.at, atrace.len);
+	assert_schedule(atrace.at, atrace.len);
 	for (int returns = 1; returns <= 2; returns++) {
 		both.len = 0;
 		vec_each(byte, &atrace) {
 			put_raw(&both, "\r\r", *byte == '\n' ? returns : 0);
 			vec_push(&both, *byte);
 		}
-		assert_story(both.at, both.len);
+		assert_schedule(both.at, both.len);
 	}
 }
 
@@ -287,7 +288,7 @@ static void a_cut_archive_is_incomplete_and_a_damaged_one_refused(void **state)
 			     : put_zstd(&packed, text, strlen(text));
 		}
 		import_bytes(&imported, packed.at, packed.len - 3, NULL);
-		assert_string_equal(imported.story, STORY);
+		assert_string_equal(imported.schedule, SCHEDULE);
 		assert_false(imported.trace.complete);
 		assert_holds(imported.notices, "cut off");
 		memset(packed.at + 12, 0xff, 40);
@@ -337,7 +338,7 @@ static void limits_hold(void **state)
 	memset(text.at, 'x', text.len);
 	memcpy(text.at, "<html>\n", strlen("<html>\n") + 1);
 	put_raw(&text, "\n" FTRACE, strlen(FTRACE) + 1);
-	assert_story(text.at, text.len);
+	assert_schedule(text.at, text.len);
 
 	for (int i = 0; i <= IMPORT_MAX_LAYERS; i++) {
 		packed.len = 0;
@@ -350,7 +351,7 @@ static void limits_hold(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(every_form_tells_the_same_story),
+		cmocka_unit_test(every_form_gives_the_same_slices),
 		cmocka_unit_test(lines_may_end_in_any_way),
 		cmocka_unit_test(a_last_line_may_be_cut_anywhere),
 		cmocka_unit_test(any_event_may_be_the_one_that_is_cut),

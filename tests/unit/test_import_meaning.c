@@ -47,11 +47,11 @@ static void wake(struct text *text, int us, int cpu, int current, const char *fl
 			  wakee));
 }
 
-static const char *story(struct text *text, const struct selection *selection)
+static const char *schedule(struct text *text, const struct selection *selection)
 {
 	imported_deinit(&text->imported);
 	import_bytes(&text->imported, text->bytes.at, text->bytes.len, selection);
-	return text->imported.story;
+	return text->imported.schedule;
 }
 
 static size_t count(const struct text *text, uint32_t tid, enum cause cause)
@@ -73,7 +73,7 @@ static void a_wakeup_before_the_switch_out_is_kept(void **state)
 	wake(&text, 10, 1, 2, "d..2", 1);
 	change(&text, 11, 0, 1, "S", 0);
 	change(&text, 15, 0, 0, "R", 1);
-	assert_holds(story(&text, NULL), "a 11 15 15 peer<b running");
+	assert_holds(schedule(&text, NULL), "a 11 15 15 peer<b running");
 }
 
 static void a_missing_switch_in_is_made_good(void **state)
@@ -88,7 +88,7 @@ static void a_missing_switch_in_is_made_good(void **state)
 	      must_strdup("sched_stat_runtime: comm=a pid=1 runtime=70000 [ns]"));
 	change(&text, 400, 0, 1, "S", 0);
 	assert_string_equal(
-		story(&text, NULL),
+		schedule(&text, NULL),
 		"a 0 0 0 unknown sleep; a 100 100 200 peer<b sleep; a 300 330 400 peer<b sleep; b 0 0 400 unknown running; ");
 }
 
@@ -100,7 +100,7 @@ static void an_interrupt_during_a_switch_does_not_undo_it(void **state)
 	wake(&text, 60, 0, 1, "d.h2", 3);
 	change(&text, 500, 0, 2, "S", 3);
 	assert_string_equal(
-		story(&text, NULL),
+		schedule(&text, NULL),
 		"a 0 0 0 unknown sleep; b 0 0 500 unknown sleep; c 60 500 500 timer running; ");
 }
 
@@ -113,13 +113,13 @@ static void lost_events_are_a_hole(void **state)
 	say(&text, must_strdup("CPU:0 [LOST 700 EVENTS]\n"));
 	change(&text, 900, 0, 0, "R", 1);
 	change(&text, 950, 0, 1, "S", 0);
-	assert_holds(story(&text, NULL),
+	assert_holds(schedule(&text, NULL),
 		     "a 0 0 50 unknown sleep; a 900 900 950 unknown sleep after a hole; ");
 	assert_int_equal(text.imported.trace.lost, 700);
 	assert_int_equal(text.imported.trace.losses.at[0].from_ns, US(50));
 	assert_int_equal(text.imported.trace.losses.at[0].to_ns, US(900));
 	say(&text, must_strdup("instance: CPU:0 [5 EVENTS DROPPED]\n"));
-	story(&text, NULL);
+	schedule(&text, NULL);
 	assert_int_equal(text.imported.trace.lost, 705);
 }
 
@@ -134,10 +134,10 @@ static void an_overrun_trace_starts_with_its_last_buffer(void **state)
 	}
 	change(&text, 1950, 2, 0, "R", 3);
 	change(&text, 2000, 2, 3, "S", 0);
-	story(&text, NULL);
+	schedule(&text, NULL);
 	assert_int_equal(text.imported.trace.duration_ns, US(2000));
 	say(&text, must_strdup("##### CPU 1 buffer started ####\n"));
-	story(&text, NULL);
+	schedule(&text, NULL);
 	assert_int_equal(text.imported.trace.duration_ns, US(1000));
 }
 
@@ -154,7 +154,7 @@ static void a_reused_tid_is_a_new_thread(void **state)
 	event(&text, 22, 0, 1, "d..2",
 	      must_strdup("sched_wakeup_new: comm=a pid=2 prio=120 target_cpu=000"));
 	change(&text, 30, 0, 1, "S", 2);
-	assert_holds(story(&text, NULL), "b 20 30 30 birth<a running");
+	assert_holds(schedule(&text, NULL), "b 20 30 30 birth<a running");
 	assert_int_equal(text.imported.trace.threads.len, 3);
 	assert_int_equal(text.imported.trace.threads.at[2].tgid, 1);
 }
@@ -172,7 +172,7 @@ static void tick(struct text *text, const char *interrupt)
 		change(text, us + 530 + i % 7 * 20, 1, 2, "S", 3);
 		change(text, us + 700, 1, 3, "S", 0);
 	}
-	story(text, NULL);
+	schedule(text, NULL);
 }
 
 static void an_interrupt_is_not_blamed_on_the_thread_it_landed_on(void **state)
@@ -202,7 +202,7 @@ static void a_timer_shows_on_a_cpu_that_is_never_idle(void **state)
 			change(&text, us + 5, cpu, !cpu, "R", 2);
 			change(&text, us + 50, cpu, 2, "S", !cpu);
 		}
-		story(&text, NULL);
+		schedule(&text, NULL);
 		assert_int_equal(count(&text, 2, cpu ? CAUSE_PEER : CAUSE_TIMER), 100);
 	}
 }
@@ -218,7 +218,8 @@ static void interrupt_events_stand_in_for_flags(void **state)
 	event(&text, 12, 0, 1, "", must_strdup("irq_handler_exit: irq=30 ret=handled"));
 	wake(&text, 13, 0, 1, "", 3);
 	change(&text, 20, 0, 1, "S", 2);
-	assert_holds(story(&text, NULL), "b 11 20 20 outside running; c 13 20 20 peer<a preempted");
+	assert_holds(schedule(&text, NULL),
+		     "b 11 20 20 outside running; c 13 20 20 peer<a preempted");
 }
 
 static void without_wakeups_timing_is_kept(void **state)
@@ -229,7 +230,7 @@ static void without_wakeups_timing_is_kept(void **state)
 		change(&text, i * 1000, 0, 0, "R", 1);
 		change(&text, i * 1000 + 100, 0, 1, "S", 0);
 	}
-	story(&text, NULL);
+	schedule(&text, NULL);
 	assert_int_equal(count(&text, 1, CAUSE_TIMER), 9);
 	assert_holds(text.imported.notices, "timing alone");
 }
@@ -246,7 +247,7 @@ static void work_is_scaled_to_the_top_frequency(void **state)
 	      must_strdup("tracing_mark_write: cpu_frequency_devlib:  state=2000000 cpu_id=0"));
 	change(&text, 2010, 0, 2, "S", 3);
 	change(&text, 3010, 0, 3, "S", 0);
-	assert_holds(story(&text, NULL), "a 0 0 1000");
+	assert_holds(schedule(&text, NULL), "a 0 0 1000");
 	slices = text.imported.slices.at;
 	assert_int_equal(slice_work(&text.imported.trace.machine, &slices[0]), US(250));
 	assert_int_equal(slice_work(&text.imported.trace.machine, &slices[1]), US(625));
@@ -265,16 +266,16 @@ static void threads_are_selected(void **state)
 		change(&text, 50 - i * 10, 0, i, "S", i - 1);
 	}
 	assert_string_equal(
-		story(&text, NULL),
+		schedule(&text, NULL),
 		"c 5 10 20 outside sleep; b 15 20 30 peer<c sleep; a 25 30 40 peer<b sleep; ");
 	assert_holds(text.imported.notices, "10.0 us        3        3  c\n");
-	assert_string_equal(story(&text, &(struct selection){ .tgids = { &one, 1 } }),
+	assert_string_equal(schedule(&text, &(struct selection){ .tgids = { &one, 1 } }),
 			    "b 15 20 30 outside sleep; a 25 30 40 peer<b sleep; ");
-	assert_holds(story(&text, &(struct selection){ .tids = { &nine, 1 } }), "no thread 9");
+	assert_holds(schedule(&text, &(struct selection){ .tids = { &nine, 1 } }), "no thread 9");
 
 	assert_int_equal(regcomp(&pattern, "^kworker", REG_EXTENDED), 0);
 	assert_string_equal(
-		story(&text, &(struct selection){ .tids = { &three, 1 }, .name = &pattern }),
+		schedule(&text, &(struct selection){ .tids = { &three, 1 }, .name = &pattern }),
 		"kworker/0:1 0 0 10 unknown sleep; c 5 10 20 peer<kworker/0:1 sleep; ");
 	regfree(&pattern);
 
@@ -282,7 +283,8 @@ static void threads_are_selected(void **state)
 	say(&text,
 	    must_strdup(
 		    "a-1 [0] 1.0: sched_switch: a:1 [120] S ==> b:2 [120]\nb-2 [0] 2.0: sched_switch: b:2 [120] S ==> a:1 [120]\n"));
-	assert_holds(story(&text, &(struct selection){ .tgids = { &one, 1 } }), "no tgid column");
+	assert_holds(schedule(&text, &(struct selection){ .tgids = { &one, 1 } }),
+		     "no tgid column");
 }
 
 static void threads_without_a_tgid_are_warned_of(void **state)
@@ -292,11 +294,11 @@ static void threads_without_a_tgid_are_warned_of(void **state)
 
 	change(&text, 0, 0, 1, "S", 2);
 	change(&text, 10, 0, 2, "S", 3);
-	story(&text, &(struct selection){ .tgids = { &one, 1 } });
+	schedule(&text, &(struct selection){ .tgids = { &one, 1 } });
 	assert_null(strstr(text.imported.notices, "leaves out"));
 	say(&text,
 	    must_strdup("c-3 (-----) [000] 100.1: sched_switch: c:3 [120] S ==> a:1 [120]\n"));
-	story(&text, &(struct selection){ .tgids = { &one, 1 } });
+	schedule(&text, &(struct selection){ .tgids = { &one, 1 } });
 	assert_holds(text.imported.notices,
 		     "leaves out 1 thread whose process input does not tell, such as 3 (c)");
 }
@@ -307,7 +309,7 @@ static void a_recording_of_one_process_is_warned_of(void **state)
 
 	for (int i = 0; i < 10; i++)
 		change(&text, i * 1000, 0, 1, "S", 0);
-	story(&text, NULL);
+	schedule(&text, NULL);
 	assert_holds(text.imported.notices, "perf record -a");
 }
 
@@ -317,7 +319,7 @@ static void a_sleeping_idle_task_alone_shifts_no_state(void **state)
 
 	change(&text, 0, 0, 0, "S", 1);
 	change(&text, 10, 0, 1, "S", 0);
-	assert_string_equal(story(&text, NULL), "a 0 0 10 unknown sleep; ");
+	assert_string_equal(schedule(&text, NULL), "a 0 0 10 unknown sleep; ");
 }
 
 static void a_frequency_out_of_order_is_refused(void **state)
@@ -327,7 +329,7 @@ static void a_frequency_out_of_order_is_refused(void **state)
 	change(&text, 0, 0, 0, "R", 1);
 	event(&text, 900000, 0, 1, "....", must_strdup("cpu_frequency: state=500000 cpu_id=0"));
 	change(&text, 10, 0, 1, "S", 0);
-	assert_holds(story(&text, NULL), "time goes back");
+	assert_holds(schedule(&text, NULL), "time goes back");
 }
 
 int main(void)

@@ -31,8 +31,8 @@ static char *const perf[] = { "perf",	 "script",
 			      "-i",	 INPUT_PATH,
 			      NULL };
 
-/* Both programs seek. */
-static struct error *open_whole(struct stream *stream, int fd, int *whole)
+/* Both programs seek, so piped or compressed input is copied to a temporary file. */
+static struct error *open_seekable(struct stream *stream, int fd, int *whole)
 {
 	if (!stream->below && lseek(fd, 0, SEEK_CUR) == (off_t)stream->produced) {
 		*whole = fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -47,7 +47,7 @@ static struct error *open_whole(struct stream *stream, int fd, int *whole)
 	return NULL;
 }
 
-static _Noreturn void become(char *const *argv, int input, int output, int log)
+static _Noreturn void exec_converter(char *const *argv, int input, int output, int log)
 {
 	struct rlimit data = { MOST_DATA, MOST_DATA }, core = { 0, 0 };
 
@@ -63,30 +63,30 @@ static _Noreturn void become(char *const *argv, int input, int output, int log)
 	_exit(STATUS_NOT_RUN);
 }
 
-struct error *converter_start(struct converter *converter, enum form form, struct stream *stream,
-			      int fd)
+struct error *converter_start(struct converter *converter, enum file_format format,
+			      struct stream *stream, int fd)
 {
-	char *const *argv = form == FORM_PERF_DATA ? perf : trace_cmd;
+	char *const *argv = format == FORMAT_PERF_DATA ? perf : trace_cmd;
 	CLEANUP(close_fd) int whole = -1;
 	int ends[2];
 
 	*converter = (struct converter){
 		.program = argv[0], .name = stream->name, .output = -1, .log = -1
 	};
-	TRY(open_whole(stream, fd, &whole));
+	TRY(open_seekable(stream, fd, &whole));
 	TRY(file_temporary(&converter->log));
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return error_os(errno, "cannot run %s", argv[0]);
 	converter->output = ends[0];
 	converter->pid = fork();
 	if (converter->pid == 0)
-		become(argv, whole, ends[1], converter->log);
+		exec_converter(argv, whole, ends[1], converter->log);
 	close_fd(&ends[1]);
 	return converter->pid < 0 ? error_os(errno, "cannot run %s", argv[0]) : NULL;
 }
 
-/* The last line that it wrote to standard error. */
-static const char *last_words(const struct converter *converter, char *tail, size_t size)
+/* The last line that the program wrote to standard error. */
+static const char *last_error_line(const struct converter *converter, char *tail, size_t size)
 {
 	off_t end = lseek(converter->log, 0, SEEK_END);
 	ssize_t length = pread(converter->log, tail, size - 1, MAX(end - (off_t)size + 1, 0));
@@ -120,7 +120,7 @@ struct error *converter_finish(struct converter *converter)
 		"%s cannot read %s (%s); it is damaged, lacks scheduler events, or needs a newer %s",
 		program, converter->name,
 		WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
-				    : last_words(converter, tail, sizeof(tail)),
+				    : last_error_line(converter, tail, sizeof(tail)),
 		program);
 }
 

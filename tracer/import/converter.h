@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Has trace-cmd or perf print its own binary file, so that a fault stays in their process. */
+/* Runs trace-cmd or perf to print a binary trace as text. A crash stays in the child. */
 #pragma once
 
 #include <sys/types.h>
 
-#include "tracer/import/forms.h"
+#include "tracer/import/file_format.h"
 
-/* All zeroes is none. */
+/* All zeroes means that none is running. */
 struct converter {
 	const char *program;
 	const char *name; /* of the file */
@@ -15,8 +15,8 @@ struct converter {
 };
 
 /* `stream` reads `fd`, and nothing has been taken from it. The text then comes from `output`. */
-struct error *converter_start(struct converter *converter, enum form form, struct stream *stream,
-			      int fd);
+struct error *converter_start(struct converter *converter, enum file_format format,
+			      struct stream *stream, int fd);
 
 /* Once its output has ended: fails if the program did. */
 struct error *converter_finish(struct converter *converter);

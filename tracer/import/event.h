@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The scheduler events that every importer produces, whatever form they were written in. */
+/* The scheduler events that every importer produces, whatever format they were written in. */
 #pragma once
 
 #include "core/format/trace.h"
@@ -33,7 +33,7 @@ enum origin {
 	ORIGIN_DEVICE, /* any other known interrupt */
 };
 
-struct party {
+struct task_info {
 	uint32_t tid;	  /* 0 is the idle task */
 	int32_t priority; /* on the scale of core/priority.h */
 	char name[THREAD_NAME_SIZE];
@@ -44,7 +44,7 @@ struct event {
 	uint64_t value;
 	uint32_t current_tid;  /* NONE if unknown */
 	uint32_t current_tgid; /* 0 if unknown */
-	struct party subject, other;
+	struct task_info subject, other;
 	uint32_t cpu;
 	uint16_t kind;	 /* enum event_kind */
 	uint16_t origin; /* enum origin */

@@ -7,7 +7,7 @@
 #include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
 
-/* Each step takes NULL for a failure before it, and returns NULL for its own. */
+/* The parsers chain: each returns NULL on failure, and passes a NULL position on. */
 static inline const char *after(const char *at, const char *text)
 {
 	size_t length = strlen(text);
@@ -26,54 +26,54 @@ static inline const char *number(const char *at, int64_t *value)
 	return at ? after(read_number(at, value), ")") : NULL;
 }
 
-void party_set_name(struct party *party, const char *start, const char *end)
+void task_info_set_name(struct task_info *info, const char *start, const char *end)
 {
-	memset(party->name, 0, sizeof(party->name));
-	memcpy(party->name, start, CLAMP(end - start, 0, THREAD_NAME_SIZE - 1));
+	memset(info->name, 0, sizeof(info->name));
+	memcpy(info->name, start, CLAMP(end - start, 0, THREAD_NAME_SIZE - 1));
 }
 
-static bool set_ids(struct party *party, int64_t tid, int64_t priority)
+static bool set_ids(struct task_info *info, int64_t tid, int64_t priority)
 {
-	party->tid = tid;
-	party->priority = priority >= PRIO_DEADLINE && priority <= PRIO_LAST ? (int32_t)priority
-									     : PRIORITY_UNKNOWN;
+	info->tid = tid;
+	info->priority = priority >= PRIO_DEADLINE && priority <= PRIO_LAST ? (int32_t)priority
+									    : PRIORITY_UNKNOWN;
 	return tid >= 0 && tid < IMPORT_MAX_TID;
 }
 
 /* "NAME pid=12 next=", to just after that. No name is long enough to imitate both keys. */
 static inline const char *name_and_tid(const char *name, const char *tid_key, const char *next_key,
-				       struct party *party)
+				       struct task_info *info)
 {
 	for (const char *at = name; at && (at = strchr(at, ' ')); at++) {
 		int64_t tid = 0;
 		const char *end = after(number(after(at, tid_key), &tid), next_key);
 
 		if (end) {
-			party_set_name(party, name, at);
-			return set_ids(party, tid, PRIORITY_UNKNOWN) ? end : NULL;
+			task_info_set_name(info, name, at);
+			return set_ids(info, tid, PRIORITY_UNKNOWN) ? end : NULL;
 		}
 	}
 	return NULL;
 }
 
-static const char *priority(const char *at, struct party *party)
+static const char *priority(const char *at, struct task_info *info)
 {
 	int64_t value = 0;
 
 	at = number(at, &value);
-	return at && set_ids(party, party->tid, value) ? at : NULL;
+	return at && set_ids(info, info->tid, value) ? at : NULL;
 }
 
 /* "NAME:12 [120]", from the first place that it ends at or after `from`. */
-static const char *short_party(const char *name, const char *from, struct party *party)
+static const char *short_task(const char *name, const char *from, struct task_info *info)
 {
 	for (const char *at = strchr(from, ':'); at; at = strchr(at + 1, ':')) {
 		int64_t tid = 0, value = 0;
 		const char *end = after(number(after(number(at + 1, &tid), " ["), &value), "]");
 
 		if (end) {
-			party_set_name(party, name, at);
-			return set_ids(party, tid, value) ? end : NULL;
+			task_info_set_name(info, name, at);
+			return set_ids(info, tid, value) ? end : NULL;
 		}
 	}
 	return NULL;
@@ -112,15 +112,15 @@ static const char *state(const char *at, uint64_t *value)
 	return end;
 }
 
-/* A name could hold a likeness of the rest, so the last one within a name's reach counts. */
-static const char *last_short_party(const char *name, struct party *party)
+/* A name may itself contain ":12 [120]", so the last match within a name's length is taken. */
+static const char *last_short_task(const char *name, struct task_info *info)
 {
-	const char *end = short_party(name, name, party), *later;
-	struct party other;
+	const char *end = short_task(name, name, info), *later;
+	struct task_info other;
 
-	while (end && (later = short_party(name, end, &other)) &&
+	while (end && (later = short_task(name, end, &other)) &&
 	       (const char *)memrchr(end, ':', later - end) - name < THREAD_NAME_SIZE) {
-		*party = other;
+		*info = other;
 		end = later;
 	}
 	return end;
@@ -128,11 +128,11 @@ static const char *last_short_party(const char *name, struct party *party)
 
 static bool short_switch(const char *fields, struct event *event)
 {
-	for (const char *at = fields; (at = short_party(fields, at, &event->subject));) {
+	for (const char *at = fields; (at = short_task(fields, at, &event->subject));) {
 		const char *next = after(state(after(at, " "), &event->value), " ==> ");
 
 		if (next)
-			return last_short_party(next, &event->other);
+			return last_short_task(next, &event->other);
 	}
 	return false;
 }
@@ -156,7 +156,7 @@ bool fields_wakeup(const char *fields, struct event *event)
 		priority(name_and_tid(after(fields, "comm="), " pid=", " prio=", &event->subject),
 			 &event->subject);
 
-	at = at ?: last_short_party(fields, &event->subject);
+	at = at ?: last_short_task(fields, &event->subject);
 	/* Old kernels also report attempts on threads that were awake. */
 	if (after(at, " success=0"))
 		event->subject.tid = 0;
@@ -179,7 +179,7 @@ bool fields_fork(const char *fields, struct event *event)
 
 	if (!number(after(key, " child_pid="), &tid))
 		return false;
-	party_set_name(&event->subject, name, key);
+	task_info_set_name(&event->subject, name, key);
 	return set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
 }
 
@@ -191,7 +191,7 @@ bool fields_newtask(const char *fields, struct event *event)
 
 	if (!key)
 		return false;
-	party_set_name(&event->subject, name, key);
+	task_info_set_name(&event->subject, name, key);
 	event->value = !!(strtoull(after(key, " clone_flags="), NULL, 16) & CLONE_THREAD);
 	return set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
 }

@@ -19,5 +19,5 @@ field_parser fields_frequency;
 /* Whether a wake-up goes on to its last field, the target CPU. */
 bool fields_reach_target(const char *fields);
 
-/* Takes as much as fits of the text from start to end. */
-void party_set_name(struct party *party, const char *start, const char *end);
+/* Copies as much as fits of the text from start to end. */
+void task_info_set_name(struct task_info *info, const char *start, const char *end);

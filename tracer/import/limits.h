@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a stranger's file may ask for. docs/import.md lists these. */
+/* Limits on untrusted input. docs/import.md lists these. */
 #pragma once
 
 enum {

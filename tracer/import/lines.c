@@ -78,7 +78,7 @@ struct error *lines_next(struct lines *lines)
 				"%s: line %" PRIu64
 				" is longer than %s, so this is no scheduler trace in text",
 				stream->name, lines->number, text_size(IMPORT_MAX_LINE).text);
-		/* It is then passed on in pieces, which are no lines of trace. */
+		/* An overlong line is passed on in pieces, none of which parses as an event. */
 		if (searched > IMPORT_MAX_LINE)
 			break;
 		TRY(stream_fill(stream, searched + 1));

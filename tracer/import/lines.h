@@ -14,7 +14,7 @@ struct lines {
 	size_t length;
 	uint64_t number;
 	uint64_t offset; /* of the next */
-	bool maybe_cut;	 /* it had no end, or a terminal's echo of Ctrl-C for one */
+	bool maybe_cut;	 /* it ended without a newline, or with a terminal's ^C */
 };
 
 struct error *lines_next(struct lines *lines);

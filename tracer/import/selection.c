@@ -19,13 +19,13 @@ static bool is_empty(const struct selection *selection)
 	return !selection->tgids.len && !selection->tids.len && !selection->name;
 }
 
-struct error *selection_check(const struct selection *selection, const struct journal *journal)
+struct error *selection_check(const struct selection *selection, const struct event_log *log)
 {
-	if (selection->tgids.len && !journal->has_tgids)
+	if (selection->tgids.len && !log->has_tgids)
 		return error_coded(
 			ERROR_NO_TGIDS,
 			"%s has no tgid column, or an empty one, so no process can be chosen",
-			journal->name);
+			log->name);
 	return NULL;
 }
 
@@ -33,21 +33,21 @@ static bool selects(const struct selection *selection, const struct task *task)
 {
 	if (is_empty(selection))
 		return !task->kernel_thread;
-	return indices_hold(&selection->tids, task->party.tid) ||
-	       indices_hold(&selection->tgids, task->tgid ?: task->party.tid) ||
-	       (selection->name && regexec(selection->name, task->party.name, 0, NULL, 0) == 0);
+	return indices_hold(&selection->tids, task->info.tid) ||
+	       indices_hold(&selection->tgids, task->tgid ?: task->info.tid) ||
+	       (selection->name && regexec(selection->name, task->info.name, 0, NULL, 0) == 0);
 }
 
-static struct error *check_found(const struct import_options *options, const struct roster *roster,
-				 bool processes)
+static struct error *check_found(const struct import_options *options,
+				 const struct task_table *table, bool processes)
 {
 	const struct selection *selection = &options->selection;
 
 	vec_each(id, processes ? &selection->tgids : &selection->tids) {
 		bool found = false;
 
-		vec_each(task, &roster->tasks)
-			found |= *id == (processes && task->tgid ? task->tgid : task->party.tid);
+		vec_each(task, &table->tasks)
+			found |= *id == (processes && task->tgid ? task->tgid : task->info.tid);
 		if (!found)
 			return error_new(
 				"%s has no %s %u; import it with no selection to see its busiest threads",
@@ -57,12 +57,13 @@ static struct error *check_found(const struct import_options *options, const str
 }
 
 /* The kernel fills the column from a cache, which lacks the threads that it did not see in time. */
-static void warn_of_missing_tgids(const struct import_options *options, const struct roster *roster)
+static void warn_of_missing_tgids(const struct import_options *options,
+				  const struct task_table *table)
 {
 	const struct task *example = NULL;
 	uint32_t count = 0;
 
-	vec_each(task, &roster->tasks) {
+	vec_each(task, &table->tasks) {
 		if (task->has_left_cpu && !task->tgid && !task->kernel_thread &&
 		    !selects(&options->selection, task)) {
 			example = example ?: task;
@@ -73,20 +74,20 @@ static void warn_of_missing_tgids(const struct import_options *options, const st
 		notify_coded(
 			options->notifier, NOTICE_WARNING, ERROR_SELECTION_INCOMPLETE,
 			"choosing by process leaves out %u thread%s whose process %s does not tell, such as %u (%s)",
-			count, count == 1 ? "" : "s", options->name, example->party.tid,
-			example->party.name);
+			count, count == 1 ? "" : "s", options->name, example->info.tid,
+			example->info.name);
 }
 
-struct error *selection_apply(const struct import_options *options, const struct roster *roster,
+struct error *selection_apply(const struct import_options *options, const struct task_table *table,
 			      index_vec *ids)
 {
 	uint32_t count = 0;
 
-	TRY(check_found(options, roster, true));
-	TRY(check_found(options, roster, false));
+	TRY(check_found(options, table, true));
+	TRY(check_found(options, table, false));
 	if (options->selection.tgids.len)
-		warn_of_missing_tgids(options, roster);
-	vec_each(task, &roster->tasks)
+		warn_of_missing_tgids(options, table);
+	vec_each(task, &table->tasks)
 		vec_push(ids, selects(&options->selection, task) ? count++ : NONE);
 	if (count)
 		return NULL;
@@ -103,29 +104,29 @@ static int compare_ranks(const void *left, const void *right)
 	return COMPARE(b->run_ns, a->run_ns) ?: COMPARE(a->index, b->index);
 }
 
-void selection_list_busiest(const struct import_options *options, const struct roster *roster,
-			    const struct habits *habits, const index_vec *ids)
+void selection_list_busiest(const struct import_options *options, const struct task_table *table,
+			    const struct wakeup_stats *stats, const index_vec *ids)
 {
 	AUTO_VEC VEC(struct ranked) ranks = { 0 };
 
 	if (!is_empty(&options->selection))
 		return;
-	for (uint32_t index = 0; index < habits->tasks.len; index++) {
+	for (uint32_t index = 0; index < stats->tasks.len; index++) {
 		if (ids->at[index] != NONE)
-			vec_push(&ranks, (struct ranked){ habits->tasks.at[index].run_ns, index });
+			vec_push(&ranks, (struct ranked){ stats->tasks.at[index].run_ns, index });
 	}
 	vec_sort(&ranks, compare_ranks);
 	notify_coded(options->notifier, NOTICE_NOTE, ERROR_SELECTION_BROAD,
 		     "took every user thread, the busiest of which follow");
 	notify(options->notifier, NOTICE_NOTE, "%9s %8s %8s  %s", "RUN", "TGID", "TID", "NAME");
 	for (size_t i = 0; i < MIN(ranks.len, LISTED); i++) {
-		const struct task *task = &roster->tasks.at[ranks.at[i].index];
+		const struct task *task = &table->tasks.at[ranks.at[i].index];
 		char tgid[16] = "-";
 
 		if (task->tgid)
 			snprintf(tgid, sizeof(tgid), "%u", task->tgid);
 		notify(options->notifier, NOTICE_NOTE, "%9s %8s %8u  %s",
-		       text_duration((double)ranks.at[i].run_ns).text, tgid, task->party.tid,
-		       task->party.name);
+		       text_duration((double)ranks.at[i].run_ns).text, tgid, task->info.tid,
+		       task->info.name);
 	}
 }

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Which of a foreign trace's threads are imported. */
+/* Which of a trace's threads are imported. */
 #pragma once
 
-#include "tracer/import/habits.h"
-#include "tracer/import/import.h"
+#include "tracer/import/options.h"
+#include "tracer/import/task_table.h"
+#include "tracer/import/wakeup_stats.h"
 
-/* Fails before any work is done if the journal cannot answer the selection. */
-struct error *selection_check(const struct selection *selection, const struct journal *journal);
+/* Fails early if the selection needs tgids and the log has none. */
+struct error *selection_check(const struct selection *selection, const struct event_log *log);
 
 /* Gives each task its id in the trace, or NONE. */
-struct error *selection_apply(const struct import_options *options, const struct roster *roster,
+struct error *selection_apply(const struct import_options *options, const struct task_table *table,
 			      index_vec *ids);
 
-/* Helps the user to choose, if they have not. */
-void selection_list_busiest(const struct import_options *options, const struct roster *roster,
-			    const struct habits *habits, const index_vec *ids);
+/* With an empty selection, lists the busiest threads so that the user can choose. */
+void selection_list_busiest(const struct import_options *options, const struct task_table *table,
+			    const struct wakeup_stats *stats, const index_vec *ids);

@@ -5,7 +5,7 @@
 #include "core/format/chunk.h"
 #include "tracer/import/event.h"
 
-/* All zeroes is an empty one. */
+/* All zeroes means empty. */
 struct spool {
 	byte_vec pending;
 	byte_vec stored;

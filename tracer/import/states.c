@@ -3,8 +3,8 @@
 
 /*
  * From 4.14 a state is one bit, in the order SDTtXZPI, and 256 marks preemption. Before, it was the
- * kernel's own mask, in which 64 is death and the mark is a bit from 512 up. They do not clash but
- * at 64, and only kernel threads park.
+ * kernel's own mask, in which 64 is death and the mark is a bit from 512 up. The two clash only
+ * at 64 (parked or dead), and only kernel threads park.
  */
 static char letter_of(const struct state_scheme *scheme, uint64_t number)
 {
@@ -75,7 +75,7 @@ enum ending state_ending(const struct state_scheme *scheme, uint64_t state, bool
 		return END_PREEMPTED;
 	case 'D':
 		return END_IO;
-	case 'P': /* a plugin with fixed letters calls an old kernel's dead that */
+	case 'P': /* trace-cmd's plugin prints an old kernel's TASK_DEAD as P */
 		return kernel_thread ? END_SLEEP : END_EXIT;
 	case 'X':
 	case 'Z':

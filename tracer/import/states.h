@@ -4,7 +4,7 @@
 
 #include "tracer/import/event.h"
 
-/* The evidence in a whole trace. All zeroes is none. */
+/* What a whole trace shows of its kernel's state numbering. It starts zeroed. */
 struct state_scheme {
 	uint64_t idle_switches;
 	uint64_t idle_sleeps;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Buffered bytes from a descriptor, or from a layer that decodes another stream. */
+/* Buffered bytes from a descriptor, or from a decoder of another stream. */
 #pragma once
 
 #include <signal.h>
@@ -37,7 +37,7 @@ struct stream *stream_stack(struct stream *below, stream_producer *produce, void
 /* For CLEANUP(). */
 void stream_close(struct stream **stream);
 
-/* Reads on until this many bytes are waiting, or the stream has ended. It moves the bytes. */
+/* Reads on until this many bytes are waiting, or the stream has ended. It may move the buffer. */
 struct error *stream_fill(struct stream *stream, size_t wanted);
 
 static inline uint8_t *stream_bytes(const struct stream *stream)

@@ -6,17 +6,17 @@
 #include "core/text.h"
 #include "tracer/import/digits.h"
 #include "tracer/import/fields.h"
+#include "tracer/import/irq_context.h"
 #include "tracer/import/limits.h"
-#include "tracer/import/nesting.h"
-#include "tracer/import/remarks.h"
+#include "tracer/import/metadata.h"
 
 #define NAMED(text) text, sizeof(text) - 1
 
 struct reader {
 	struct lines *lines;
-	struct journal *journal;
+	struct event_log *log;
 	uint64_t unreadable_line; /* since the last line of trace, or 0 */
-	struct nesting nestings[TRACE_MAX_CPUS];
+	struct irq_context irq_contexts[TRACE_MAX_CPUS];
 };
 
 static const struct event_type {
@@ -45,60 +45,60 @@ static const struct {
 	{ NAMED("hrtimer_expire_"), LEVEL_TIMER },
 };
 
-static bool is_named(const struct heading *heading, size_t from, const char *name, size_t length)
+static bool is_named(const struct line_prefix *prefix, size_t from, const char *name, size_t length)
 {
-	return heading->event_length == from + length &&
-	       memcmp(heading->event + from, name, length) == 0;
+	return prefix->event_length == from + length &&
+	       memcmp(prefix->event + from, name, length) == 0;
 }
 
-static void note_interrupt(struct nesting *nesting, const struct heading *heading)
+static void note_interrupt(struct irq_context *irq, const struct line_prefix *prefix)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(interrupt_types); i++) {
 		size_t length = interrupt_types[i].length;
 
-		if (heading->event_length < length ||
-		    memcmp(heading->event, interrupt_types[i].name, length) != 0)
+		if (prefix->event_length < length ||
+		    memcmp(prefix->event, interrupt_types[i].name, length) != 0)
 			continue;
-		if (is_named(heading, length, NAMED("entry")))
-			nesting_enter(nesting, interrupt_types[i].level, heading->fields);
-		else if (is_named(heading, length, NAMED("exit")))
-			nesting_leave(nesting, interrupt_types[i].level);
+		if (is_named(prefix, length, NAMED("entry")))
+			irq_context_enter(irq, interrupt_types[i].level, prefix->fields);
+		else if (is_named(prefix, length, NAMED("exit")))
+			irq_context_leave(irq, interrupt_types[i].level);
 	}
 }
 
-static const struct event_type *type_of(struct heading *heading)
+static const struct event_type *type_of(struct line_prefix *prefix)
 {
 	static const char devlib[] = "cpu_frequency_devlib:";
 
 	/* LISA writes each CPU's first frequency as a marker, since the kernel reports only
 	 * changes. */
-	if (is_named(heading, 0, NAMED("print")) ||
-	    is_named(heading, 0, NAMED("tracing_mark_write"))) {
-		const char *marker = strstr(heading->fields, devlib);
+	if (is_named(prefix, 0, NAMED("print")) ||
+	    is_named(prefix, 0, NAMED("tracing_mark_write"))) {
+		const char *marker = strstr(prefix->fields, devlib);
 
 		if (!marker)
 			return NULL;
-		heading->event = marker;
-		heading->event_length = strlen("cpu_frequency");
-		heading->fields = skip_blanks(marker + strlen(devlib));
+		prefix->event = marker;
+		prefix->event_length = strlen("cpu_frequency");
+		prefix->fields = skip_blanks(marker + strlen(devlib));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(event_types); i++) {
-		if (is_named(heading, 0, event_types[i].name, event_types[i].length))
+		if (is_named(prefix, 0, event_types[i].name, event_types[i].length))
 			return &event_types[i];
 	}
 	return NULL;
 }
 
-/* trace-cmd prints the raw fields after this, when a kernel's format is too much for it. */
-static const char *fields_of(const struct heading *heading)
+/* trace-cmd prints the raw fields after this, when it cannot parse an event's print format. */
+static const char *fields_of(const struct line_prefix *prefix)
 {
-	static const char excuse[] = "[FAILED TO PARSE] ";
-	size_t length = strlen(excuse);
+	static const char marker[] = "[FAILED TO PARSE] ";
+	size_t length = strlen(marker);
 
-	return heading->fields + (strncmp(heading->fields, excuse, length) == 0 ? length : 0);
+	return prefix->fields + (strncmp(prefix->fields, marker, length) == 0 ? length : 0);
 }
 
-/* A line without an end may have lost digits. Only a switch or a wake-up can end a trace. */
+/* Whether a line without a newline, which may have lost its last digits, can still be used. */
 static bool survives_cut(const struct event_type *type, const char *fields, struct event *event)
 {
 	enum {
@@ -110,38 +110,38 @@ static bool survives_cut(const struct event_type *type, const char *fields, stru
 	return type->parse != fields_wakeup || fields_reach_target(fields);
 }
 
-/* The end of the first column, since a prompt or an instance's name may come before it. */
-static void name_current(const char *line, const char *end, struct party *party)
+/* Takes the name from the first column's end: a prompt or an instance's name may precede it. */
+static void name_current(const char *line, const char *end, struct task_info *info)
 {
 	const char *start = skip_blanks(end - MIN(end - line, THREAD_NAME_SIZE - 1));
 
 	if (*start != '<')
-		party_set_name(party, start, end);
+		task_info_set_name(info, start, end);
 }
 
 static struct error *read_event(struct reader *reader, const struct event_type *type,
-				const struct heading *heading)
+				const struct line_prefix *prefix)
 {
 	const struct lines *lines = reader->lines;
-	struct journal *journal = reader->journal;
-	const char *fields = fields_of(heading);
+	struct event_log *log = reader->log;
+	const char *fields = fields_of(prefix);
 	struct event event = {
 		.kind = type->kind,
-		.time_ns = heading->time_ns,
-		.cpu = heading->cpu,
-		.current_tid = heading->tid,
-		.current_tgid = heading->tgid,
+		.time_ns = prefix->time_ns,
+		.cpu = prefix->cpu,
+		.current_tid = prefix->tid,
+		.current_tgid = prefix->tgid,
 		.other.priority = PRIORITY_UNKNOWN,
 	};
 
-	if (heading->time_ns < 0)
+	if (prefix->time_ns < 0)
 		return error_new(
 			"%s: the clock at line %" PRIu64
 			" is a count, such as x86-tsc or counter, and not time; record again after 'echo mono >trace_clock', or with trace-cmd's '-C mono'",
-			journal->name, lines->number);
-	if (heading->cpu >= TRACE_MAX_CPUS)
+			log->name, lines->number);
+	if (prefix->cpu >= TRACE_MAX_CPUS)
 		return error_new("%s: line %" PRIu64 " is from a CPU beyond the limit of %d",
-				 journal->name, lines->number, TRACE_MAX_CPUS);
+				 log->name, lines->number, TRACE_MAX_CPUS);
 	if (!type->parse(fields, &event)) {
 		reader->unreadable_line = lines->number;
 		return NULL;
@@ -149,92 +149,91 @@ static struct error *read_event(struct reader *reader, const struct event_type *
 	if (lines->maybe_cut && !survives_cut(type, fields, &event))
 		return NULL;
 	if (event.kind == EVENT_SWITCH)
-		nesting_leave_all(&reader->nestings[heading->cpu]);
+		irq_context_leave_all(&reader->irq_contexts[prefix->cpu]);
 	if (event.kind == EVENT_WAKING || event.kind == EVENT_WAKEUP) {
-		event.origin = nesting_origin(&reader->nestings[heading->cpu], heading);
-		name_current(lines->text, heading->name_end, &event.other);
+		event.origin = irq_context_origin(&reader->irq_contexts[prefix->cpu], prefix);
+		name_current(lines->text, prefix->name_end, &event.other);
 	}
-	return journal_add(journal, &event, lines->number);
+	return event_log_add(log, &event, lines->number);
 }
 
-static struct error *read_line(struct reader *reader, struct heading *heading)
+static struct error *read_line(struct reader *reader, struct line_prefix *prefix)
 {
-	const struct event_type *type = type_of(heading);
+	const struct event_type *type = type_of(prefix);
 
-	reader->journal->has_lines = true;
+	reader->log->has_lines = true;
 	/* An event that cannot be read is a loss, unless it is the last and so was cut short. */
 	if (type && reader->unreadable_line) {
-		journal_note_unreadable(reader->journal, reader->unreadable_line);
+		event_log_note_unreadable(reader->log, reader->unreadable_line);
 		reader->unreadable_line = 0;
 	}
 	if (type)
-		return read_event(reader, type, heading);
-	if (heading->cpu >= TRACE_MAX_CPUS)
+		return read_event(reader, type, prefix);
+	if (prefix->cpu >= TRACE_MAX_CPUS)
 		return NULL;
-	if (is_named(heading, 0, NAMED("PERF_RECORD_LOST")))
-		return journal_add_loss(
-			reader->journal, heading->cpu,
-			strtoull(heading->fields + strcspn(heading->fields, " "), NULL, 10));
-	note_interrupt(&reader->nestings[heading->cpu], heading);
+	if (is_named(prefix, 0, NAMED("PERF_RECORD_LOST")))
+		return event_log_add_loss(
+			reader->log, prefix->cpu,
+			strtoull(prefix->fields + strcspn(prefix->fields, " "), NULL, 10));
+	note_interrupt(&reader->irq_contexts[prefix->cpu], prefix);
 	return NULL;
 }
 
-/* A switch whose first columns are missing. Above all others, it was merely cut. */
+/* A switch without a prefix counts as lost, unless it is a truncated first line. */
 static struct error *read_other_line(struct reader *reader)
 {
 	const struct lines *lines = reader->lines;
-	struct journal *journal = reader->journal;
+	struct event_log *log = reader->log;
 
 	if (!strstr(lines->text, "sched_switch: prev_comm="))
-		return read_remark(lines->text, journal);
-	journal->bare_switch_line = journal->bare_switch_line ?: lines->number;
+		return read_metadata(lines->text, log);
+	log->bare_switch_line = log->bare_switch_line ?: lines->number;
 	if (reader->unreadable_line)
-		journal_note_unreadable(journal, reader->unreadable_line);
-	reader->unreadable_line = journal->has_span ? lines->number : 0;
+		event_log_note_unreadable(log, reader->unreadable_line);
+	reader->unreadable_line = log->has_span ? lines->number : 0;
 	return NULL;
 }
 
-/* Escapes in an event that can be read as it is belong to a name, unless they are grep's. */
+/* Escapes in an event that parses are part of a name, unless they are grep's colours. */
 static bool is_coloured(const struct lines *lines)
 {
 	const struct event_type *type;
-	struct heading heading;
+	struct line_prefix prefix;
 
 	if (!memchr(lines->text, '\033', lines->length))
 		return false;
-	return strstr(lines->text, "m\033[K") || !heading_parse(lines->text, &heading) ||
-	       !(type = type_of(&heading)) ||
-	       !type->parse(fields_of(&heading), &(struct event){ 0 });
+	return strstr(lines->text, "m\033[K") || !line_prefix_parse(lines->text, &prefix) ||
+	       !(type = type_of(&prefix)) || !type->parse(fields_of(&prefix), &(struct event){ 0 });
 }
 
-struct error *read_text(struct lines *lines, struct journal *journal)
+struct error *read_text(struct lines *lines, struct event_log *log)
 {
 	AUTO_FREE struct reader *reader = NEW(struct reader, 1);
 	uint64_t last_event_offset = 0;
 
 	reader->lines = lines;
-	reader->journal = journal;
+	reader->log = log;
 	for (;;) {
-		struct heading heading;
+		struct line_prefix prefix;
 
 		TRY(lines_next(lines));
 		if (!lines->text)
 			break;
 		if (is_coloured(lines))
 			lines_strip_escapes(lines);
-		if (heading_parse(lines->text, &heading)) {
+		if (line_prefix_parse(lines->text, &prefix)) {
 			last_event_offset = lines->offset;
-			TRY(read_line(reader, &heading));
+			TRY(read_line(reader, &prefix));
 		} else if (lines->offset - last_event_offset <= IMPORT_MAX_PREAMBLE) {
 			TRY(read_other_line(reader));
 		} else {
 			return error_coded(ERROR_UNKNOWN_FORM,
 					   "%s has %s without a line of trace, up to line %" PRIu64,
-					   journal->name, text_size(IMPORT_MAX_PREAMBLE).text,
+					   log->name, text_size(IMPORT_MAX_PREAMBLE).text,
 					   lines->number);
 		}
 	}
-	if (reader->unreadable_line && !journal->counts[EVENT_SWITCH])
-		journal_note_unreadable(journal, reader->unreadable_line);
+	if (reader->unreadable_line && !log->counts[EVENT_SWITCH])
+		event_log_note_unreadable(log, reader->unreadable_line);
 	return NULL;
 }

@@ -2,7 +2,7 @@
 /* The importer of ftrace's, trace-cmd's, perf's and atrace's text. */
 #pragma once
 
-#include "tracer/import/journal.h"
+#include "tracer/import/event_log.h"
 #include "tracer/import/lines.h"
 
-struct error *read_text(struct lines *lines, struct journal *journal);
+struct error *read_text(struct lines *lines, struct event_log *log);

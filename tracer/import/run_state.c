@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/stays.h"
+#include "tracer/import/run_state.h"
 
 #include <math.h>
 
@@ -13,11 +13,11 @@ static enum cause cause_of(const struct task *task)
 									: CAUSE_UNKNOWN;
 }
 
-void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, enum ending ending)
+void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum ending ending)
 {
 	struct task *task = task_at(tracker, index);
 	struct cpu *cpu = &tracker->cpus[task->cpu];
-	struct stay stay = {
+	struct raw_slice raw = {
 		.slice = { .start_ns = task->start_ns,
 			   .end_ns = end_ns,
 			   .thread = index,
@@ -28,10 +28,10 @@ void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, enum endi
 		.origin = task->reason.origin,
 		.after_io = task->ending == END_IO,
 		.woken_locally = task->reason.local,
-		.priority = task->party.priority,
+		.priority = task->info.priority,
 	};
-	struct slice *slice = &stay.slice;
-	double slowdown = ratio(slack_at(cpu, end_ns) - task->start_slack_ns,
+	struct slice *slice = &raw.slice;
+	double slowdown = ratio(lost_time_at(cpu, end_ns) - task->start_lost_time_ns,
 				(double)(end_ns - task->start_ns));
 
 	if (task->start_guessed && task->runtime_ns)
@@ -48,8 +48,8 @@ void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, enum endi
 		slice->cause = CAUSE_UNKNOWN;
 	if (slice->cause == CAUSE_BIRTH)
 		slice->waker = task->parent;
-	stay.blocked_ns = slice->ready_ns - task->end_ns;
-	tracker->visitor->stay(tracker->visitor->context, &stay);
+	raw.blocked_ns = slice->ready_ns - task->end_ns;
+	tracker->visitor->slice(tracker->visitor->context, &raw);
 
 	task->phase = ending == END_EXIT      ? TASK_GONE
 		      : ending_blocks(ending) ? TASK_BLOCKED
@@ -63,15 +63,15 @@ void end_stay(struct tracker *tracker, uint32_t index, int64_t end_ns, enum endi
 		cpu->task = NONE;
 }
 
-void lose_track(struct tracker *tracker, uint32_t index)
+void infer_switch_out(struct tracker *tracker, uint32_t index)
 {
 	if (index == NONE || task_at(tracker, index)->phase != TASK_ON_CPU)
 		return;
-	end_stay(tracker, index, task_at(tracker, index)->seen_ns, END_SLEEP);
+	end_slice(tracker, index, task_at(tracker, index)->seen_ns, END_SLEEP);
 	task_at(tracker, index)->in_hole = true;
 }
 
-void begin_stay(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t start_ns)
+void begin_slice(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t start_ns)
 {
 	struct task *task = task_at(tracker, index);
 
@@ -86,11 +86,11 @@ void begin_stay(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t s
 	task->cpu = cpu;
 	task->start_ns = task->seen_ns = start_ns;
 	task->start_guessed = false;
-	task->start_slack_ns = slack_at(&tracker->cpus[cpu], start_ns);
+	task->start_lost_time_ns = lost_time_at(&tracker->cpus[cpu], start_ns);
 	tracker->cpus[cpu].task = index;
 }
 
-void find_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
+void mark_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
 {
 	struct cpu *cpu = &tracker->cpus[cpu_number];
 	struct task *task = task_at(tracker, index);
@@ -101,11 +101,11 @@ void find_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
 				 (was_ready || (task->phase == TASK_UNSEEN && !cpu->switched_ns));
 		int64_t ready_ns = task->latest.origin != ORIGIN_UNSEEN ? task->latest.time_ns : 0;
 
-		lose_track(tracker, cpu->task);
-		lose_track(tracker, index);
-		begin_stay(tracker, index, cpu_number,
-			   could_run ? MAX(MAX(ready_ns, task->end_ns), cpu->switched_ns)
-				     : tracker->now_ns);
+		infer_switch_out(tracker, cpu->task);
+		infer_switch_out(tracker, index);
+		begin_slice(tracker, index, cpu_number,
+			    could_run ? MAX(MAX(ready_ns, task->end_ns), cpu->switched_ns)
+				      : tracker->now_ns);
 		task->start_guessed = true;
 	}
 	task->seen_ns = tracker->now_ns;

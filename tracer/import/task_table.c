@@ -1,35 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/roster.h"
+#include "tracer/import/task_table.h"
 
 #include <fnmatch.h>
 
-void roster_deinit(struct roster *roster)
+void task_table_deinit(struct task_table *table)
 {
-	vec_free(&roster->tasks);
-	for (size_t i = 0; i < ARRAY_SIZE(roster->pages); i++)
-		free(roster->pages[i]);
+	vec_free(&table->tasks);
+	for (size_t i = 0; i < ARRAY_SIZE(table->pages); i++)
+		free(table->pages[i]);
 }
 
-uint32_t roster_find(const struct roster *roster, uint32_t tid)
+uint32_t task_table_find(const struct task_table *table, uint32_t tid)
 {
-	const uint32_t *page = roster->pages[tid / TIDS_PER_PAGE];
+	const uint32_t *page = table->pages[tid / TIDS_PER_PAGE];
 
 	return page ? page[tid % TIDS_PER_PAGE] - 1 : NONE;
 }
 
-uint32_t roster_add(struct roster *roster, uint32_t tid, int64_t first_ns)
+uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns)
 {
-	uint32_t **page = &roster->pages[tid / TIDS_PER_PAGE];
+	uint32_t **page = &table->pages[tid / TIDS_PER_PAGE];
 
 	if (!*page)
 		*page = NEW(uint32_t, TIDS_PER_PAGE);
-	vec_push(&roster->tasks, (struct task){ .party = { tid, PRIORITY_UNKNOWN, "" },
-						.parent = NONE,
-						.first_ns = first_ns,
-						.end_ns = first_ns,
-						.ending = END_SLEEP });
-	(*page)[tid % TIDS_PER_PAGE] = roster->tasks.len;
-	return roster->tasks.len - 1;
+	vec_push(&table->tasks, (struct task){ .info = { tid, PRIORITY_UNKNOWN, "" },
+					       .parent = NONE,
+					       .first_ns = first_ns,
+					       .end_ns = first_ns,
+					       .ending = END_SLEEP });
+	(*page)[tid % TIDS_PER_PAGE] = table->tasks.len;
+	return table->tasks.len - 1;
 }
 
 /* No event says which threads are the kernel's, so the usual ones are known by name. */
@@ -108,13 +108,13 @@ static bool is_kernel_name(const char *name)
 	return false;
 }
 
-void task_update(struct task *task, const struct party *party)
+void task_update(struct task *task, const struct task_info *info)
 {
-	if (party->priority != PRIORITY_UNKNOWN)
-		task->party.priority = party->priority;
-	if (memcmp(task->party.name, party->name, sizeof(party->name)) == 0)
+	if (info->priority != PRIORITY_UNKNOWN)
+		task->info.priority = info->priority;
+	if (memcmp(task->info.name, info->name, sizeof(info->name)) == 0)
 		return;
-	memcpy(task->party.name, party->name, sizeof(party->name));
+	memcpy(task->info.name, info->name, sizeof(info->name));
 	/* A child of kthreadd starts with that name. */
-	task->kernel_thread |= is_kernel_name(party->name);
+	task->kernel_thread |= is_kernel_name(info->name);
 }

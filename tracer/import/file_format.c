@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/forms.h"
+#include "tracer/import/file_format.h"
 
 #include "core/format/chunk.h"
-#include "tracer/import/layers.h"
+#include "tracer/import/decoders.h"
 #include "tracer/import/limits.h"
 
 enum {
@@ -41,13 +41,13 @@ static struct stream *unwrap_atrace(struct stream *stream)
 		if (title && (HAS_AT(stream, offset, "x\x9c") || HAS_AT(stream, offset, "x\x01") ||
 			      HAS_AT(stream, offset, "x\xda"))) {
 			stream->taken += offset;
-			return layer_zlib(returns ? layer_terminal(stream, returns) : stream);
+			return decode_zlib(returns ? decode_terminal(stream, returns) : stream);
 		}
 	}
 	return stream;
 }
 
-/* Without a byte-order mark, ASCII still shows: every other byte is 0. */
+/* Without a byte-order mark, UTF-16 is recognised by the 0 in every other byte of ASCII text. */
 static bool is_utf16(const struct stream *stream, bool big_endian)
 {
 	enum {
@@ -67,16 +67,16 @@ static bool is_utf16(const struct stream *stream, bool big_endian)
 static struct stream *unwrap(struct stream *stream)
 {
 	if (HAS_AT(stream, 0, "\x1f\x8b"))
-		return layer_zlib(stream);
+		return decode_zlib(stream);
 	/* pzstd starts with a frame that is to be skipped. */
 	if (HAS_AT(stream, 0, "\x28\xb5\x2f\xfd") || HAS_AT(stream, 0, "\x50\x2a\x4d\x18"))
-		return layer_zstd(stream);
+		return decode_zstd(stream);
 	if (is_utf16(stream, false) || is_utf16(stream, true))
-		return layer_utf16(stream, is_utf16(stream, true));
+		return decode_utf16(stream, is_utf16(stream, true));
 	return unwrap_atrace(stream);
 }
 
-/* A chain of packets. Its tag is also a newline, so text is told apart by its lack of low bytes. */
+/* A Perfetto trace is a series of packets with tag 0x0a, a newline; text has no bytes below tab. */
 static bool is_perfetto(const struct stream *stream)
 {
 	struct cursor in = { .at = stream_bytes(stream),
@@ -129,7 +129,7 @@ static struct error *refuse_others(const struct stream *stream)
 	return NULL;
 }
 
-struct error *form_recognise(struct stream **stream, enum form *form)
+struct error *file_format_recognise(struct stream **stream, enum file_format *format)
 {
 	const struct stream *top;
 	int layers = 0;
@@ -146,12 +146,12 @@ struct error *form_recognise(struct stream **stream, enum form *form)
 	if (HAS_AT(top, 0, "\xef\xbb\xbf"))
 		(*stream)->taken += 3;
 	if (HAS_AT(top, 0, "\x17\x08\x44tracing"))
-		*form = FORM_TRACE_DAT;
+		*format = FORMAT_TRACE_DAT;
 	else if (HAS_AT(top, 0, "PERFILE2") || HAS_AT(top, 0, "2ELIFREP"))
-		*form = FORM_PERF_DATA;
+		*format = FORMAT_PERF_DATA;
 	else
-		*form = find(top, "<html") || find(top, "<!DOCTYPE") || find(top, "<!doctype")
-				? FORM_HTML
-				: FORM_TEXT;
+		*format = find(top, "<html") || find(top, "<!DOCTYPE") || find(top, "<!doctype")
+				  ? FORMAT_HTML
+				  : FORMAT_TEXT;
 	return refuse_others(top);
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A thread's name may hold anything, so the columns are read backwards from the time's colon. */
-#include "tracer/import/heading.h"
+#include "tracer/import/line_prefix.h"
 
 #include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
 
-/* Enough for the time of day. */
+/* Large enough for a clock that counts from the Unix epoch. */
 #define MOST_SECONDS INT64_C(9000000000)
 
 enum {
 	NS_DIGITS = 9,
 	LONGEST_FLAGS = 8,
-	LONGEST_HEADING = 512,
+	LONGEST_PREFIX = 512,
 };
 
 /* Each step moves `at` towards `line`, and leaves it alone if it fails. */
@@ -74,13 +74,13 @@ static bool take_time(struct backwards *in, int64_t *time_ns)
 	return true;
 }
 
-/* Interrupts are off at every scheduler event, so a converter made up flags that deny it. */
+/* Scheduler events run with interrupts off. Flags that say otherwise are a converter's filler. */
 static char context_flag(const char *flags, const char *end)
 {
 	return end - flags >= 3 && flags[0] != '.' ? flags[2] : '\0';
 }
 
-static bool take_cpu_and_flags(struct backwards *in, struct heading *heading)
+static bool take_cpu_and_flags(struct backwards *in, struct line_prefix *prefix)
 {
 	const char *end, *flags;
 	int64_t cpu;
@@ -98,12 +98,12 @@ static bool take_cpu_and_flags(struct backwards *in, struct heading *heading)
 	} else if (!is_digit(*flags) || !(flags = read_number(flags, &cpu)) || end - flags < 3) {
 		return false;
 	}
-	heading->cpu = MIN(cpu, TRACE_MAX_CPUS);
-	heading->context = context_flag(flags, end);
+	prefix->cpu = MIN(cpu, TRACE_MAX_CPUS);
+	prefix->context = context_flag(flags, end);
 	return true;
 }
 
-static bool take_ids(struct backwards *in, struct heading *heading)
+static bool take_ids(struct backwards *in, struct line_prefix *prefix)
 {
 	int64_t tid, tgid = 0;
 	bool exiting;
@@ -124,9 +124,9 @@ static bool take_ids(struct backwards *in, struct heading *heading)
 	if (in->at[0] != '-' && take(in, '/'))
 		take_number(in, &tgid);
 	take_blanks(in);
-	heading->tid = exiting || tid >= IMPORT_MAX_TID ? NONE : tid;
-	heading->tgid = tgid < IMPORT_MAX_TID ? tgid : 0;
-	heading->name_end = in->at;
+	prefix->tid = exiting || tid >= IMPORT_MAX_TID ? NONE : tid;
+	prefix->tgid = tgid < IMPORT_MAX_TID ? tgid : 0;
+	prefix->name_end = in->at;
 	return true;
 }
 
@@ -135,7 +135,7 @@ static bool is_word(char c)
 	return c == '_' || is_digit(c) || is_letter(c);
 }
 
-static bool read_event(const char *at, struct heading *heading)
+static bool read_event(const char *at, struct line_prefix *prefix)
 {
 	int64_t period;
 
@@ -146,39 +146,39 @@ static bool read_event(const char *at, struct heading *heading)
 	if (is_digit(*at))
 		at = skip_blanks(read_number(at, &period) ?: at);
 	do {
-		heading->event = at;
+		prefix->event = at;
 		while (is_word(*at))
 			at++;
-		heading->event_length = at - heading->event;
+		prefix->event_length = at - prefix->event;
 		at += *at == ':';
-	} while (heading->event_length && is_word(*at));
-	heading->fields = skip_blanks(at);
-	return heading->event_length;
+	} while (prefix->event_length && is_word(*at));
+	prefix->fields = skip_blanks(at);
+	return prefix->event_length;
 }
 
 /* Returns the time's colon, which is the first after `from` that has the columns around it. */
-static const char *find_columns(const char *line, const char *from, struct heading *heading)
+static const char *find_columns(const char *line, const char *from, struct line_prefix *prefix)
 {
-	for (const char *colon = strchr(from, ':'); colon && colon - line < LONGEST_HEADING;
+	for (const char *colon = strchr(from, ':'); colon && colon - line < LONGEST_PREFIX;
 	     colon = strchr(colon + 1, ':')) {
 		struct backwards in = { line, colon };
 
-		if (is_blank(colon[1]) && take_time(&in, &heading->time_ns) &&
-		    take_cpu_and_flags(&in, heading) && take_ids(&in, heading) &&
-		    read_event(colon + 1, heading))
+		if (is_blank(colon[1]) && take_time(&in, &prefix->time_ns) &&
+		    take_cpu_and_flags(&in, prefix) && take_ids(&in, prefix) &&
+		    read_event(colon + 1, prefix))
 			return colon;
 	}
 	return NULL;
 }
 
-bool heading_parse(const char *line, struct heading *heading)
+bool line_prefix_parse(const char *line, struct line_prefix *prefix)
 {
-	const char *colon = find_columns(line, line, heading);
-	struct heading later;
+	const char *colon = find_columns(line, line, prefix);
+	struct line_prefix later;
 
-	/* A name is long enough to imitate the columns. */
+	/* A thread's name can itself look like a prefix; then the second match is the real one. */
 	if (colon && colon - line < THREAD_NAME_SIZE && find_columns(line, colon + 1, &later) &&
 	    later.name_end - line < THREAD_NAME_SIZE)
-		*heading = later;
+		*prefix = later;
 	return colon;
 }

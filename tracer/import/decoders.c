@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/layers.h"
+#include "tracer/import/decoders.h"
 
 #include <zlib.h>
 #include <zstd.h>
@@ -51,7 +51,7 @@ static void release_zlib(void *state)
 	free(state);
 }
 
-struct stream *layer_zlib(struct stream *below)
+struct stream *decode_zlib(struct stream *below)
 {
 	enum {
 		EITHER_HEADER = 32
@@ -93,7 +93,7 @@ static void release_zstd(void *state)
 	ZSTD_freeDCtx(state);
 }
 
-struct stream *layer_zstd(struct stream *below)
+struct stream *decode_zstd(struct stream *below)
 {
 	ZSTD_DCtx *zstd = ZSTD_createDCtx();
 
@@ -121,7 +121,7 @@ static struct error *produce_terminal(struct stream *stream, uint8_t *out, size_
 	return NULL;
 }
 
-struct stream *layer_terminal(struct stream *below, size_t returns)
+struct stream *decode_terminal(struct stream *below, size_t returns)
 {
 	size_t *state = NEW(size_t, 1);
 
@@ -162,7 +162,7 @@ static struct error *produce_utf16(struct stream *stream, uint8_t *out, size_t r
 	return NULL;
 }
 
-struct stream *layer_utf16(struct stream *below, bool big_endian)
+struct stream *decode_utf16(struct stream *below, bool big_endian)
 {
 	bool *state = NEW(bool, 1);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The threads of a foreign trace, told apart where a tid is reused. */
+/* The threads of an imported trace. A reused tid gets a new task. */
 #pragma once
 
 #include "tracer/import/event.h"
@@ -10,7 +10,7 @@ enum {
 };
 
 enum task_phase {
-	TASK_UNSEEN, /* it has been named, but what it was doing is not known */
+	TASK_UNSEEN, /* an event has named it, but its state is unknown */
 	TASK_ON_CPU,
 	TASK_READY,
 	TASK_BLOCKED,
@@ -25,17 +25,17 @@ struct waking {
 };
 
 struct task {
-	struct party party; /* as last seen */
-	uint32_t tgid;	    /* 0 if unknown */
+	struct task_info info; /* as last seen */
+	uint32_t tgid;	       /* 0 if unknown */
 	uint32_t parent;
 	int64_t first_ns;
 	bool born;
 	bool shares_tgid; /* with its parent */
 	bool kernel_thread;
 	bool has_slices;
-	bool has_left_cpu; /* in a switch, whose line could have told its tgid */
+	bool has_left_cpu; /* it was a switch's prev, so a tgid column would have covered it */
 
-	/* Where the tracker has got to. */
+	/* The tracker's current state of this task. */
 	enum task_phase phase;
 	enum ending ending; /* of its last slice */
 	bool in_hole;
@@ -43,24 +43,24 @@ struct task {
 	uint32_t cpu;
 	int64_t end_ns, start_ns, seen_ns;
 	int64_t runtime_ns; /* by sched_stat_runtime, since end_ns */
-	double start_slack_ns;
-	struct waking reason; /* of the slice under way */
-	struct waking latest; /* for the next block */
+	double start_lost_time_ns;
+	struct waking reason; /* the wake-up that began the current slice */
+	struct waking latest; /* the pending wake-up, for the next slice */
 };
 
-/* All zeroes is an empty one. */
-struct roster {
+/* All zeroes means empty. */
+struct task_table {
 	VEC(struct task) tasks;
 	uint32_t *pages[IMPORT_MAX_TID / TIDS_PER_PAGE]; /* by tid: its latest task, plus one */
 };
 
-void roster_deinit(struct roster *roster);
+void task_table_deinit(struct task_table *table);
 
 /* The latest task with a tid, or NONE. */
-uint32_t roster_find(const struct roster *roster, uint32_t tid);
+uint32_t task_table_find(const struct task_table *table, uint32_t tid);
 
-/* It moves the tasks. */
-uint32_t roster_add(struct roster *roster, uint32_t tid, int64_t first_ns);
+/* Invalidates pointers to tasks. */
+uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns);
 
-/* Takes the name, and the priority if it is known. */
-void task_update(struct task *task, const struct party *party);
+/* Copies the name, and the priority if it is known. */
+void task_update(struct task *task, const struct task_info *info);

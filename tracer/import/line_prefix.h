@@ -11,17 +11,17 @@
 
 #include "tracer/import/event.h"
 
-struct heading {
-	int64_t time_ns; /* -1 if the clock only counts */
+struct line_prefix {
+	int64_t time_ns; /* -1 if the trace clock is a counter */
 	uint32_t tid;	 /* NONE if unknown */
 	uint32_t tgid;	 /* 0 if unknown */
 	uint32_t cpu;
-	char context; /* the flag for it: '.', 'h', 's' and so on; 0 if unknown */
+	char context; /* ftrace's irq flag: '.', 'h', 's' and so on; 0 if unknown */
 	const char *name_end;
 	const char *event; /* without its subsystem */
 	size_t event_length;
 	const char *fields;
 };
 
-/* False if this is no line of trace. It must not start with a blank. */
-bool heading_parse(const char *line, struct heading *heading);
+/* False if the line is not a trace event. The line must not start with a blank. */
+bool line_prefix_parse(const char *line, struct line_prefix *prefix);

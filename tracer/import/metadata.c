@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/remarks.h"
+#include "tracer/import/metadata.h"
 
 #include "tracer/import/digits.h"
 
@@ -25,7 +25,7 @@ static void keep_cpu_count(const char *value, struct machine *machine)
 }
 
 /* "CPU:1 [LOST 25 EVENTS]" from the kernel, "CPU:1 [25 EVENTS DROPPED]" from trace-cmd. */
-static struct error *read_loss(const char *at, struct journal *journal)
+static struct error *read_loss(const char *at, struct event_log *log)
 {
 	int64_t cpu, count = 0;
 
@@ -34,32 +34,32 @@ static struct error *read_loss(const char *at, struct journal *journal)
 	    !strstr(at, "EVENTS"))
 		return NULL;
 	read_number(at + strcspn(at, "0123456789"), &count);
-	return journal_add_loss(journal, cpu, count);
+	return event_log_add_loss(log, cpu, count);
 }
 
 /* "109/2000   #P:4" */
-static void read_entries(const char *at, struct journal *journal)
+static void read_entries(const char *at, struct event_log *log)
 {
 	int64_t kept, written;
 
 	at = read_number(at, &kept);
 	if (!at || *at != '/' || !(at = read_number(at + 1, &written)))
 		return;
-	journal->overran |= written > kept;
-	keep_cpu_count(value_after(skip_blanks(at), "#P:"), &journal->machine);
+	log->overran |= written > kept;
+	keep_cpu_count(value_after(skip_blanks(at), "#P:"), &log->machine);
 }
 
-struct error *read_remark(const char *line, struct journal *journal)
+struct error *read_metadata(const char *line, struct event_log *log)
 {
-	struct machine *machine = &journal->machine;
+	struct machine *machine = &log->machine;
 	const char *value;
 
 	/* An instance's name or a prompt may come first. */
 	if ((value = strstr(line, "CPU:")))
-		return read_loss(value + strlen("CPU:"), journal);
+		return read_loss(value + strlen("CPU:"), log);
 	if ((value = value_after(line, "# entries-in-buffer/entries-written:")))
-		read_entries(value, journal);
-	journal->overran |= value_after(line, "##### CPU") != NULL;
+		read_entries(value, log);
+	log->overran |= value_after(line, "##### CPU") != NULL;
 	keep_cpu_count(value_after(line, "cpus="), machine);
 	keep_cpu_count(value_after(line, "# nrcpus online :"), machine);
 	keep_text(value_after(line, "# os release :"), &machine->kernel);

@@ -2,7 +2,7 @@
 /* The lines between events: headers that describe the machine, and notices of lost events. */
 #pragma once
 
-#include "tracer/import/journal.h"
+#include "tracer/import/event_log.h"
 
 /* Passes over any line that it does not know. */
-struct error *read_remark(const char *line, struct journal *journal);
+struct error *read_metadata(const char *line, struct event_log *log);

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tracer/import/import_writer.h"
+
+#include "core/format/trace_writer.h"
+#include "core/priority.h"
+#include "tracer/import/tracker.h"
+
+/* The recorder's period too: it bounds what a truncated or damaged copy loses. */
+#define FLUSH_PERIOD_NS (500 * NS_PER_MS)
+
+struct import_writer {
+	const struct task_table *table;
+	const struct wakeup_stats *stats;
+	const index_vec *ids;
+	struct trace_writer *writer;
+	int32_t *priorities; /* by task, as last written */
+	struct import_result *result;
+	int64_t flushed_ns;
+	bool has_deadlines;
+};
+
+static uint32_t id_of(const struct import_writer *import, uint32_t index)
+{
+	return index == NONE ? NONE : import->ids->at[index];
+}
+
+static void write_thread(struct import_writer *import, uint32_t index, int32_t priority,
+			 int64_t since_ns)
+{
+	const struct task *task = &import->table->tasks.at[index];
+	struct thread thread = {
+		.id = id_of(import, index),
+		.tid = task->info.tid,
+		.tgid = task->tgid,
+		.parent = id_of(import, task->parent),
+		.first_ns = task->first_ns,
+		.since_ns = since_ns,
+		.born = task->born,
+		.name = "unknown",
+		.sched = sched_from_prio(priority == PRIORITY_UNKNOWN ? PRIO_NICE_0 : priority),
+		.affinity = "",
+		.cgroup = "",
+	};
+
+	if (task->info.name[0])
+		memcpy(thread.name, task->info.name, sizeof(thread.name));
+	trace_write_thread(import->writer, &thread);
+	import->priorities[index] = priority;
+	import->has_deadlines |= priority == PRIO_DEADLINE;
+}
+
+static void write_slice(void *context, const struct raw_slice *raw)
+{
+	struct import_writer *import = context;
+	uint32_t index = raw->slice.thread;
+	struct slice slice;
+
+	if (id_of(import, index) == NONE)
+		return;
+	if (raw->priority != PRIORITY_UNKNOWN && raw->priority != import->priorities[index])
+		write_thread(import, index, raw->priority, raw->slice.ready_ns);
+	slice = wakeup_stats_classify(import->stats, raw, id_of(import, raw->slice.waker) != NONE);
+	slice.thread = id_of(import, index);
+	slice.waker = id_of(import, slice.waker);
+	if (slice.end_ns - import->flushed_ns > FLUSH_PERIOD_NS) {
+		/* The writer reports the failure again when it finishes. */
+		error_free(trace_writer_flush(import->writer, 0));
+		import->flushed_ns = slice.end_ns;
+	}
+	trace_write_slice(import->writer, &slice);
+	import->result->activations += slice.cause != CAUSE_RESUMED;
+}
+
+static void write_loss(void *context, const struct loss *loss)
+{
+	struct import_writer *import = context;
+
+	trace_write_loss(import->writer, loss);
+	import->result->lost += loss->count;
+}
+
+static struct trace_writer *start_file(const struct event_log *log, int fd, const char *name)
+{
+	const struct machine *from_headers = &log->machine;
+	struct machine machine = {
+		.source = "import",
+		.kernel = from_headers->kernel ?: "",
+		.arch = from_headers->arch ?: "",
+		.cpu_model = "",
+		.online_cpus = event_log_cpu_count(log),
+	};
+
+	return trace_writer_new(fd, name, &machine);
+}
+
+static struct error *write_all(struct import_writer *import, struct event_log *log)
+{
+	CLEANUP(task_table_deinit) struct task_table second_pass = { 0 };
+	int64_t duration_ns = span_length(log->span);
+
+	for (uint32_t index = 0; index < import->ids->len; index++) {
+		const struct task *task = &import->table->tasks.at[index];
+
+		if (id_of(import, index) == NONE)
+			continue;
+		write_thread(import, index, task->info.priority, task->first_ns);
+		import->result->threads++;
+	}
+	TRY(track(log, &second_pass, &(struct track_visitor){ write_slice, write_loss, import }));
+	if (log->unreadable)
+		write_loss(import, &(struct loss){ duration_ns, duration_ns, log->unreadable });
+	import->result->duration_ns = duration_ns;
+	return log->cut_short ? trace_writer_flush(import->writer, duration_ns)
+			      : trace_writer_finish(import->writer, duration_ns);
+}
+
+struct error *import_write(const struct import_options *options, struct event_log *log,
+			   const struct task_table *table, const struct wakeup_stats *stats,
+			   const index_vec *ids, struct import_result *result)
+{
+	AUTO_FREE int32_t *priorities = NEW(int32_t, ids->len);
+	struct import_writer import = { .table = table,
+					.stats = stats,
+					.ids = ids,
+					.priorities = priorities,
+					.result = result };
+	struct error *error;
+	int fd;
+
+	TRY(options->open_output(options->output_context, &fd));
+	import.writer = start_file(log, fd, options->output_name);
+	error = write_all(&import, log);
+	result->file_size = trace_writer_size(import.writer);
+	trace_writer_free(import.writer);
+	if (import.has_deadlines)
+		notify(options->notifier, NOTICE_NOTE,
+		       "events do not give SCHED_DEADLINE's parameters, so such threads become SCHED_FIFO 99");
+	return error;
+}
