@@ -50,8 +50,8 @@ struct rule_key {
 	__u64 address;
 };
 
-/* The arguments of the program learn_rule. */
-union lesson {
+/* The arguments of the program install_rule. */
+union rule_entry {
 	struct {
 		struct rule_key key;
 		struct unwind_rule rule;

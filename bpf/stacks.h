@@ -20,7 +20,7 @@ struct {
 	__type(value, __u32);
 } stack_tokens SEC(".maps");
 
-/* By tgid. Processes that share an entry only have their rules learned again. */
+/* By tgid. Processes that share an entry only have their rules installed again. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, CODE_EPOCHS);

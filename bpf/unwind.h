@@ -7,11 +7,12 @@
 /* Above these bits, arm64 signs return addresses. */
 #define USER_ADDRESS_MASK ((1ULL << 48) - 1)
 
-/* The file that includes this one provides it. */
-static inline bool read_stack_word(void *memory, __u64 address, __u64 *word);
+/* BPF has no indirect calls: there it must be a constant, which inlining resolves. */
+typedef bool stack_word_reader(void *memory, __u64 address, __u64 *word);
 
 static __always_inline bool evaluate_place(const struct place *place, const struct unwinder *frame,
-					   __u64 cfa, void *memory, __u64 *value)
+					   __u64 cfa, stack_word_reader *read_word, void *memory,
+					   __u64 *value)
 {
 	if (place->anchor == ANCHOR_SP)
 		*value = frame->sp;
@@ -24,22 +25,22 @@ static __always_inline bool evaluate_place(const struct place *place, const stru
 	else
 		return false;
 	*value += place->offset;
-	return !place->stored || read_stack_word(memory, *value, value);
+	return !place->stored || read_word(memory, *value, value);
 }
 
 /* False if there is no caller, or none to be found. */
 static __always_inline bool unwind_step(struct unwinder *frame, const struct unwind_rule *rule,
-					void *memory)
+					stack_word_reader *read_word, void *memory)
 {
 	__u64 cfa, address, fp;
 
-	if (!evaluate_place(&rule->cfa, frame, 0, memory, &cfa) ||
-	    !evaluate_place(&rule->return_address, frame, cfa, memory, &address))
+	if (!evaluate_place(&rule->cfa, frame, 0, read_word, memory, &cfa) ||
+	    !evaluate_place(&rule->return_address, frame, cfa, read_word, memory, &address))
 		return false;
 	/* A signal handler may have a stack of its own. */
 	if (!address || (cfa < frame->sp && !rule->signal_frame))
 		return false;
-	if (evaluate_place(&rule->frame_pointer, frame, cfa, memory, &fp))
+	if (evaluate_place(&rule->frame_pointer, frame, cfa, read_word, memory, &fp))
 		frame->fp = fp;
 	address &= USER_ADDRESS_MASK;
 	if (address == frame->trampoline) {

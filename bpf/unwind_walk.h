@@ -58,14 +58,14 @@ static __always_inline __u64 mix(__u64 hash, __u64 word)
 /* The tracer runs this, since the kernel skips a CPU's kprobes while a system call updates a map.
  */
 SEC("raw_tp")
-int learn_rule(struct bpf_raw_tracepoint_args *context)
+int install_rule(struct bpf_raw_tracepoint_args *context)
 {
-	union lesson lesson;
+	union rule_entry entry;
 
 #pragma unroll
-	for (__u32 i = 0; i < sizeof(lesson) / sizeof(*lesson.words); i++)
-		lesson.words[i] = *(volatile __u64 *)&context->args[i];
-	bpf_map_update_elem(&unwind_rules, &lesson.key, &lesson.rule, BPF_NOEXIST);
+	for (__u32 i = 0; i < sizeof(entry) / sizeof(*entry.words); i++)
+		entry.words[i] = *(volatile __u64 *)&context->args[i];
+	bpf_map_update_elem(&unwind_rules, &entry.key, &entry.rule, BPF_NOEXIST);
 	return 0;
 }
 
@@ -81,7 +81,8 @@ __noinline int walk_step(struct walk *walk)
 	if (!rule)
 		return walk->status = WALK_STUCK;
 	walk->hash = mix(walk->hash, key.address);
-	if (++walk->depth == WALK_MAX_DEPTH || !unwind_step(&walk->frame, rule, NULL))
+	if (++walk->depth == WALK_MAX_DEPTH ||
+	    !unwind_step(&walk->frame, rule, read_stack_word, NULL))
 		return walk->status = WALK_COMPLETE;
 	return WALK_GOING;
 }

@@ -1,12 +1,13 @@
-pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf zlib)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+find_library(LIBIBERTY iberty REQUIRED)
 
-add_library(tracer STATIC attach.c capture.c cgroup.c child.c classify.c descriptions.c
-            diagnose.c elf_file.c probes.c procfs.c
-            recorder.c rings.c splicer.c syscall_names.c syscalls.c tallies.c target.c tracer.c
-            windows.c
-            cost/bench.c cost/empty.c cost/overhead.c cost/programs.c cost/sampler.c cost/worker.c)
-target_link_libraries(tracer PRIVATE bpf_programs PkgConfig::LIBELF PkgConfig::SECCOMP Threads::Threads PUBLIC core)
-
-add_subdirectory(memory)
-add_subdirectory(stacks)
+# import/ is a library of its own.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS record/*.c capture/*.c cost/*.c)
+add_library(tracer STATIC recorder.c tracer.c ${sources})
+target_link_libraries(tracer PUBLIC core PRIVATE bpf_programs PkgConfig::LIBDW PkgConfig::SECCOMP
+                      ${LIBIBERTY} Threads::Threads)
+if(WLSYNTH_STATIC)
+  # libdw's own dependencies, for compressed debug files.
+  target_link_libraries(tracer PRIVATE ${LIBDW_STATIC_LIBRARIES})
+endif()

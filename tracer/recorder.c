@@ -7,11 +7,11 @@
 
 #include "core/format/trace_writer.h"
 #include "core/machine.h"
-#include "tracer/capture.h"
-#include "tracer/classify.h"
-#include "tracer/descriptions.h"
-#include "tracer/rings.h"
-#include "tracer/splicer.h"
+#include "tracer/capture/capture.h"
+#include "tracer/record/classify.h"
+#include "tracer/record/descriptions.h"
+#include "tracer/record/rings.h"
+#include "tracer/record/splicer.h"
 
 enum {
 	MOST_SWEEPS = 16
@@ -247,7 +247,7 @@ static void note_missed(struct recorder *recorder)
 }
 
 /* Writes the pending tallies, and returns what now_ns is in the file. */
-static int64_t settle(struct recorder *recorder, int64_t now_ns)
+static int64_t flush_tallies(struct recorder *recorder, int64_t now_ns)
 {
 	tallies_flush(recorder->tallies);
 	return recorder->splicer ? splicer_advance(recorder->splicer, now_ns) : now_ns;
@@ -259,7 +259,7 @@ struct error *recorder_flush(struct recorder *recorder)
 	recorder_drain(recorder);
 	note_missed(recorder);
 	recorder->flushed_ns = recorder->drained_ns;
-	TRY(trace_writer_flush(recorder->writer, settle(recorder, recorder->flushed_ns)));
+	TRY(trace_writer_flush(recorder->writer, flush_tallies(recorder, recorder->flushed_ns)));
 	return take_failure(recorder);
 }
 
@@ -284,7 +284,7 @@ struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns)
 		on_slice(recorder, event);
 	TRY(captures_finish(recorder->captures));
 	note_dropped(recorder);
-	*duration_ns = settle(recorder, *duration_ns);
+	*duration_ns = flush_tallies(recorder, *duration_ns);
 	TRY(trace_writer_finish(recorder->writer, *duration_ns));
 	return take_failure(recorder);
 }

@@ -2,7 +2,7 @@
 /* Moves what the BPF programs produce into a trace file. */
 #pragma once
 
-#include "tracer/probes.h"
+#include "tracer/record/probes.h"
 
 struct recorder;
 

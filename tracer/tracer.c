@@ -7,7 +7,7 @@
 
 #include "core/format/trace.h"
 #include "core/text.h"
-#include "tracer/child.h"
+#include "tracer/record/child.h"
 #include "tracer/recorder.h"
 
 #define DRAIN_PERIOD_NS (10 * NS_PER_MS)
@@ -20,7 +20,7 @@ struct tracer {
 	volatile struct globals *globals;
 	struct recorder *recorder;
 	struct child child;
-	bool child_ended_itself;
+	bool child_exited_unasked;
 	int64_t next_flush_ns, next_sweep_ns;
 	uint32_t cgroup_joins; /* as of the last sweep */
 	uint64_t missed;       /* likewise */
@@ -115,7 +115,7 @@ static void show_progress(const struct tracer *tracer, int64_t now_ns)
 		       text_duration(now_ns).text, totals.threads, totals.activations);
 }
 
-static struct error *tend(struct tracer *tracer, int64_t now_ns)
+static struct error *run_periodic_work(struct tracer *tracer, int64_t now_ns)
 {
 	recorder_drain(tracer->recorder);
 	if (now_ns >= tracer->next_sweep_ns ||
@@ -131,7 +131,7 @@ static struct error *tend(struct tracer *tracer, int64_t now_ns)
 	child_poll(&tracer->child);
 	/* Ctrl-C reaches the command too. */
 	if (!tracer->child.running && !is_stopped(tracer))
-		tracer->child_ended_itself = true;
+		tracer->child_exited_unasked = true;
 	return NULL;
 }
 
@@ -143,7 +143,7 @@ static struct error *record(struct tracer *tracer)
 	while ((now_ns = recorder_now_ns(tracer->recorder)) < limit_ns && !is_stopped(tracer)) {
 		int64_t pause_ns;
 
-		TRY(tend(tracer, now_ns));
+		TRY(run_periodic_work(tracer, now_ns));
 		if (targets_are_gone(tracer))
 			break;
 		pause_ns =
@@ -155,7 +155,7 @@ static struct error *record(struct tracer *tracer)
 }
 
 /* A full disk is no reason to end the command sooner than it would have been. */
-static void see_command_out(struct tracer *tracer, const struct error *error, int64_t started_ns)
+static void wait_for_command(struct tracer *tracer, const struct error *error, int64_t started_ns)
 {
 	int64_t limit_ns = started_ns + (tracer->options->duration_ns ?: TRACE_MAX_NS);
 
@@ -178,7 +178,7 @@ static void end_command(struct tracer *tracer, struct tracer_result *result)
 		       tracer->child.pid);
 	result->command_pid = tracer->child.pid;
 	result->command_status = tracer->child.status;
-	result->command_stopped = !tracer->child_ended_itself;
+	result->command_stopped = !tracer->child_exited_unasked;
 }
 
 struct error *tracer_record(const struct tracer_options *options, struct tracer_result *result)
@@ -214,7 +214,7 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 	if (midway && midway->errnum == EPIPE)
 		return error;
 	if (midway)
-		see_command_out(&tracer, midway, started_ns);
+		wait_for_command(&tracer, midway, started_ns);
 	if (tracer.child.pid)
 		end_command(&tracer, result);
 	return error;

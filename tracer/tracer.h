@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "tracer/probes.h"
+#include "tracer/record/probes.h"
 
 struct tracer_options {
 	struct target target;

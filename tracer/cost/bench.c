@@ -7,7 +7,7 @@
 
 #include "core/statistics.h"
 #include "tracer/cost/empty.h"
-#include "tracer/diagnose.h"
+#include "tracer/record/diagnose.h"
 #include "tracer/tracer.h"
 
 enum attachment {

@@ -5,8 +5,8 @@
 
 #include <empty.skel.h>
 
-#include "tracer/diagnose.h"
-#include "tracer/procfs.h"
+#include "tracer/record/diagnose.h"
+#include "tracer/record/procfs.h"
 
 /* A worker is a fork, so its functions are where this process has them. */
 static struct error *attach_uprobe(struct empty_probes *probes, const void *function, pid_t worker)

@@ -2,9 +2,9 @@
 /* Empty BPF programs, attached where an operation will run into them. */
 #pragma once
 
-#include "tracer/attach.h"
 #include "tracer/cost/worker.h"
-#include "tracer/probes.h"
+#include "tracer/record/attach.h"
+#include "tracer/record/probes.h"
 
 struct empty_probes {
 	struct bpf_object *object;

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What each kind of capture works with. All of it outlives them. */
+#pragma once
+
+#include "core/format/trace_writer.h"
+#include "tracer/capture/tallies.h"
+#include "tracer/record/probes.h"
+
+struct capture_context {
+	struct probes *probes;
+	const struct target *target;
+	const struct notifier *notifier;
+	struct tallies *tallies;
+	struct windows *windows; /* it has no boundaries without --on-signal */
+	uint32_t captured;	 /* enum capture: what the user asked for */
+	int64_t origin_ns;	 /* the trace's start, by the programs' clock */
+};
