@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* One schedule, as each tool prints it and as people save it. */
+#include <uchar.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -220,6 +221,43 @@ static void utf16_is_read_in_either_order(void **state)
 	}
 }
 
+static void put_utf16(byte_vec *out, const char16_t *text)
+{
+	for (; *text; text++)
+		put_raw(out, (uint8_t[]){ *text & 0xff, *text >> 8 }, 2);
+}
+
+/* `padding` blank lines come first, to move the name across the end of a read. */
+static void assert_utf16_name(const char16_t *name, size_t padding, const char *expected)
+{
+	CLEANUP(imported_deinit) struct imported imported;
+	AUTO_VEC byte_vec text = { 0 };
+
+	while (padding--)
+		put_utf16(&text, u"\n");
+	put_utf16(&text, u"a-1 [000] 1.0: sched_switch: a:1 [120] S ==> ");
+	put_utf16(&text, name);
+	put_utf16(&text, u":2 [120]\na-3 [001] 2.0: sched_switch: c:3 [120] S ==> d:4 [120]\n");
+	import_bytes(&imported, text.at, text.len, NULL);
+	assert_string_equal(imported.error, "");
+	assert_int_equal(imported.trace.threads.len, 4);
+	assert_string_equal(imported.trace.threads.at[1].name, expected);
+}
+
+static void a_lone_surrogate_is_replaced_and_its_neighbours_kept(void **state)
+{
+	assert_utf16_name(u"x\xd83dyz", 0, "x\ufffdyz");
+	assert_utf16_name(u"x\xde00yz", 0, "x\ufffdyz");
+	assert_utf16_name(u"x\xd83d", 0, "x\ufffd");
+	assert_utf16_name(u"\xd83d\U0001f600", 0, "\ufffd\U0001f600");
+}
+
+static void a_surrogate_pair_may_span_two_reads(void **state)
+{
+	for (size_t padding = 32700; padding < 32740; padding++)
+		assert_utf16_name(u"\u00e9\U0001f600z", padding, "\u00e9\U0001f600z");
+}
+
 static void put_deflated(byte_vec *out, const void *bytes, size_t size, bool gzip)
 {
 	z_stream zlib = { .next_in = (void *)bytes, .avail_in = size };
@@ -358,6 +396,8 @@ int main(void)
 		cmocka_unit_test(unrelated_events_change_nothing),
 		cmocka_unit_test(odd_fields_are_read),
 		cmocka_unit_test(utf16_is_read_in_either_order),
+		cmocka_unit_test(a_lone_surrogate_is_replaced_and_its_neighbours_kept),
+		cmocka_unit_test(a_surrogate_pair_may_span_two_reads),
 		cmocka_unit_test(compression_is_undone),
 		cmocka_unit_test(a_cut_archive_is_incomplete_and_a_damaged_one_refused),
 		cmocka_unit_test(what_cannot_be_used_names_its_cause),

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/decoders.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -129,43 +131,49 @@ struct stream *decode_terminal(struct stream *below, size_t returns)
 	return stream_stack(below, produce_terminal, state, free);
 }
 
-static size_t put_utf8(uint8_t *out, uint32_t code)
+static bool is_open(iconv_t converter)
 {
-	static const uint8_t leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	size_t trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	for (size_t i = trailing; i > 0; i--, code >>= 6)
-		out[i] = 0x80 | (code & 0x3f);
-	out[0] = leads[trailing] | code;
-	return trailing + 1;
+	return (intptr_t)converter != -1;
 }
 
-/* Not iconv(), which a static binary lacks. */
 static struct error *produce_utf16(struct stream *stream, uint8_t *out, size_t room, size_t *size)
 {
+	static const char replacement[] = "\xef\xbf\xbd"; /* U+FFFD */
+	enum {
+		UNIT_SIZE = 2,
+		PAIR_SIZE = 4
+	};
 	struct stream *below = stream->below;
-	bool big_endian = *(bool *)stream->state;
+	char *in, *end = (char *)out;
+	size_t left;
 
-	TRY(stream_fill(below, 4));
-	while (*size + 4 <= room && stream_waiting(below) >= (below->ended ? 2 : 4)) {
-		const uint8_t *in = stream_bytes(below);
-		uint32_t code = in[!big_endian] << 8 | in[big_endian];
-
-		below->taken += 2;
-		if (code >> 10 == 0xd800 >> 10 && stream_waiting(below) >= 2) {
-			code = 0x10000 + ((code & 0x3ff) << 10 | (in[2 + !big_endian] & 3) << 8 |
-					  in[2 + big_endian]);
-			below->taken += 2;
-		}
-		*size += put_utf8(out + *size, code);
+	if (!is_open(stream->state))
+		return error_new(
+			"%s is in UTF-16, and this machine lacks the C library's gconv module for that; convert the file elsewhere, with 'iconv -f UTF-16 -t UTF-8'",
+			stream->name);
+	TRY(stream_fill(below, PAIR_SIZE));
+	in = (char *)stream_bytes(below);
+	left = stream_waiting(below);
+	room -= strlen(replacement);
+	/* Windows allows a surrogate without its partner. A cut-off last character is dropped. */
+	if (iconv(stream->state, &in, &left, &end, &room) == (size_t)-1 && errno == EILSEQ) {
+		end = mempcpy(end, replacement, strlen(replacement));
+		left -= UNIT_SIZE;
 	}
+	below->taken = below->buffer.len - left;
+	*size = end - (char *)out;
 	return NULL;
+}
+
+static void release_utf16(void *state)
+{
+	if (is_open(state))
+		iconv_close(state);
 }
 
 struct stream *decode_utf16(struct stream *below, bool big_endian)
 {
-	bool *state = NEW(bool, 1);
-
-	*state = big_endian;
-	return stream_stack(below, produce_utf16, state, free);
+	return stream_stack(below, produce_utf16,
+			    iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE"),
+			    release_utf16);
 }
