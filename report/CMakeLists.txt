@@ -1,3 +1,4 @@
 add_folder_library(report)
 target_link_libraries(report PUBLIC model)
 add_subdirectory(html)
+add_subdirectory(perfetto)

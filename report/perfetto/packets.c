@@ -2,126 +2,67 @@
 #include "report/perfetto/packets.h"
 
 #include <sched.h>
-
-/* Field numbers, from Perfetto's protos/perfetto/trace/perfetto_trace.proto. */
-enum field {
-	TRACE_PACKET = 1,
-
-	PACKET_FTRACE_EVENTS = 1,
-	PACKET_PROCESS_TREE = 2,
-	PACKET_TIMESTAMP = 8,
-	PACKET_SEQUENCE = 10,
-	PACKET_TRACK_EVENT = 11,
-	PACKET_TRACK_DESCRIPTOR = 60,
-
-	TREE_PROCESS = 1,
-	TREE_THREAD = 2,
-	PROCESS_PID = 1,
-	PROCESS_PPID = 2,
-	PROCESS_CMDLINE = 3,
-	THREAD_TID = 1,
-	THREAD_NAME = 2,
-	THREAD_TGID = 3,
-
-	TRACK_UUID = 1,
-	TRACK_THREAD = 4,
-	TRACK_THREAD_PID = 1,
-	TRACK_THREAD_TID = 2,
-
-	MARK_TYPE = 9,
-	MARK_TRACK = 11,
-	MARK_NAME = 23,
-	MARK_FLOW = 47,
-	MARK_TERMINATING_FLOW = 48,
-
-	BUNDLE_CPU = 1,
-	BUNDLE_EVENT = 2,
-	EVENT_TIMESTAMP = 1,
-	EVENT_PID = 2,
-	EVENT_SCHED_SWITCH = 4,
-	EVENT_SCHED_WAKING = 20,
-	EVENT_TASK_NEWTASK = 235,
-
-	/* Each *_COMM here is followed by the task's pid and its priority. */
-	SWITCH_PREV_COMM = 1,
-	SWITCH_PREV_STATE = 4,
-	SWITCH_NEXT_COMM = 5,
-	WAKING_COMM = 1,
-	WAKING_TARGET_CPU = 5,
-
-	NEWTASK_PID = 1,
-	NEWTASK_COMM = 2,
-	NEWTASK_CLONE_FLAGS = 3,
-};
-
-enum wire_type {
-	WIRE_VARINT = 0,
-	WIRE_FIXED64 = 1,
-	WIRE_LENGTH = 2,
-};
+#include <trace.pb-c.h>
 
 enum {
-	MARK_INSTANT = 3,
 	BUNDLE_SIZE = 16 << 10,
+	/* Bounds any message without its bundle: a few numbers, and two short names. */
+	MAX_MESSAGE_SIZE = 512,
 };
 
-static void put_number(byte_vec *out, enum field field, int64_t value)
+static void write_packet(struct packet_writer *writer, Perfetto__TracePacket *packet)
 {
-	put_unsigned(out, field << 3 | WIRE_VARINT);
-	put_unsigned(out, value);
+	Perfetto__Trace trace = PERFETTO__TRACE__INIT;
+
+	packet->trusted_packet_sequence_id = 1;
+	trace.n_packet = 1;
+	trace.packet = &packet;
+	vec_reserve(&writer->packed, packet->ftrace_events.len + MAX_MESSAGE_SIZE);
+	fwrite(writer->packed.at, 1, perfetto__trace__pack(&trace, writer->packed.at), writer->out);
 }
 
-static void put_fixed(byte_vec *out, enum field field, uint64_t value)
+static Perfetto__TracePacket packet_at(int64_t time_ns)
 {
-	put_unsigned(out, field << 3 | WIRE_FIXED64);
-	put_raw(out, &(uint64_t){ htole64(value) }, sizeof(value));
+	Perfetto__TracePacket packet = PERFETTO__TRACE_PACKET__INIT;
+
+	packet.has_timestamp = true;
+	packet.timestamp = time_ns;
+	return packet;
 }
 
-static void put_text(byte_vec *out, enum field field, const char *text)
+static void extend_bundle(byte_vec *packed, const Perfetto__FtraceEventBundle *more)
 {
-	put_unsigned(out, field << 3 | WIRE_LENGTH);
-	put_string(out, text);
-}
-
-/* Empties the message. */
-static void put_message(byte_vec *out, enum field field, byte_vec *message)
-{
-	put_unsigned(out, field << 3 | WIRE_LENGTH);
-	put_blob(out, message->at, message->len);
-	message->len = 0;
-}
-
-/* Writes writer->body as the content of a packet. */
-static void write_packet(struct packet_writer *writer, enum field field, int64_t time_ns)
-{
-	if (field != PACKET_FTRACE_EVENTS)
-		put_number(&writer->packet, PACKET_TIMESTAMP, time_ns);
-	put_number(&writer->packet, PACKET_SEQUENCE, 1);
-	put_message(&writer->packet, field, &writer->body);
-	put_message(&writer->body, TRACE_PACKET, &writer->packet);
-	fwrite(writer->body.at, 1, writer->body.len, writer->out);
-	writer->body.len = 0;
+	vec_reserve(packed, packed->len + MAX_MESSAGE_SIZE);
+	packed->len += perfetto__ftrace_event_bundle__pack(more, packed->at + packed->len);
 }
 
 static void write_bundle(struct packet_writer *writer, uint32_t cpu)
 {
-	byte_vec *events = &writer->bundles.at[cpu];
+	Perfetto__FtraceEventBundle bundle = PERFETTO__FTRACE_EVENT_BUNDLE__INIT;
+	Perfetto__TracePacket packet = PERFETTO__TRACE_PACKET__INIT;
+	byte_vec *packed = &writer->bundles.at[cpu];
 
-	put_number(&writer->body, BUNDLE_CPU, cpu);
-	put_raw(&writer->body, events->at, events->len);
-	events->len = 0;
-	write_packet(writer, PACKET_FTRACE_EVENTS, 0);
+	bundle.has_cpu = true;
+	bundle.cpu = cpu;
+	extend_bundle(packed, &bundle);
+	packet.has_ftrace_events = true;
+	packet.ftrace_events = (ProtobufCBinaryData){ packed->len, packed->at };
+	write_packet(writer, &packet);
+	packed->len = 0;
 }
 
-/* Adds writer->part as the content of a kernel event, which happened while `tid` ran. */
-static void add_event(struct packet_writer *writer, enum field field, int64_t time_ns, uint32_t cpu,
-		      uint32_t tid)
+/* `tid` is the thread that was running at the event. */
+static void add_event(struct packet_writer *writer, Perfetto__FtraceEvent *event, int64_t time_ns,
+		      uint32_t cpu, uint32_t tid)
 {
-	put_number(&writer->body, EVENT_TIMESTAMP, time_ns);
-	put_number(&writer->body, EVENT_PID, tid);
-	put_message(&writer->body, field, &writer->part);
+	Perfetto__FtraceEventBundle bundle = PERFETTO__FTRACE_EVENT_BUNDLE__INIT;
+
+	event->timestamp = time_ns;
+	event->pid = tid;
+	bundle.n_event = 1;
+	bundle.event = &event;
 	vec_extend(&writer->bundles, cpu + 1);
-	put_message(&writer->bundles.at[cpu], BUNDLE_EVENT, &writer->body);
+	extend_bundle(&writer->bundles.at[cpu], &bundle);
 	if (writer->bundles.at[cpu].len > BUNDLE_SIZE)
 		write_bundle(writer, cpu);
 }
@@ -134,60 +75,88 @@ void packet_writer_deinit(struct packet_writer *writer)
 		vec_free(&writer->bundles.at[cpu]);
 	}
 	vec_free(&writer->bundles);
-	vec_free(&writer->part);
-	vec_free(&writer->body);
-	vec_free(&writer->packet);
+	vec_free(&writer->packed);
+}
+
+/* Not const, because protobuf-c's strings are not. It only reads them. */
+static char *comm_of(const struct perfetto_task *task)
+{
+	return task->tid ? (char *)task->name : "swapper";
+}
+
+static void write_process_tree(struct packet_writer *writer, int64_t time_ns,
+			       const struct perfetto_task *task, const struct perfetto_task *parent)
+{
+	Perfetto__ProcessTree__Process process = PERFETTO__PROCESS_TREE__PROCESS__INIT;
+	Perfetto__ProcessTree__Thread thread = PERFETTO__PROCESS_TREE__THREAD__INIT;
+	Perfetto__ProcessTree tree = PERFETTO__PROCESS_TREE__INIT;
+	Perfetto__TracePacket packet = packet_at(time_ns);
+
+	if (task->tid == task->tgid) {
+		process.pid = task->tgid;
+		process.ppid = parent->tgid;
+		process.cmdline = comm_of(task);
+		tree.process = &process;
+	}
+	thread.tid = task->tid;
+	thread.name = comm_of(task);
+	thread.tgid = task->tgid;
+	tree.thread = &thread;
+	packet.process_tree = &tree;
+	write_packet(writer, &packet);
+}
+
+static void write_track(struct packet_writer *writer, int64_t time_ns,
+			const struct perfetto_task *task)
+{
+	Perfetto__TrackDescriptor__Thread thread = PERFETTO__TRACK_DESCRIPTOR__THREAD__INIT;
+	Perfetto__TrackDescriptor track = PERFETTO__TRACK_DESCRIPTOR__INIT;
+	Perfetto__TracePacket packet = packet_at(time_ns);
+
+	thread.pid = task->tgid;
+	thread.tid = task->tid;
+	track.uuid = task->track;
+	track.thread = &thread;
+	packet.track_descriptor = &track;
+	write_packet(writer, &packet);
 }
 
 void write_names(struct packet_writer *writer, int64_t time_ns, const struct perfetto_task *task,
 		 const struct perfetto_task *parent)
 {
-	if (task->tid == task->tgid) {
-		put_number(&writer->part, PROCESS_PID, task->tgid);
-		put_number(&writer->part, PROCESS_PPID, parent->tgid);
-		put_text(&writer->part, PROCESS_CMDLINE, task->name);
-		put_message(&writer->body, TREE_PROCESS, &writer->part);
-	}
-	put_number(&writer->part, THREAD_TID, task->tid);
-	put_text(&writer->part, THREAD_NAME, task->name);
-	put_number(&writer->part, THREAD_TGID, task->tgid);
-	put_message(&writer->body, TREE_THREAD, &writer->part);
-	write_packet(writer, PACKET_PROCESS_TREE, time_ns);
-
-	put_number(&writer->body, TRACK_UUID, task->track);
-	put_number(&writer->part, TRACK_THREAD_PID, task->tgid);
-	put_number(&writer->part, TRACK_THREAD_TID, task->tid);
-	put_message(&writer->body, TRACK_THREAD, &writer->part);
-	write_packet(writer, PACKET_TRACK_DESCRIPTOR, time_ns);
+	write_process_tree(writer, time_ns, task, parent);
+	write_track(writer, time_ns, task);
 }
 
 void write_birth(struct packet_writer *writer, int64_t time_ns, const struct perfetto_task *parent,
 		 const struct perfetto_task *child)
 {
+	Perfetto__TaskNewtask newtask = PERFETTO__TASK_NEWTASK__INIT;
+	Perfetto__FtraceEvent event = PERFETTO__FTRACE_EVENT__INIT;
 	bool forked = child->tid == child->tgid;
 
-	put_number(&writer->part, NEWTASK_PID, child->tid);
-	put_text(&writer->part, NEWTASK_COMM, child->name);
-	put_number(&writer->part, NEWTASK_CLONE_FLAGS, forked ? 0 : CLONE_THREAD);
+	newtask.pid = child->tid;
+	newtask.comm = comm_of(child);
+	newtask.clone_flags = forked ? 0 : CLONE_THREAD;
+	event.task_newtask = &newtask;
 	/* Perfetto puts a new thread in its creator's process. */
-	add_event(writer, EVENT_TASK_NEWTASK, time_ns, 0,
+	add_event(writer, &event, time_ns, 0,
 		  forked || parent->tgid == child->tgid ? parent->tid : child->tgid);
-}
-
-static void put_task(byte_vec *out, enum field comm, const struct perfetto_task *task)
-{
-	put_text(out, comm, task->tid ? task->name : "swapper");
-	put_number(out, comm + 1, task->tid);
-	put_number(out, comm + 2, task->prio);
 }
 
 void write_waking(struct packet_writer *writer, int64_t time_ns, uint32_t cpu,
 		  const struct perfetto_task *waker, const struct perfetto_task *wakee,
 		  uint32_t target_cpu)
 {
-	put_task(&writer->part, WAKING_COMM, wakee);
-	put_number(&writer->part, WAKING_TARGET_CPU, target_cpu);
-	add_event(writer, EVENT_SCHED_WAKING, time_ns, cpu, waker->tid);
+	Perfetto__SchedWaking waking = PERFETTO__SCHED_WAKING__INIT;
+	Perfetto__FtraceEvent event = PERFETTO__FTRACE_EVENT__INIT;
+
+	waking.comm = comm_of(wakee);
+	waking.pid = wakee->tid;
+	waking.prio = wakee->prio;
+	waking.target_cpu = target_cpu;
+	event.sched_waking = &waking;
+	add_event(writer, &event, time_ns, cpu, waker->tid);
 }
 
 void write_switch(struct packet_writer *writer, int64_t time_ns, uint32_t cpu,
@@ -200,30 +169,44 @@ void write_switch(struct packet_writer *writer, int64_t time_ns, uint32_t cpu,
 					       [END_IO] = 0x2,
 					       [END_EXIT] = 0x10,
 					       [END_RUNNING] = 0 };
+	Perfetto__SchedSwitch sched_switch = PERFETTO__SCHED_SWITCH__INIT;
+	Perfetto__FtraceEvent event = PERFETTO__FTRACE_EVENT__INIT;
 
-	put_task(&writer->part, SWITCH_PREV_COMM, prev);
-	put_number(&writer->part, SWITCH_PREV_STATE, states[ending]);
-	put_task(&writer->part, SWITCH_NEXT_COMM, next);
-	add_event(writer, EVENT_SCHED_SWITCH, time_ns, cpu, prev->tid);
+	sched_switch.prev_comm = comm_of(prev);
+	sched_switch.prev_pid = prev->tid;
+	sched_switch.prev_prio = prev->prio;
+	sched_switch.prev_state = states[ending];
+	sched_switch.next_comm = comm_of(next);
+	sched_switch.next_pid = next->tid;
+	sched_switch.next_prio = next->prio;
+	event.sched_switch = &sched_switch;
+	add_event(writer, &event, time_ns, cpu, prev->tid);
 }
 
-static void write_mark(struct packet_writer *writer, const struct perfetto_task *task,
-		       int64_t time_ns, const char *name, enum field flow)
+/* Writes an instant event that starts or ends the current flow. */
+static void write_flow_end(struct packet_writer *writer, const struct perfetto_task *task,
+			   int64_t time_ns, char *name, bool terminates)
 {
-	put_number(&writer->body, MARK_TYPE, MARK_INSTANT);
-	put_number(&writer->body, MARK_TRACK, task->track);
-	put_text(&writer->body, MARK_NAME, name);
-	put_fixed(&writer->body, flow, writer->arrows);
-	write_packet(writer, PACKET_TRACK_EVENT, time_ns);
+	Perfetto__TrackEvent event = PERFETTO__TRACK_EVENT__INIT;
+	Perfetto__TracePacket packet = packet_at(time_ns);
+
+	event.type = PERFETTO__TRACK_EVENT__TYPE__INSTANT;
+	event.track_uuid = task->track;
+	event.name = name;
+	event.has_flow_id = !terminates;
+	event.has_terminating_flow_id = terminates;
+	event.flow_id = event.terminating_flow_id = writer->flows;
+	packet.track_event = &event;
+	write_packet(writer, &packet);
 }
 
-void write_arrow(struct packet_writer *writer, const struct perfetto_task *from, int64_t from_ns,
-		 const struct perfetto_task *to, int64_t to_ns, enum via via)
+void write_flow(struct packet_writer *writer, const struct perfetto_task *from, int64_t from_ns,
+		const struct perfetto_task *to, int64_t to_ns, enum via via)
 {
 	char name[32] = "wake: ";
 
 	strncat(name, via_name(via), sizeof(name) - strlen(name) - 1);
-	writer->arrows++;
-	write_mark(writer, from, from_ns, name, MARK_FLOW);
-	write_mark(writer, to, to_ns, "woken", MARK_TERMINATING_FLOW);
+	writer->flows++;
+	write_flow_end(writer, from, from_ns, name, false);
+	write_flow_end(writer, to, to_ns, "woken", true);
 }

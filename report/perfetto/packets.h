@@ -21,8 +21,8 @@ struct perfetto_task {
 struct packet_writer {
 	FILE *out;
 	VEC(byte_vec) bundles; /* by CPU: kernel events that are in no packet yet */
-	byte_vec part, body, packet;
-	uint64_t arrows;
+	byte_vec packed;       /* scratch space for one packet */
+	uint64_t flows;
 };
 
 /* Writes what is pending. */
@@ -42,6 +42,6 @@ void write_switch(struct packet_writer *writer, int64_t time_ns, uint32_t cpu,
 		  const struct perfetto_task *prev, enum ending ending,
 		  const struct perfetto_task *next);
 
-/* Puts a mark on each thread's own track, and an arrow from the first to the second. */
-void write_arrow(struct packet_writer *writer, const struct perfetto_task *from, int64_t from_ns,
-		 const struct perfetto_task *to, int64_t to_ns, enum via via);
+/* Puts an instant event on each thread's track, and a flow, drawn as an arrow, between them. */
+void write_flow(struct packet_writer *writer, const struct perfetto_task *from, int64_t from_ns,
+		const struct perfetto_task *to, int64_t to_ns, enum via via);

@@ -123,8 +123,8 @@ static void add_slice(struct exporter *exporter, const struct slice *slice)
 	vec_extend(&exporter->cpus, slice->cpu + 1);
 	start_ns = enter_cpu(exporter, thread, slice->cpu, MAX(slice->start_ns, span.from_ns));
 	if (waker)
-		write_arrow(&exporter->writer, &waker->task, slice->ready_ns, &thread->task,
-			    start_ns, slice->via);
+		write_flow(&exporter->writer, &waker->task, slice->ready_ns, &thread->task,
+			   start_ns, slice->via);
 	thread->cpu = slice->cpu;
 	thread->runnable = !ending_blocks(slice->ending);
 	exporter->cpus.at[slice->cpu] = (struct cpu_state){
