@@ -59,73 +59,15 @@ const char *json_compact(json_object *value)
 							     JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
-/* json-c keeps a value's text for as long as the value lives, so a wrapper is printed instead. */
-static void print_compact(FILE *out, json_object *value)
-{
-	CLEANUP(json_release) json_object *wrapper = json_object_new_array();
-	const char *text;
-
-	json_add(wrapper, NULL, json_object_get(value));
-	text = json_compact(wrapper) ?: "[null]"; /* json-c gives up at 2 GiB */
-	fwrite(text + 1, 1, strlen(text) - 2, out);
-}
-
-static size_t count_rows(json_object *value)
-{
-	return json_object_is_type(value, json_type_array) ? json_object_array_length(value) : 0;
-}
-
-static void print_rows(FILE *out, json_object *value, int indent)
-{
-	size_t rows = count_rows(value);
-
-	for (size_t i = 0; i < rows; i++) {
-		fprintf(out, "%c\n%*s", i ? ',' : '[', indent + 2, "");
-		print_compact(out, json_object_array_get_idx(value, i));
-	}
-	if (rows)
-		fprintf(out, "\n%*s]", indent, "");
-	else
-		print_compact(out, value);
-}
-
-static bool holds_only_arrays(json_object *object)
-{
-	if (!json_object_is_type(object, json_type_object))
-		return false;
-	for (struct lh_entry *entry = json_object_get_object(object)->head; entry;
-	     entry = entry->next) {
-		if (!json_object_is_type(lh_entry_v(entry), json_type_array))
-			return false;
-	}
-	return true;
-}
-
-static void print_members(FILE *out, json_object *object, int indent,
-			  void (*print)(FILE *, json_object *, int))
-{
-	const char *separator = "";
-
-	fputc('{', out);
-	json_object_object_foreach(object, key, value) {
-		fprintf(out, "%s\n%*s\"%s\": ", separator, indent + 2, "", key);
-		print(out, value, indent + 2);
-		separator = ",";
-	}
-	fprintf(out, "\n%*s}", indent, "");
-}
-
-static void print_section(FILE *out, json_object *value, int indent)
-{
-	if (holds_only_arrays(value))
-		print_members(out, value, indent, print_rows);
-	else
-		print_rows(out, value, indent);
-}
-
 void json_print_by_rows(FILE *out, json_object *object)
 {
-	print_members(out, object, 0, print_section);
+	int flags =
+		JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+	const char *text = json_object_to_json_string_ext(object, flags);
+
+	if (!text)
+		out_of_memory();
+	fputs(text, out);
 	fputc('\n', out);
 }
 

@@ -19,7 +19,7 @@ json_object *json_add_array(json_object *parent, const char *key);
 /* On one line, without spaces. The text belongs to the value. */
 const char *json_compact(json_object *value);
 
-/* Prints an object with each member, and each element of its arrays, on a line of its own. */
+/* Prints it indented, with a line for each member and each element. */
 void json_print_by_rows(FILE *out, json_object *object);
 
 /* For CLEANUP(). */

@@ -5,12 +5,16 @@
 #include <stdio.h>
 #include <unistd.h>
 
+void out_of_memory(void)
+{
+	fputs("wlsynth: out of memory\n", stderr);
+	_exit(1);
+}
+
 static void *checked(void *memory)
 {
-	if (!memory) {
-		fputs("wlsynth: out of memory\n", stderr);
-		_exit(1);
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 

@@ -10,6 +10,8 @@
 
 #include "core/util.h"
 
+_Noreturn void out_of_memory(void);
+
 __attribute__((returns_nonnull)) void *must_calloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) char *must_strdup(const char *text);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *must_printf(const char *format, ...);
