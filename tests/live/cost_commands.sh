@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # bench, overhead, and the cost that trace estimates. How fast anything is belongs in tests/bench.
+# A stall adds time but no samples, so only counts, sums and lower bounds on time are checked.
 # shellcheck disable=SC2016 source=tests/live/lib.sh
 . "$(dirname "$0")/lib.sh"
 need_root
@@ -11,12 +12,17 @@ await "the taxed program to start" test -s taxed.out
 start_known rally
 start_trace --tgid "$known_pid"
 "$wlsynth" overhead -d 2 --json >report.json
-expect "a program of known cost has its share" '
-	.processes[] | select(.pid == $pid) | .programs[] | select(.name == "tax")
-	| (.share_percent - $share[0] | fabs) < 5' --argjson pid "$taxed_pid" --slurpfile share taxed.out
-expect "it is not charged to others" '
-	.processes[] | select(.pid == $pid) | .programs[] | select(.name == "tax") | .share_percent < 5' \
-	--argjson pid "$known_pid"
+expect "a program's time is charged to the process that runs it, and not to others" '
+	(.programs[] | select(.name == "tax")) as $tax
+	| def share($pid): .processes[] | select(.pid == $pid)
+		| .programs[] | select(.id == $tax.id) | .share_percent;
+	$tax.type == "raw_tracepoint" and $tax.runs > 0 and share($payer) > 5 * share($other)' \
+	--argjson payer "$taxed_pid" --argjson other "$known_pid"
+expect "the shares add up to the kernel's total for it" '
+	(.programs[] | select(.name == "tax")) as $tax
+	| [.processes[] | {cpu_ns, share: (.programs[] | select(.id == $tax.id) | .share_percent / 100)}]
+	| (map(.cpu_ns * .share) | add / $tax.total_ns) as $charged
+	| $charged < 1.001 and ($charged > 0.95 or any(.share == 1))'
 expect "the statistics are over the processes" '
 	(.programs[] | select(.name == "tax")) as $tax
 	| [.processes[].programs[] | select(.id == $tax.id) | .share_percent]
@@ -33,7 +39,8 @@ kill -KILL "$taxed_pid"
 kill -INT "$tracer_pid"
 finish_trace
 stop_known
-grep -qE 'threads .* activations, 0 records lost, .*B in trace.bin; it cost them about [1-9][0-9.]* [mu]?s' trace.err ||
+counts=$(jq -r '"\(.threads | length) threads for .*: [1-9][0-9]* activations, \(.lost) records lost"' report.json)
+grep -qE "traced $counts, .*B in trace.bin; it cost them about [1-9][0-9.]* [mu]?s" trace.err ||
 	fail "the summary: $(cat trace.err)"
 pass "trace ends with its summary and its cost"
 
@@ -42,9 +49,10 @@ expect "bench times each operation with nothing, an empty program, and wlsynth" 
 	.results | group_by(.operation) | length == 4 and all(map(select(.available))
 		| .[0].probe == "nothing" and .[0].extra_ns == 0 and (.[1].probe | startswith("empty")) and
 		(.[2].probe | startswith("wlsynth")) and all((.total_ns / .count - .operation_ns | fabs) < 1))'
+# The call alone takes a few nanoseconds, and no CPU takes a uprobe's trap in 50.
 expect "a thousand sleeps are timed, and a uprobe is hit" '
 	any(.results[]; .operation == "usleep(1000)" and .count == 1000 and .total_ns > 1e9) and
-	(.results | map(select(.operation == "libc call")) | .[1].operation_ns > 5 * .[0].operation_ns)'
+	(.results | map(select(.operation == "libc call")) | .[1].count == 50000 and .[1].operation_ns > 50)'
 expect "kprobes are timed if the kernel has them, and otherwise named as unavailable" '
 	.results | map(select(.probe | contains("kprobe"))) | length == 3 and
 	all(.available == $has and (.available or (.reason | contains("no kprobes"))))' \
