@@ -21,6 +21,7 @@ enum chunk_kind {
 	CHUNK_LOCATIONS = 6,
 	CHUNK_STACKS = 7,
 	CHUNK_TALLIES = 8,
+	CHUNK_HANDOFFS = 9,
 };
 
 struct chunk {

@@ -43,3 +43,6 @@ struct handoff_sample {
 };
 
 void handoff_sample_deinit(struct handoff_sample *sample);
+
+/* Sets `reverse` to NONE wherever two channels do not name each other. */
+void handoff_sample_drop_unpaired_reverses(struct handoff_sample *sample);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/format/slice_codec.h"
 
+#include "core/format/columns.h"
+
 /* The fields of COLUMN_KIND, placed so that a resumed slice's takes one byte. */
 enum {
 	ENDING_SHIFT = 0,
@@ -48,9 +50,7 @@ void slice_encoder_add(struct slice_encoder *encoder, const struct slice *slice)
 void slice_encoder_seal(struct slice_encoder *encoder)
 {
 	put_unsigned(&encoder->parts[0], encoder->count);
-	put_unsigned(&encoder->parts[0], COLUMN_COUNT);
-	for (int i = 0; i < COLUMN_COUNT; i++)
-		put_unsigned(&encoder->parts[0], encoder->parts[1 + i].len);
+	put_column_sizes(&encoder->parts[0], encoder->parts + 1, COLUMN_COUNT);
 }
 
 void slice_encoder_reset(struct slice_encoder *encoder)
@@ -65,26 +65,6 @@ void slice_encoder_deinit(struct slice_encoder *encoder)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(encoder->parts); i++)
 		vec_free(&encoder->parts[i]);
-}
-
-/* Columns beyond those that this version knows are passed over. */
-static bool find_columns(struct cursor *in, struct cursor column[COLUMN_COUNT])
-{
-	uint64_t stored = get_unsigned(in), sizes[COLUMN_COUNT] = { 0 };
-
-	for (uint64_t i = 0; i < stored && !in->overrun; i++) {
-		uint64_t size = get_unsigned(in);
-
-		if (i < COLUMN_COUNT)
-			sizes[i] = size;
-	}
-	for (int i = 0; i < COLUMN_COUNT; i++) {
-		if (sizes[i] > (uint64_t)(in->end - in->at))
-			return false;
-		column[i] = (struct cursor){ .at = in->at, .end = in->at + sizes[i] };
-		in->at += sizes[i];
-	}
-	return !in->overrun;
 }
 
 /* The arithmetic is unsigned, so that nonsense wraps around and fails the range checks. */
@@ -130,7 +110,7 @@ bool slices_decode(struct cursor in, slice_vec *slices)
 	struct cursor column[COLUMN_COUNT];
 	uint64_t count = get_unsigned(&in);
 
-	if (count > SLICES_PER_BLOCK || !find_columns(&in, column))
+	if (count > SLICES_PER_BLOCK || !get_columns(in, column, COLUMN_COUNT))
 		return false;
 	vec_reserve(slices, count);
 	slices->len = count;
@@ -138,9 +118,5 @@ bool slices_decode(struct cursor in, slice_vec *slices)
 		if (!decode_slice(column, cpu_end_ns, slice))
 			return false;
 	}
-	for (int i = 0; i < COLUMN_COUNT; i++) {
-		if (column[i].overrun)
-			return false;
-	}
-	return true;
+	return !columns_overrun(column, COLUMN_COUNT);
 }

@@ -117,11 +117,12 @@ struct thread {
 	char *cgroup;	/* its cgroup v2 path; empty if unknown */
 };
 
-/* What was recorded beside the slices: see details.h. */
+/* What was recorded beside the slices: see details.h and handoffs.h. */
 enum capture {
 	CAPTURE_SYSCALLS = 1 << 0,
 	CAPTURE_STACKS = 1 << 1,
 	CAPTURE_MEMORY = 1 << 2,
+	CAPTURE_HANDOFFS = 1 << 3,
 };
 
 struct machine {

@@ -129,6 +129,9 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 	case CHUNK_TALLIES:
 		vec_push(&trace->detail_blocks, *block);
 		return true;
+	case CHUNK_HANDOFFS:
+		vec_push(&trace->handoff_blocks, *block);
+		return true;
 	case CHUNK_END:
 		trace->complete = loader_load(loader, trace->fd, block, &in);
 		return trace->complete;
@@ -316,6 +319,7 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->losses);
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);
+	vec_free(&trace->handoff_blocks);
 	*trace = (struct trace){ 0 };
 }
 

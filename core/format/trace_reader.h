@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/format/chunk.h"
 #include "core/format/details.h"
+#include "core/format/handoffs.h"
 
 struct stored_block {
 	struct chunk chunk;
@@ -31,6 +32,7 @@ struct trace {
 	int64_t file_size;
 	VEC(struct stored_block) blocks;
 	VEC(struct stored_block) detail_blocks;
+	VEC(struct stored_block) handoff_blocks;
 };
 
 /* A path of "-" is standard input. trace_deinit() is due even after a failure. */
@@ -57,6 +59,15 @@ typedef void tally_visitor(void *context, const struct tally *tally);
  */
 void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tally_visitor *visit,
 			void *context);
+
+typedef void handoff_visitor(void *context, const struct handoff_sample *sample);
+
+/*
+ * Passes each sample to `visit`, which may not keep it. Whatever the file says, spans are in order,
+ * apart, not empty and inside the trace; transfers are sorted and inside their span; ids are valid;
+ * and `reverse` is symmetric or NONE.
+ */
+void trace_scan_handoffs(struct trace *trace, handoff_visitor *visit, void *context);
 
 /* The refusal of a file that has more of something than limits.h allows. */
 struct error *trace_excess(const struct trace *trace, const char *what);

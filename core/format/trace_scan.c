@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The passes over an open trace, which make good whatever the file got wrong. */
 #include "core/format/detail_records.h"
+#include "core/format/handoff_codec.h"
 #include "core/format/limits.h"
 #include "core/format/slice_codec.h"
 #include "core/loader.h"
@@ -150,5 +151,43 @@ void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tall
 		}
 		if (!sound)
 			mark_damaged(trace, block);
+	}
+}
+
+/* Keeps the part of a sample that lies in the trace and after earliest_ns. */
+static void repair_sample(const struct trace *trace, struct handoff_sample *sample,
+			  int64_t earliest_ns)
+{
+	size_t kept = 0;
+
+	sample->span.from_ns = MAX(sample->span.from_ns, earliest_ns);
+	sample->span.to_ns = MIN(sample->span.to_ns, trace->duration_ns);
+	vec_each(transfer, &sample->transfers) {
+		if (transfer->thread < trace->threads.len &&
+		    span_holds(sample->span, transfer->time_ns))
+			sample->transfers.at[kept++] = *transfer;
+	}
+	sample->transfers.len = kept;
+}
+
+void trace_scan_handoffs(struct trace *trace, handoff_visitor *visit, void *context)
+{
+	CLEANUP(handoff_sample_deinit) struct handoff_sample sample = { 0 };
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	int64_t previous_end_ns = 0;
+
+	vec_each(block, &trace->handoff_blocks) {
+		struct cursor payload;
+
+		if (!loader_load(&loader, trace->fd, block, &payload) ||
+		    !handoffs_decode(payload, &sample)) {
+			mark_damaged(trace, block);
+			continue;
+		}
+		repair_sample(trace, &sample, previous_end_ns);
+		if (span_length(sample.span) <= 0)
+			continue;
+		previous_end_ns = sample.span.to_ns;
+		visit(context, &sample);
 	}
 }

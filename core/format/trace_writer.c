@@ -6,6 +6,7 @@
 
 #include "core/format/chunk.h"
 #include "core/format/detail_records.h"
+#include "core/format/handoff_codec.h"
 #include "core/format/records.h"
 #include "core/format/slice_codec.h"
 
@@ -136,6 +137,18 @@ void trace_write_tally(struct trace_writer *writer, const struct tally *tally)
 {
 	tally_put(&writer->tallies, tally);
 	write_if_large(writer, &writer->tallies);
+}
+
+void trace_write_handoffs(struct trace_writer *writer, const struct handoff_sample *sample)
+{
+	byte_vec parts[HANDOFF_PARTS] = { 0 };
+
+	handoffs_encode(sample, parts);
+	add_records(writer, CHUNK_THREADS, &writer->threads);
+	add_chunk(writer, CHUNK_HANDOFFS, parts, HANDOFF_PARTS);
+	for (size_t i = 0; i < HANDOFF_PARTS; i++)
+		vec_free(&parts[i]);
+	write_if_large(writer, &writer->output);
 }
 
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns)

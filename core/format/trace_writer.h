@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/format/details.h"
+#include "core/format/handoffs.h"
 
 struct trace_writer;
 
@@ -21,6 +22,9 @@ void trace_write_loss(struct trace_writer *writer, const struct loss *loss);
 void trace_write_location(struct trace_writer *writer, const struct location *location);
 void trace_write_stack(struct trace_writer *writer, const struct stack *stack);
 void trace_write_tally(struct trace_writer *writer, const struct tally *tally);
+
+/* Samples come in order, each with at most HANDOFF_MAX_ROWS channels and as many transfers. */
+void trace_write_handoffs(struct trace_writer *writer, const struct handoff_sample *sample);
 
 /* Puts all that is pending in the file, which then opens as an incomplete trace of now_ns. */
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns);

@@ -149,6 +149,107 @@ static void a_thread_has_its_last_name_and_its_longest_policy(void **state)
 	assert_int_equal(trace.threads.at[0].sched.priority, 50);
 }
 
+typedef VEC(struct handoff_sample) sample_vec;
+
+static void collect_sample(void *context, const struct handoff_sample *sample)
+{
+	struct handoff_sample *copy = vec_push((sample_vec *)context, *sample);
+
+	vec_unshare(&copy->channels);
+	vec_unshare(&copy->transfers);
+}
+
+static void samples_deinit(sample_vec *samples)
+{
+	vec_each(sample, samples)
+		handoff_sample_deinit(sample);
+	vec_free(samples);
+}
+
+/* Through a trace of two threads and 1,000 ns. Returns how many chunks were damaged. */
+static size_t write_and_scan(const sample_vec *written, sample_vec *found)
+{
+	CLEANUP(trace_deinit) struct trace trace = { 0 };
+	int fd = memfd_create("trace", 0);
+	struct trace_writer *writer = trace_writer_new(dup(fd), "test", &(struct machine){ 0 });
+
+	for (uint32_t id = 0; id < 2; id++)
+		trace_write_thread(writer, &(struct thread){ .id = id, .parent = NONE });
+	vec_each(sample, written)
+		trace_write_handoffs(writer, sample);
+	assert_ok(trace_writer_finish(writer, 1000));
+	trace_writer_free(writer);
+	assert_ok(trace_open_fd(&trace, fd, "test"));
+	trace_scan_handoffs(&trace, collect_sample, found);
+	return trace.damaged;
+}
+
+/* A request and its reply every 20 ns. */
+static struct handoff_sample *add_sample(sample_vec *samples, int64_t from_ns, int64_t to_ns)
+{
+	struct handoff_sample *sample = vec_push(samples, { { from_ns, to_ns }, 250 });
+
+	vec_push(&sample->channels, { UINT64_MAX, 1, 4096, MEDIUM_TCP, true });
+	vec_push(&sample->channels, { 7, 0, 0, MEDIUM_TCP, false });
+	vec_push(&sample->channels, { 8, NONE, UINT32_MAX, MEDIUM_EVENTFD, false });
+	for (uint32_t i = 0; i < (to_ns - from_ns) / 5; i++)
+		vec_push(&sample->transfers, { from_ns + INT64_C(5) * i, (i + 1) / 2 % 2, i / 2 % 2,
+					       100 * i, i % 2 == 0 });
+	return sample;
+}
+
+static void assert_same_sample(const struct handoff_sample *a, const struct handoff_sample *b)
+{
+	assert_memory_equal(&a->span, &b->span, sizeof(a->span));
+	assert_int_equal(a->probe_ns, b->probe_ns);
+	assert_int_equal(a->channels.len, b->channels.len);
+	assert_int_equal(a->transfers.len, b->transfers.len);
+	for (size_t i = 0; i < MIN(a->channels.len, b->channels.len); i++)
+		assert_memory_equal(&a->channels.at[i], &b->channels.at[i],
+				    offsetof(struct channel, to_server) + sizeof(bool));
+	for (size_t i = 0; i < MIN(a->transfers.len, b->transfers.len); i++)
+		assert_memory_equal(&a->transfers.at[i], &b->transfers.at[i],
+				    offsetof(struct transfer, is_send) + sizeof(bool));
+}
+
+static void handoffs_come_back_unchanged(void **state)
+{
+	CLEANUP(samples_deinit) sample_vec written = { 0 };
+	CLEANUP(samples_deinit) sample_vec found = { 0 };
+
+	add_sample(&written, 10, 400);
+	vec_push(&written, { .span = { 400, 500 } });
+	add_sample(&written, 900, 1000);
+	assert_int_equal(write_and_scan(&written, &found), 0);
+	assert_int_equal(found.len, 3);
+	for (size_t i = 0; i < MIN(found.len, written.len); i++)
+		assert_same_sample(&found.at[i], &written.at[i]);
+}
+
+static void wrong_handoffs_are_repaired_or_skipped(void **state)
+{
+	CLEANUP(samples_deinit) sample_vec written = { 0 };
+	CLEANUP(samples_deinit) sample_vec found = { 0 };
+	static const struct span spans[] = { { 100, 200 }, { 200, 300 }, { 900, 1000 } };
+
+	add_sample(&written, 100, 200)->channels.at[1].reverse = 2;
+	add_sample(&written, 0, 50);
+	add_sample(&written, 150, 300)->channels.at[0].reverse = 99;
+	add_sample(&written, 300, 400)->transfers.at[3].channel = 3;
+	add_sample(&written, 400, 500)->transfers.at[3].time_ns = 0;
+	add_sample(&written, 500, 600)->channels.at[0].medium = MEDIUM_COUNT;
+	add_sample(&written, 900, 1100)->transfers.at[3].thread = 2;
+	vec_last(&written)->channels.at[0].reverse = 0;
+	assert_int_equal(write_and_scan(&written, &found), 3);
+	assert_int_equal(found.len, ARRAY_SIZE(spans));
+	for (size_t i = 0; i < MIN(found.len, ARRAY_SIZE(spans)); i++) {
+		assert_memory_equal(&found.at[i].span, &spans[i], sizeof(*spans));
+		assert_int_equal(found.at[i].transfers.len, i == 2 ? 19 : 20);
+		vec_each(channel, &found.at[i].channels)
+			assert_int_equal(channel->reverse, NONE);
+	}
+}
+
 static void numbers_have_one_encoding_everywhere(void **state)
 {
 	AUTO_VEC byte_vec out = { 0 };
@@ -189,6 +290,8 @@ int main(void)
 		cmocka_unit_test(a_damaged_block_is_skipped),
 		cmocka_unit_test(an_unknown_kind_of_chunk_is_passed_over),
 		cmocka_unit_test(a_thread_has_its_last_name_and_its_longest_policy),
+		cmocka_unit_test(handoffs_come_back_unchanged),
+		cmocka_unit_test(wrong_handoffs_are_repaired_or_skipped),
 		cmocka_unit_test(varints_of_every_length_come_back),
 		cmocka_unit_test(numbers_have_one_encoding_everywhere),
 	};
