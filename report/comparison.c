@@ -5,11 +5,11 @@
 #include "core/text.h"
 #include "report/text/table.h"
 
-/* Less than this is run-to-run noise, and goes without remark. */
-static const double NOTABLY_LONGER = 1.5, NOTABLY_LESS = 0.9;
+/* Ratios nearer to 1 than these are run-to-run noise, and are not reported. */
+static const double LATENCY_REGRESSION = 1.5, CPU_REGRESSION = 0.9;
 
 enum {
-	ENOUGH_ACTIVATIONS = 20
+	MIN_ACTIVATIONS = 20
 };
 
 static void add_quantiles(struct table *table, const struct histogram *histogram)
@@ -39,8 +39,8 @@ static void add_row(struct table *table, const struct observation *side,
 }
 
 /* Says how the group fared worse on one side than on the other, if it did. */
-static void remark(FILE *out, const struct comparison *comparison, const struct pairing *pairing,
-		   int side, const char *label)
+static void print_regressions(FILE *out, const struct comparison *comparison,
+			      const struct pairing *pairing, int side, const char *label)
 {
 	const struct group_outcome *here = pairing->sides[side], *there = pairing->sides[!side];
 	const struct observation *our_side = comparison->sides[side],
@@ -50,12 +50,12 @@ static void remark(FILE *out, const struct comparison *comparison, const struct 
 	double cpu = outcome_utilisation(our_side, here),
 	       their_cpu = outcome_utilisation(their_side, there);
 
-	if (MIN(here->activations, there->activations) >= ENOUGH_ACTIVATIONS &&
-	    p99 > NOTABLY_LONGER * their_p99)
+	if (MIN(here->activations, there->activations) >= MIN_ACTIVATIONS &&
+	    p99 > LATENCY_REGRESSION * their_p99)
 		fprintf(out, "%s waited longer in %s: p99 latency %s against %s\n",
 			pairing_name(pairing), label, text_duration(p99).text,
 			text_duration(their_p99).text);
-	if (their_cpu >= 0.01 && cpu < NOTABLY_LESS * their_cpu)
+	if (their_cpu >= 0.01 && cpu < CPU_REGRESSION * their_cpu)
 		fprintf(out, "%s got less done in %s: %.1f%% CPU against %.1f%%\n",
 			pairing_name(pairing), label, 100 * cpu, 100 * their_cpu);
 }
@@ -84,7 +84,7 @@ void comparison_text(FILE *out, const struct comparison *comparison, const char 
 	fputc('\n', out);
 	vec_each(pairing, &comparison->pairings) {
 		for (int side = 0; side < 2 && pairing->sides[0] && pairing->sides[1]; side++)
-			remark(out, comparison, pairing, side, labels[side]);
+			print_regressions(out, comparison, pairing, side, labels[side]);
 	}
 	fprintf(out, "error %.1f%%", 100 * comparison->distance.mean);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The forms of `wlsynth report`. */
+/* The output formats of `wlsynth report`. */
 #pragma once
 
 #include <json.h>
@@ -12,7 +12,7 @@ void report_json(FILE *out, struct workload *workload);
 void report_dot(FILE *out, struct workload *workload);
 
 /*
- * What report_json() prints. The caller releases it. With `positions`, by thread, it leaves out the
- * edges and the threads that are NONE there: as JSON objects they could take gigabytes.
+ * What report_json() prints. The caller releases it. If `positions` (by thread id) is given, all
+ * edges are left out, as are the threads that are NONE in it: they could take gigabytes.
  */
 json_object *report_json_object(struct workload *workload, const uint32_t *positions);

@@ -12,7 +12,7 @@ static void add_headline(json_object *data, const struct workload *workload)
 	const struct summary *summary = &workload->summary;
 
 	json_add_text(data, "version", WLSYNTH_VERSION);
-	/* A page gets sent to others, who need not learn the directory. */
+	/* Pages are shared, so the trace's directory is left out. */
 	json_add_text(data, "trace", basename(workload->trace.name));
 	json_add_int(data, "trace_duration_ns", workload->trace.duration_ns);
 	json_add_int(data, "from_ns", summary->span.from_ns);
@@ -21,8 +21,7 @@ static void add_headline(json_object *data, const struct workload *workload)
 	json_add_bool(data, "stacks_partial", workload->stack_profile.partial);
 }
 
-/* Only a '<' can end a script element or begin a comment in it, and JSON has them only in strings.
- */
+/* Escapes '<', which could end the script element. In JSON it occurs only within strings. */
 static void print_for_script_element(FILE *out, const char *json)
 {
 	for (const char *next; (next = strchr(json, '<')); json = next + 1) {

@@ -2,10 +2,10 @@
 #include "report/html/lanes.h"
 
 #include "core/json.h"
-#include "report/html/states.h"
+#include "report/html/intervals.h"
 
 enum {
-	MOST_STRETCH_BYTES = 4 << 20,
+	MOST_INTERVAL_BYTES = 4 << 20,
 	LEAST_WAKEUP_BYTES = 4,
 	MOST_THREAD_BINS = 600000, /* of all lanes together */
 	MOST_GROUP_BINS = 150000,
@@ -33,7 +33,7 @@ struct bins {
 struct binned_lanes {
 	const struct selection *selection;
 	const uint32_t *group_of;
-	struct bins threads, groups; /* of no lanes if not wanted */
+	struct bins threads, groups; /* with 0 lanes if not wanted */
 };
 
 /* Without padding, which atob() does not need. */
@@ -52,31 +52,31 @@ static void add_base64(json_object *array, const byte_vec *bytes)
 	json_add(array, NULL, json_object_new_string(text));
 }
 
-static void encode_stretch(void *context, const struct stretch *stretch)
+static void encode_interval(void *context, const struct interval *interval)
 {
 	struct exact_lanes *exact = context;
-	const struct slice *slice = stretch->slice;
+	const struct slice *slice = interval->slice;
 	struct exact_lane *lane;
 
-	if (exact->position[stretch->thread] == NONE || exact->size > MOST_STRETCH_BYTES)
+	if (exact->position[interval->thread] == NONE || exact->size > MOST_INTERVAL_BYTES)
 		return;
-	lane = &exact->lanes[exact->position[stretch->thread]];
+	lane = &exact->lanes[exact->position[interval->thread]];
 	exact->size -= lane->bytes.len;
 	put_unsigned(&lane->bytes,
-		     (stretch->span.from_ns - lane->end_ns) * AWAKE_STATE_COUNT + stretch->state);
-	put_unsigned(&lane->bytes, span_length(stretch->span));
-	if (stretch->state == STATE_RUN) {
+		     (interval->span.from_ns - lane->end_ns) * AWAKE_STATE_COUNT + interval->state);
+	put_unsigned(&lane->bytes, span_length(interval->span));
+	if (interval->state == STATE_RUN) {
 		put_unsigned(&lane->bytes, slice->cpu);
-	} else if (stretch->state == STATE_RUNQUEUE) {
+	} else if (interval->state == STATE_RUNQUEUE) {
 		put_unsigned(&lane->bytes, slice->cause << 4 | slice->via);
 		put_unsigned(&lane->bytes, slice->waker == NONE ? 0 : slice->waker + 1);
 	}
-	lane->end_ns = stretch->span.to_ns;
+	lane->end_ns = interval->span.to_ns;
 	exact->size += lane->bytes.len;
 }
 
-/* False if there are too many. */
-static bool add_stretches(json_object *timeline, struct workload *workload,
+/* Adds nothing, and returns false, if they would not fit. */
+static bool add_intervals(json_object *timeline, struct workload *workload,
 			  const struct selection *selection)
 {
 	AUTO_FREE struct exact_lane *lanes = NEW(struct exact_lane, selection->threads.len);
@@ -86,10 +86,10 @@ static bool add_stretches(json_object *timeline, struct workload *workload,
 
 	vec_each(id, &selection->threads)
 		activations += workload->summary.threads.at[*id].activations;
-	if (activations * LEAST_WAKEUP_BYTES > MOST_STRETCH_BYTES)
+	if (activations * LEAST_WAKEUP_BYTES > MOST_INTERVAL_BYTES)
 		return false;
-	scan_stretches(workload, encode_stretch, &exact);
-	if (exact.size <= MOST_STRETCH_BYTES)
+	scan_intervals(workload, encode_interval, &exact);
+	if (exact.size <= MOST_INTERVAL_BYTES)
 		list = json_add_array(timeline, "stretches");
 	for (size_t i = 0; i < selection->threads.len; i++) {
 		if (list)
@@ -107,29 +107,29 @@ static void bins_init(struct bins *bins, size_t lanes, size_t most, int64_t leng
 	bins->time_ns = must_calloc(lanes * bins->in_lane, sizeof(*bins->time_ns));
 }
 
-static void bins_add(struct bins *bins, uint32_t lane, const struct stretch *stretch)
+static void bins_add(struct bins *bins, uint32_t lane, const struct interval *interval)
 {
 	int64_t width_ns = bins->width_ns;
 
 	if (lane >= bins->lanes)
 		return;
-	for (int64_t bin = stretch->span.from_ns / width_ns; bin * width_ns < stretch->span.to_ns;
+	for (int64_t bin = interval->span.from_ns / width_ns; bin * width_ns < interval->span.to_ns;
 	     bin++)
-		bins->time_ns[lane * bins->in_lane + bin][stretch->state] +=
-			span_overlap(stretch->span, bin * width_ns, (bin + 1) * width_ns);
+		bins->time_ns[lane * bins->in_lane + bin][interval->state] +=
+			span_overlap(interval->span, bin * width_ns, (bin + 1) * width_ns);
 }
 
-static void bin_stretch(void *context, const struct stretch *stretch)
+static void bin_interval(void *context, const struct interval *interval)
 {
 	struct binned_lanes *binned = context;
-	uint32_t group = binned->group_of[stretch->thread];
+	uint32_t group = binned->group_of[interval->thread];
 
-	bins_add(&binned->threads, binned->selection->thread_position[stretch->thread], stretch);
+	bins_add(&binned->threads, binned->selection->thread_position[interval->thread], interval);
 	if (group != NONE)
-		bins_add(&binned->groups, binned->selection->group_position[group], stretch);
+		bins_add(&binned->groups, binned->selection->group_position[group], interval);
 }
 
-/* What rounding leaves over goes to the next bin that has any, so a lane's sums stay true. */
+/* The rounding remainder is carried into the next bin, so that a lane's totals stay exact. */
 static void add_binned_lane(json_object *list, const struct bins *bins, size_t lane,
 			    int64_t unit_ns)
 {
@@ -169,13 +169,13 @@ void add_lanes(json_object *timeline, struct workload *workload, const struct se
 	struct binned_lanes binned = { .selection = selection,
 				       .group_of = workload->grouping.group_of };
 	int64_t length_ns = span_length(workload->summary.span);
-	bool exact = add_stretches(timeline, workload, selection);
+	bool exact = add_intervals(timeline, workload, selection);
 
 	if (exact && selection->threads.len == selection->threads_present)
 		return;
 	bins_init(&binned.threads, exact ? 0 : selection->threads.len, MOST_THREAD_BINS, length_ns);
 	bins_init(&binned.groups, selection->groups.len, MOST_GROUP_BINS, length_ns);
-	scan_stretches(workload, bin_stretch, &binned);
+	scan_intervals(workload, bin_interval, &binned);
 	add_bins(timeline, "thread_bins", &binned.threads);
 	add_bins(timeline, "group_bins", &binned.groups);
 	free(binned.threads.time_ns);

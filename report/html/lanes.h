@@ -7,7 +7,8 @@
 #include "report/html/selection.h"
 
 /*
- * Adds "stretches" if the selected threads' fit, and otherwise "thread_bins". Adds "group_bins"
- * unless the stretches cover every thread. Each has a lane for each of the selection, in its order.
+ * Adds "stretches", the selected threads' intervals, if they fit, and otherwise "thread_bins". Adds
+ * "group_bins" unless the intervals cover every thread. Each has one lane (a row of the timeline)
+ * for each selected thread or group, in the selection's order.
  */
 void add_lanes(json_object *timeline, struct workload *workload, const struct selection *selection);

@@ -8,18 +8,18 @@ enum {
 
 struct candidate {
 	uint32_t index;
-	bool leads; /* it is the busiest of its group */
+	bool busiest_in_group;
 	int64_t run_ns;
 };
 
 typedef VEC(struct candidate) candidate_vec;
 
-static int compare_claims(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
 	const struct candidate *a = left, *b = right;
 
-	if (a->leads != b->leads)
-		return a->leads ? -1 : 1;
+	if (a->busiest_in_group != b->busiest_in_group)
+		return a->busiest_in_group ? -1 : 1;
 	return COMPARE(b->run_ns, a->run_ns) ?: COMPARE(a->index, b->index);
 }
 
@@ -28,7 +28,7 @@ static uint32_t *choose(candidate_vec *candidates, size_t most, size_t indices, 
 {
 	uint32_t *position = NEW(uint32_t, indices);
 
-	vec_sort(candidates, compare_claims);
+	vec_sort(candidates, compare_candidates);
 	for (size_t i = 0; i < MIN(candidates->len, most); i++)
 		position[candidates->at[i].index] = true;
 	for (uint32_t index = 0; index < indices; index++) {
@@ -42,15 +42,15 @@ static uint32_t *choose(candidate_vec *candidates, size_t most, size_t indices, 
 static void add_members(candidate_vec *candidates, const struct group *group,
 			const struct summary *summary)
 {
-	size_t leader = candidates->len;
+	size_t busiest = candidates->len;
 
 	vec_each(id, &group->threads) {
 		vec_push(candidates, { .index = *id, .run_ns = summary->threads.at[*id].run_ns });
-		if (vec_last(candidates)->run_ns > candidates->at[leader].run_ns)
-			leader = candidates->len - 1;
+		if (vec_last(candidates)->run_ns > candidates->at[busiest].run_ns)
+			busiest = candidates->len - 1;
 	}
-	if (leader < candidates->len)
-		candidates->at[leader].leads = true;
+	if (busiest < candidates->len)
+		candidates->at[busiest].busiest_in_group = true;
 }
 
 void selection_init(struct selection *selection, const struct workload *workload)

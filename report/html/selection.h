@@ -6,11 +6,11 @@
 
 struct selection {
 	index_vec groups, threads; /* ascending */
-	/* By group and by thread id: the position in those, or NONE. */
+	/* By group and by thread id: the index in `groups` or `threads`, or NONE. */
 	uint32_t *group_position, *thread_position;
 	size_t threads_present;
 };
 
-/* Each selected thread is of a selected group, and each such group has one at least. */
+/* Selected threads belong to selected groups, and each such group has at least one. */
 void selection_init(struct selection *selection, const struct workload *workload);
 void selection_deinit(struct selection *selection);

@@ -30,7 +30,7 @@ static void count_omitted(json_object *parent, const char *key, size_t omitted)
 		json_add_int(parent, omitted_key, omitted);
 }
 
-/* Sorts the array by its rows' `weight`, and keeps the heaviest that fit, one at least. */
+/* Sorts by descending `weight`, and keeps the first rows that fit in `room`, at least one. */
 static void trim(json_object *parent, const char *key, const char *weight, size_t room,
 		 void (*trim_row)(json_object *row))
 {

@@ -146,7 +146,7 @@ static void add_wakeups(struct builder *builder, json_object *list)
 	}
 }
 
-static void add_turnover(json_object *object, const struct tally *tally)
+static void add_alloc_counts(json_object *object, const struct tally *tally)
 {
 	json_add_int(object, "allocs", tally->allocs);
 	json_add_int(object, "frees", tally->frees);
@@ -162,7 +162,7 @@ static void add_memory(struct builder *builder, json_object *memory)
 	vec_each(heap, &sums[TALLY_HEAP]) {
 		json_object *object = json_add_object(list, NULL);
 
-		add_turnover(object, heap);
+		add_alloc_counts(object, heap);
 		json_add_int(object, "outstanding_bytes", outstanding_bytes(heap));
 		add_stack(builder, object, heap->key.stack);
 	}
@@ -179,7 +179,7 @@ static void add_memory(struct builder *builder, json_object *memory)
 		json_object *object = json_add_object(list, NULL);
 
 		json_add_text(object, "name", cache->key.label);
-		add_turnover(object, cache);
+		add_alloc_counts(object, cache);
 	}
 }
 

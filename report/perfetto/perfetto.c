@@ -7,7 +7,7 @@
 #include "report/perfetto/packets.h"
 
 enum {
-	FIRST_SPARE_TID = 1 << 22, /* no kernel gives these out */
+	FIRST_SPARE_TID = 1 << 22, /* above the kernel's PID_MAX_LIMIT */
 };
 
 struct thread_track {
@@ -45,7 +45,8 @@ static struct perfetto_task task_of(const struct thread *thread)
 	return task;
 }
 
-static void introduce(struct exporter *exporter, const struct thread *identity, int64_t from_ns)
+static void declare_thread(struct exporter *exporter, const struct thread *identity,
+			   int64_t from_ns)
 {
 	struct thread_track *thread = &exporter->threads[identity->id];
 	bool born = identity->born && identity->first_ns == from_ns;
@@ -160,7 +161,7 @@ void report_perfetto(FILE *out, struct workload *workload)
 		const struct thread_summary *totals = &workload->summary.threads.at[thread->id];
 
 		if (thread_is_present(totals))
-			introduce(&exporter, thread, totals->life.from_ns);
+			declare_thread(&exporter, thread, totals->life.from_ns);
 	}
 	trace_scan(trace, add_slices, &exporter);
 	for (uint32_t number = 0; number < exporter.cpus.len; number++) {

@@ -15,20 +15,20 @@ enum {
 	ROWS_SHOWN = 10,
 };
 
-static const double SHARE_WORTH_A_ROW = 0.05;
+static const double MIN_CALLER_SHARE = 0.05;
 
 static const struct call_sites *sites_of(const struct workload *workload)
 {
 	return &workload->stack_profile.sites;
 }
 
-/* By group, and by as much of each stack as is shown. The caller frees them. */
+/* Tallies summed by group, and by as much of each stack as is shown. The caller frees them. */
 static tally_vec sums_to_show(const struct workload *workload, enum tally_kind kind, size_t frames)
 {
 	tally_vec sums = sums_by_group(&workload->stack_profile, &workload->grouping, kind);
 
-	merge_lookalikes(&sums, sites_of(workload), frames,
-			 kind == TALLY_BLOCK || kind == TALLY_WAKEUP);
+	merge_by_shown_frames(&sums, sites_of(workload), frames,
+			      kind == TALLY_BLOCK || kind == TALLY_WAKEUP);
 	return sums;
 }
 
@@ -56,8 +56,8 @@ static int busier_first(const void *left, const void *right)
 }
 
 /*
- * Keeps each group's heaviest, and puts the busiest groups first: by weight alone, the long waits
- * of idle threads would fill the table. Returns how many there were.
+ * Keeps each group's top rows, and puts the busiest groups first: by weight alone, the long waits
+ * of idle threads would fill the table. Returns the number of rows before the cut.
  */
 static size_t choose_by_group(const struct workload *workload, tally_vec *sums, size_t per_group)
 {
@@ -96,7 +96,7 @@ static void add_callers(struct table *table, const struct workload *workload,
 		if (site->key.thread != call->key.thread ||
 		    strcmp(site->key.label, call->key.label) != 0)
 			continue;
-		if (shown && ratio(site->count, call->count) < SHARE_WORTH_A_ROW)
+		if (shown && ratio(site->count, call->count) < MIN_CALLER_SHARE)
 			return;
 		table_skip_to_last(table, 2);
 		table_add(table, "%.0f%%", 100 * MIN(ratio(site->count, call->count), 1));
@@ -164,9 +164,9 @@ static void print_wakeups(FILE *out, const struct workload *workload)
 	print_section(out, "Where threads wake others", &table, wakeups.len, count);
 }
 
-/* Of the heap by stack, or of the kernel by cache. */
-static void print_turnover(FILE *out, const struct workload *workload, const char *title,
-			   const tally_vec *sums, enum tally_kind kind)
+/* Heap allocations by stack, or slab allocations by cache. */
+static void print_allocations(FILE *out, const struct workload *workload, const char *title,
+			      const tally_vec *sums, enum tally_kind kind)
 {
 	struct table table = { .alignment = "rrrrrl" };
 	size_t shown = MIN(sums->len, ROWS_SHOWN);
@@ -199,7 +199,7 @@ static void print_heap(FILE *out, const struct workload *workload)
 	AUTO_VEC tally_vec sums = sums_to_show(workload, TALLY_HEAP, FRAMES_SHOWN);
 	AUTO_VEC tally_vec held = { 0 };
 
-	print_turnover(out, workload, "Memory, by bytes allocated", &sums, TALLY_HEAP);
+	print_allocations(out, workload, "Memory, by bytes allocated", &sums, TALLY_HEAP);
 	if (sums.len <= ROWS_SHOWN)
 		return;
 	vec_each(sum, &sums) {
@@ -207,7 +207,7 @@ static void print_heap(FILE *out, const struct workload *workload)
 			vec_push(&held, *sum);
 	}
 	vec_sort(&held, more_outstanding_first);
-	print_turnover(out, workload, "Memory, by bytes outstanding", &held, TALLY_HEAP);
+	print_allocations(out, workload, "Memory, by bytes outstanding", &held, TALLY_HEAP);
 }
 
 static void print_largest(FILE *out, const struct workload *workload)
@@ -238,7 +238,7 @@ void print_details(FILE *out, const struct workload *workload)
 	if (captured & CAPTURE_MEMORY) {
 		print_heap(out, workload);
 		print_largest(out, workload);
-		print_turnover(out, workload, "Kernel slab caches",
-			       &workload->stack_profile.sums[TALLY_SLAB], TALLY_SLAB);
+		print_allocations(out, workload, "Kernel slab caches",
+				  &workload->stack_profile.sums[TALLY_SLAB], TALLY_SLAB);
 	}
 }

@@ -6,9 +6,9 @@
 #include "core/format/bytes.h"
 #include "model/analysis/runtime.h"
 
-struct look {
+struct shown_stack {
 	char *text;
-	uint32_t stack; /* the first that had it */
+	uint32_t stack; /* the first stack with this text */
 	UT_hash_handle hh;
 };
 
@@ -69,33 +69,33 @@ struct name_text entry_point(const struct call_sites *sites, uint32_t stack)
 	return text_function(first ? chain.at[first - 1].frame->function : "");
 }
 
-void merge_lookalikes(tally_vec *tallies, const struct call_sites *sites, size_t frames,
-		      bool by_entry_point)
+void merge_by_shown_frames(tally_vec *tallies, const struct call_sites *sites, size_t frames,
+			   bool by_entry_point)
 {
-	AUTO_FREE struct look *looks = NEW(struct look, tallies->len);
-	struct look *table = NULL, *earlier;
+	AUTO_FREE struct shown_stack *shown = NEW(struct shown_stack, tallies->len);
+	struct shown_stack *table = NULL, *earlier;
 	struct tally_sums sums = { 0 };
 
 	for (size_t i = 0; i < tallies->len; i++) {
 		struct tally *tally = &tallies->at[i];
-		struct look *look = &looks[i];
+		struct shown_stack *entry = &shown[i];
 		AUTO_FREE char *lines = describe(sites, tally->key.stack, frames);
 
-		look->stack = tally->key.stack;
-		look->text = must_printf("%s\n%s",
-					 by_entry_point ? entry_point(sites, look->stack).text : "",
-					 lines);
-		HASH_FIND_STR(table, look->text, earlier);
+		entry->stack = tally->key.stack;
+		entry->text = must_printf(
+			"%s\n%s", by_entry_point ? entry_point(sites, entry->stack).text : "",
+			lines);
+		HASH_FIND_STR(table, entry->text, earlier);
 		if (earlier)
 			tally->key.stack = earlier->stack;
 		else
-			HASH_ADD_KEYPTR(hh, table, look->text, strlen(look->text), look);
+			HASH_ADD_KEYPTR(hh, table, entry->text, strlen(entry->text), entry);
 		tally->key.wakee_stack = NONE;
 		tally_sums_add(&sums, tally);
 	}
 	HASH_CLEAR(hh, table);
 	for (size_t i = 0; i < tallies->len; i++)
-		free(looks[i].text);
+		free(shown[i].text);
 	vec_free(tallies);
 	*tallies = tally_sums_take(&sums);
 }

@@ -15,5 +15,5 @@ void table_add_stack(struct table *table, const struct call_sites *sites, uint32
 struct name_text entry_point(const struct call_sites *sites, uint32_t stack);
 
 /* Sums tallies that differ only in what a table leaves out: outer frames, and the wakee's stack. */
-void merge_lookalikes(tally_vec *tallies, const struct call_sites *sites, size_t frames,
-		      bool by_entry_point);
+void merge_by_shown_frames(tally_vec *tallies, const struct call_sites *sites, size_t frames,
+			   bool by_entry_point);

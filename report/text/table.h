@@ -11,7 +11,7 @@ struct table {
 	VEC(char *) cells;
 };
 
-/* Adds cells, which tabs in the format part. Names must be printable already, and so tab-free. */
+/* Adds one cell for each tab-separated part. Names must be printable already, and so tab-free. */
 PRINTF_LIKE(2) void table_add(struct table *table, const char *format, ...);
 
 /* Adds empty cells until a row has only this many left to fill. */

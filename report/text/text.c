@@ -9,16 +9,16 @@
 static void print_heading(FILE *out, const struct workload *workload)
 {
 	const struct trace *trace = &workload->trace;
-	const struct machine *told = &trace->machine;
-	char machine[256];
+	const struct machine *machine = &trace->machine;
+	char line[256];
 
 	/* An import may know only the number of CPUs. */
-	snprintf(machine, sizeof(machine), "Linux%s%s%s%s, %u CPU%s%s%s%s",
-		 *told->kernel ? " " : "", told->kernel, *told->arch ? " on " : "", told->arch,
-		 told->online_cpus, told->online_cpus == 1 ? "" : "s", *told->cpu_model ? " (" : "",
-		 told->cpu_model, *told->cpu_model ? ")" : "");
-	text_printable(machine, sizeof(machine), machine);
-	fprintf(out, "%s\n%s, %" PRIu64 " activations, %" PRIu64 " lost records%s\n", machine,
+	snprintf(line, sizeof(line), "Linux%s%s%s%s, %u CPU%s%s%s%s", *machine->kernel ? " " : "",
+		 machine->kernel, *machine->arch ? " on " : "", machine->arch, machine->online_cpus,
+		 machine->online_cpus == 1 ? "" : "s", *machine->cpu_model ? " (" : "",
+		 machine->cpu_model, *machine->cpu_model ? ")" : "");
+	text_printable(line, sizeof(line), line);
+	fprintf(out, "%s\n%s, %" PRIu64 " activations, %" PRIu64 " lost records%s\n", line,
 		text_duration(span_length(workload->summary.span)).text,
 		workload->summary.activations, trace->lost, trace->complete ? "" : ", incomplete");
 }
@@ -45,12 +45,12 @@ static void add_thread(struct table *table, const struct workload *workload,
 
 static void print_threads(FILE *out, const struct workload *workload)
 {
-	bool modes = workload->stack_profile.kernel_ns;
-	struct table table = { .alignment = modes ? "rlllrrrrrrrr" : "rlllrrrrrr" };
+	bool has_kernel_time = workload->stack_profile.kernel_ns;
+	struct table table = { .alignment = has_kernel_time ? "rlllrrrrrrrr" : "rlllrrrrrr" };
 
 	table_add(&table,
 		  "TID\tTHREAD\tGROUP\tPOLICY\tACTIVATIONS\tRUN\tSLEEP\tIO\tPREEMPT\tRUNQUEUE");
-	if (modes)
+	if (has_kernel_time)
 		table_add(&table, "USER\tKERNEL");
 	vec_each(group, &workload->grouping.groups) {
 		vec_each(id, &group->threads)

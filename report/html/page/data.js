@@ -20,10 +20,10 @@
  * @typedef {Site & {thread: number, count: number, total_ns: number}} Block
  * @typedef {{waker: number, wakee: number, via: string, count: number, waker_function: string,
  *     wakee_function: string, waker_frames: Frame[], wakee_frames: Frame[]}} Wakeup
- * @typedef {{allocs: number, frees: number, alloc_bytes: number, free_bytes: number}} Turnover
- * @typedef {{stacks: (Site & Turnover & {outstanding_bytes: number})[], stacks_omitted?: number,
+ * @typedef {{allocs: number, frees: number, alloc_bytes: number, free_bytes: number}} AllocCounts
+ * @typedef {{stacks: (Site & AllocCounts & {outstanding_bytes: number})[], stacks_omitted?: number,
  *     largest: (Site & {bytes: number, thread: number})[], largest_omitted?: number,
- *     kernel_caches: (Turnover & {name: string})[], kernel_caches_omitted?: number}} Memory
+ *     kernel_caches: (AllocCounts & {name: string})[], kernel_caches_omitted?: number}} Memory
  *
  * @typedef {{width_ns: number, unit_ns: number, lanes: string[]}} Bins
  * @typedef {{stretches?: string[], thread_bins?: Bins, group_bins?: Bins}} Lanes

@@ -50,8 +50,8 @@ function timedColumns(report) {
 	];
 }
 
-/** @returns {import("./table.js").Column<import("./data.js").Turnover>[]} */
-function turnoverColumns() {
+/** @returns {import("./table.js").Column<import("./data.js").AllocCounts>[]} */
+function allocCountColumns() {
 	return [
 		numberColumn("Allocations", row => row.allocs),
 		numberColumn("Frees", row => row.frees),
@@ -129,7 +129,7 @@ function memorySection({ memory }, nameOf) {
 		html("h3", {}, "By backtrace"),
 		table("Allocations", memory.stacks, [
 			functionColumn("Allocated in", row => row.function),
-			...turnoverColumns(),
+			...allocCountColumns(),
 			numberColumn("Outstanding", row => row.outstanding_bytes, bytes),
 		], { omitted: memory.stacks_omitted, unfold }),
 		html("h3", {}, "Largest allocations"),
@@ -141,7 +141,7 @@ function memorySection({ memory }, nameOf) {
 		html("h3", {}, "Kernel caches"),
 		table("Kernel caches", memory.kernel_caches, [
 			textColumn("Cache", row => row.name, "code"),
-			...turnoverColumns(),
+			...allocCountColumns(),
 		], { omitted: memory.kernel_caches_omitted }));
 }
 

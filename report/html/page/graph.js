@@ -9,7 +9,7 @@ import { numberColumn, table, textColumn } from "./table.js";
 
 const MOST_NODES = 24, MOST_EDGES = 40;
 
-/** By the kind of an edge, in the order in which they get to shape the graph. */
+/** By the kind of an edge, in order of priority in the layout. */
 const EDGE_KINDS = new Map([
 	["work", "hands on work"],
 	["reply", "replies"],

@@ -188,11 +188,11 @@ function portOf(node, neighbours, neighbour) {
 }
 
 /**
- * Puts nodes in rows, like words: beside the rest of the graph if they fit, or else below it.
+ * Wraps unconnected nodes into rows: beside the rest of the graph if they fit, or else below it.
  * @param {import("./layout.js").Size[]} sizes
  * @param {import("./layout.js").Extent} rest
  */
-function flow(sizes, rest) {
+function wrapIntoRows(sizes, rest) {
 	const rowHeight = Math.max(...sizes.map(({ height }) => height)) + NODE_PADDING;
 	const gap = rest.width ? 4 * NODE_PADDING : 0;
 	const beside = sizes.reduce((sum, { width }) => sum + width + NODE_PADDING, rest.width + gap) <
@@ -226,7 +226,7 @@ export function drawGraph(groups, edges, spanNs) {
 		from: names.indexOf(waker), to: names.indexOf(wakee),
 		label: { width: labels[i].width, height: labels[i].height + 5, above: LINE_HEIGHT + 2 },
 	})));
-	const places = [...layout.nodes, ...flow(lone, layout)];
+	const places = [...layout.nodes, ...wrapIntoRows(lone, layout)];
 	const width = Math.max(layout.width, ...places.map(at => at.x + at.width / 2)) + 2 * MARGIN;
 	const bottom = Math.max(layout.height, ...places.map(at => at.y - at.above + at.height));
 	const height = bottom + 2 * MARGIN;

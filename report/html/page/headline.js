@@ -28,8 +28,8 @@ function figures(report) {
 		["Threads", integer(threads), `in ${counted(groups, "group")}`],
 		["CPU", percent(report.run_ns, length), "of one CPU"],
 		["Activations", integer(report.activations), rate(report.activations, length)],
-	].map(([title, value, remark]) => html("div", {},
-		html("dt", {}, title), html("dd", {}, html("b", {}, value), " ", remark)));
+	].map(([title, value, detail]) => html("div", {},
+		html("dt", {}, title), html("dd", {}, html("b", {}, value), " ", detail)));
 }
 
 /** @param {import("./data.js").Report} report */

@@ -8,7 +8,7 @@ import { AWAKE_STATES, RUN, RUNQUEUE, SLEEP } from "./states.js";
  * @typedef {{from: number, step: number, shares: Float64Array}} Samples
  * @typedef {{addTo(samples: Samples): void, resolution: number}} Lane
  * @typedef {{state: number, from: number, to: number, cpu: number, cause: number, via: number,
- *     waker: number}} Stretch `waker` is -1 if there is none
+ *     waker: number}} Interval `waker` is -1 if there is none
  */
 
 /** @param {string} base64 */
@@ -59,7 +59,7 @@ export function sample(lane, from, step, steps) {
 	return shares;
 }
 
-/** One thread's stretches, in order. It sleeps in the gaps between them. */
+/** One thread's intervals, in order. It sleeps in the gaps between them. */
 export class ExactLane {
 	/** @param {string} base64 */
 	constructor(base64) {
@@ -67,7 +67,7 @@ export class ExactLane {
 
 		this.resolution = 0;
 		this.values = values;
-		/** @type {number[]} where each stretch is in `values` */
+		/** @type {number[]} where each interval is in `values` */
 		this.offsets = [];
 		/** @type {number[]} */
 		this.ends = [];
@@ -82,7 +82,7 @@ export class ExactLane {
 	}
 
 	/**
-	 * How many stretches have ended by a time.
+	 * How many intervals have ended by a time.
 	 * @param {number} time
 	 */
 	endedBy(time) {
@@ -101,9 +101,9 @@ export class ExactLane {
 
 	/**
 	 * @param {number} index
-	 * @returns {Stretch}
+	 * @returns {Interval}
 	 */
-	stretch(index) {
+	interval(index) {
 		const [head, length, extra, waker] = this.values.subarray(this.offsets[index]);
 		const to = this.ends[index], state = head % AWAKE_STATES;
 
@@ -116,11 +116,11 @@ export class ExactLane {
 	/**
 	 * @param {number} time within the thread's life
 	 * @param {{from: number, to: number}} life
-	 * @returns {Stretch}
+	 * @returns {Interval}
 	 */
-	stretchAt(time, life) {
+	intervalAt(time, life) {
 		const index = this.endedBy(time);
-		const next = index < this.ends.length ? this.stretch(index) : undefined;
+		const next = index < this.ends.length ? this.interval(index) : undefined;
 
 		if (next && next.from <= time)
 			return next;

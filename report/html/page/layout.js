@@ -52,7 +52,7 @@ function rankNodes(nodes, arcs) {
 
 /**
  * Moves a column's boxes as near to their `y` as they can be without overlapping: boxes that
- * collide are pooled, and the pool goes to the mean of their wishes.
+ * collide are pooled, and the pool goes to the mean of their target positions.
  * @param {Box[]} column
  */
 function spread(column) {
@@ -76,7 +76,7 @@ function spread(column) {
 }
 
 /**
- * Draws each box level with its neighbours, which also undoes most crossings.
+ * Moves each box level with its neighbours, which also undoes most crossings.
  * @param {Box[][]} columns
  */
 function straighten(columns) {
@@ -98,7 +98,7 @@ function straighten(columns) {
  * @param {Box[][]} columns
  * @returns {Extent}
  */
-function settle(columns) {
+function placeColumns(columns) {
 	const boxes = columns.flat(), top = Math.min(...boxes.map(box => box.y - box.above));
 	let x = 0;
 
@@ -145,5 +145,5 @@ export function layOut(sizes, arcs) {
 	});
 
 	straighten(columns);
-	return { ...settle(columns), nodes, routes };
+	return { ...placeColumns(columns), nodes, routes };
 }

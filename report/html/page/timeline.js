@@ -78,7 +78,7 @@ class Timeline {
 
 		tip.replaceChildren(...describePlace(row, {
 			time: cursor ?? canvas.timeAt(at.x), origin: view.origin,
-			grain: stepping ? 0 : view.length / canvas.columns,
+			pixelNs: stepping ? 0 : view.length / canvas.columns,
 		}, this.nameOf));
 		const fits = at.x + 14 + tip.offsetWidth < this.frame.clientWidth;
 
@@ -146,19 +146,19 @@ class Timeline {
 	/**
 	 * @param {number} time the cursor's
 	 * @param {boolean} forwards
-	 * @returns {number} the middle of the next or the previous stretch, if there is one
+	 * @returns {number} the middle of the next or the previous interval, if there is one
 	 */
 	step(time, forwards) {
 		const { lane, life } = this.view.rows[this.view.current];
 
 		if (!(lane instanceof ExactLane))
 			return time;
-		const here = lane.stretchAt(time, life);
+		const here = lane.intervalAt(time, life);
 		const beyond = forwards ? Math.max(here.to, life.from) : Math.min(here.from, life.to) - 1;
 
 		if (beyond < life.from || beyond >= life.to)
 			return time;
-		const { from, to } = lane.stretchAt(beyond, life);
+		const { from, to } = lane.intervalAt(beyond, life);
 
 		this.view.centre((from + to) / 2);
 		return (from + to) / 2;

@@ -9,7 +9,7 @@ import { AWAKE_STATES, STATES } from "./states.js";
 
 export const ROW_HEIGHT = 24, RULER_HEIGHT = 24;
 const ROW_PADDING = 3, NAMES_WIDTH = 180, PEAKS_WIDTH = 56, TICK_SPACING = 110;
-const MOST_STRETCHES_WITH_ARROWS = 300, THINNEST_MARK = 1.5;
+const MOST_INTERVALS_WITH_ARROWS = 300, THINNEST_MARK = 1.5;
 
 export class TimelineCanvas {
 	/** @param {import("./timeline_view.js").TimelineView} view */
@@ -117,8 +117,8 @@ export class TimelineCanvas {
 		this.use("faint");
 		context.font = `11px ${this.theme.fontFamily}`;
 		context.textAlign = "right";
-		context.fillText(row.remark, NAMES_WIDTH - 8, y);
-		const room = NAMES_WIDTH - 14 - context.measureText(row.remark).width - x;
+		context.fillText(row.detail, NAMES_WIDTH - 8, y);
+		const room = NAMES_WIDTH - 14 - context.measureText(row.detail).width - x;
 
 		context.textAlign = "left";
 		if (row.members.length)
@@ -172,18 +172,18 @@ export class TimelineCanvas {
 		const ranges = rows.flatMap(({ lane }, i) => lane instanceof ExactLane
 			? { lane, index: first + i, start: lane.endedBy(from), end: lane.endedBy(to) }
 			: []);
-		const stretches = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+		const intervals = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
 
-		if (stretches > MOST_STRETCHES_WITH_ARROWS)
+		if (intervals > MOST_INTERVALS_WITH_ARROWS)
 			return;
-		// A thread in a folded group is stood for by the group's row.
+		// A thread in a folded group uses the group's row.
 		const rowOf = new Map(all.flatMap((row, index) =>
 			[row, ...row.members].map(({ id }) => [id, index])));
 
 		this.use("text");
 		for (const { lane, index, start, end } of ranges) {
 			for (let i = start; i <= end && i < lane.ends.length; i++) {
-				const { from: time, waker } = lane.stretch(i), source = rowOf.get(waker);
+				const { from: time, waker } = lane.interval(i), source = rowOf.get(waker);
 
 				if (waker >= 0 && source !== undefined && time > from && time < to)
 					this.paintArrow(Math.floor(this.xOf(time)) + 0.5, source, index);

@@ -5,13 +5,13 @@ import { duration, percent, seconds } from "./format.js";
 import { ExactLane, sample } from "./lanes.js";
 import { RUN, RUNQUEUE, STATES, stateLabel } from "./states.js";
 
-/** As enum cause and enum via in core/trace.h. */
+/** As enum cause and enum via in core/format/trace.h. */
 const CAUSES = ["", "Woken", "Woken by a timer", "Woken by I/O", "Woken from outside", "Started",
 	"Its wake-up was not seen"];
 const VIAS = ["", "futex", "pipe", "socket", "poll", "signal", "other"];
 
 /**
- * @param {import("./lanes.js").Stretch} stretch
+ * @param {import("./lanes.js").Interval} interval
  * @param {(id: number) => string} nameOf
  */
 function wakeupText({ cause, via, waker }, nameOf) {
@@ -20,16 +20,16 @@ function wakeupText({ cause, via, waker }, nameOf) {
 
 /**
  * @param {ExactLane} lane
- * @param {import("./lanes.js").Stretch} stretch
+ * @param {import("./lanes.js").Interval} interval
  * @param {(id: number) => string} nameOf
  */
-function stretchLines(lane, stretch, nameOf) {
-	const { state, from, to, cpu } = stretch, index = lane.endedBy(from) - 1;
-	const wait = state === RUN && index >= 0 ? lane.stretch(index) : stretch;
+function intervalLines(lane, interval, nameOf) {
+	const { state, from, to, cpu } = interval, index = lane.endedBy(from) - 1;
+	const wait = state === RUN && index >= 0 ? lane.interval(index) : interval;
 	const lines = [[stateLabel(STATES[state]),
 		` ${duration(to - from)}${state === RUN ? ` on CPU ${cpu}` : ""}`]];
 
-	if (wait.state === RUNQUEUE && (wait === stretch || wait.to === from))
+	if (wait.state === RUNQUEUE && (wait === interval || wait.to === from))
 		lines.push([wakeupText(wait, nameOf)]);
 	return lines;
 }
@@ -47,27 +47,28 @@ function shareLines(lane, from, length) {
 }
 
 /**
- * One stretch if it is as long as the grain, and otherwise the shares in a grain or a bin.
+ * Describes one interval if it is at least a pixel wide, and otherwise each state's share of that
+ * pixel or bin.
  * @param {import("./timeline_view.js").Row} row
- * @param {{time: number, grain: number, origin: number}} place
+ * @param {{time: number, pixelNs: number, origin: number}} place
  * @param {(id: number) => string} nameOf
  */
-export function describePlace({ name, remark, lane, life }, { time, grain, origin }, nameOf) {
+export function describePlace({ name, detail, lane, life }, { time, pixelNs, origin }, nameOf) {
 	/** @type {(lines: import("./dom.js").Content[][], when: string) => HTMLElement[]} */
-	const tip = (lines, when) => [html("b", {}, `${name} ${remark}`),
+	const tip = (lines, when) => [html("b", {}, `${name} ${detail}`),
 		...lines.map(line => html("div", {}, ...line)), html("div", { class: "note" }, when)];
 
 	if (time < life.from || time >= life.to)
 		return tip([], time < life.from ? "Not yet traced" : "Has exited");
 	if (lane instanceof ExactLane) {
-		const stretch = lane.stretchAt(time, life);
+		const interval = lane.intervalAt(time, life);
 
-		if (stretch.to - stretch.from >= grain) {
-			return tip(stretchLines(lane, stretch, nameOf),
-				`from ${seconds(origin + stretch.from, 1000)} s`);
+		if (interval.to - interval.from >= pixelNs) {
+			return tip(intervalLines(lane, interval, nameOf),
+				`from ${seconds(origin + interval.from, 1000)} s`);
 		}
 	}
-	const length = Math.max(lane.resolution, grain, 1), from = Math.floor(time / length) * length;
+	const length = Math.max(lane.resolution, pixelNs, 1), from = Math.floor(time / length) * length;
 
 	return tip(shareLines(lane, from, length),
 		`in the ${duration(length)} from ${seconds(origin + from, length / 10)} s`);

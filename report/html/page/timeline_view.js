@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// What the timeline has in view: its rows, and the part of the span. It knows no pixels.
+// What the timeline has in view: its rows, and the part of the span. It is independent of pixels.
 import { BinnedLane, ExactLane, sumOfLanes } from "./lanes.js";
 
 /**
  * @typedef {object} Row a group or a thread
  * @property {string} name
- * @property {string} remark a thread's tid, or a group's size
+ * @property {string} detail a thread's tid, or a group's size
  * @property {import("./lanes.js").Lane} lane
  * @property {{from: number, to: number}} life
  * @property {Row[]} members none for a thread
@@ -20,11 +20,11 @@ const SHORTEST_VIEW_NS = 1000, FEW_THREADS = 24, SMALL_GROUP = 4;
  * @returns {Map<number, Row>} by id
  */
 function threadRows({ threads, timeline, from_ns: origin }) {
-	const { stretches, thread_bins: bins } = timeline;
+	const { stretches: intervals, thread_bins: bins } = timeline;
 
 	return new Map(threads.map(({ id, name, tid, start_ns: start, end_ns: end }, i) => [id, {
-		name, remark: String(tid), life: { from: start - origin, to: end - origin }, id,
-		lane: bins ? new BinnedLane(bins, i) : new ExactLane(stretches?.[i] ?? ""),
+		name, detail: String(tid), life: { from: start - origin, to: end - origin }, id,
+		lane: bins ? new BinnedLane(bins, i) : new ExactLane(intervals?.[i] ?? ""),
 		members: [], open: false,
 	}]));
 }
@@ -44,7 +44,7 @@ function topRows(report) {
 		const members = group.threads.flatMap(id => byId.get(id) ?? []);
 
 		return group.thread_count === 1 ? members[0] : {
-			name: group.name, remark: `×${group.thread_count}`, id: -1, members,
+			name: group.name, detail: `×${group.thread_count}`, id: -1, members,
 			life: { from: 0, to: report.duration_ns },
 			lane: bins ? new BinnedLane(bins, i) : sumOfLanes(members.map(({ lane }) => lane)),
 			open: few || (members.length <= SMALL_GROUP && group.role !== "idle"),

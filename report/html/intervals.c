@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/html/states.h"
+#include "report/html/intervals.h"
 
 struct last_slice {
 	int64_t end_ns;
@@ -9,21 +9,21 @@ struct last_slice {
 struct scan {
 	struct span span;
 	struct last_slice *last; /* by thread id */
-	stretch_visitor *visit;
+	interval_visitor *visit;
 	void *context;
 };
 
-static void pass_on(const struct scan *scan, struct stretch stretch)
+static void clip_and_visit(const struct scan *scan, struct interval interval)
 {
-	int64_t length_ns = span_overlap(scan->span, stretch.span.from_ns, stretch.span.to_ns);
+	int64_t length_ns = span_overlap(scan->span, interval.span.from_ns, interval.span.to_ns);
 	bool wakes =
-		stretch.state == STATE_RUNQUEUE && span_holds(scan->span, stretch.span.from_ns);
+		interval.state == STATE_RUNQUEUE && span_holds(scan->span, interval.span.from_ns);
 
-	if (stretch.state == STATE_SLEEP || (!length_ns && !wakes))
+	if (interval.state == STATE_SLEEP || (!length_ns && !wakes))
 		return;
-	stretch.span.from_ns = MAX(stretch.span.from_ns - scan->span.from_ns, 0);
-	stretch.span.to_ns = stretch.span.from_ns + length_ns;
-	scan->visit(scan->context, &stretch);
+	interval.span.from_ns = MAX(interval.span.from_ns - scan->span.from_ns, 0);
+	interval.span.to_ns = interval.span.from_ns + length_ns;
+	scan->visit(scan->context, &interval);
 }
 
 static void add_slices(void *context, const struct slice *slices, size_t count)
@@ -36,17 +36,17 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 		struct span waiting = { slice->ready_ns, slice->start_ns };
 		struct span running = { slice->start_ns, slice->end_ns };
 
-		pass_on(scan,
-			(struct stretch){ slice->thread, state_until_ready(last->ending, slice),
-					  gap, NULL });
-		pass_on(scan,
-			(struct stretch){ slice->thread, state_once_ready(slice), waiting, slice });
-		pass_on(scan, (struct stretch){ slice->thread, STATE_RUN, running, slice });
+		clip_and_visit(scan, (struct interval){ slice->thread,
+							state_until_ready(last->ending, slice), gap,
+							NULL });
+		clip_and_visit(scan, (struct interval){ slice->thread, state_once_ready(slice),
+							waiting, slice });
+		clip_and_visit(scan, (struct interval){ slice->thread, STATE_RUN, running, slice });
 		*last = (struct last_slice){ slice->end_ns, slice->ending };
 	}
 }
 
-void scan_stretches(struct workload *workload, stretch_visitor *visit, void *context)
+void scan_intervals(struct workload *workload, interval_visitor *visit, void *context)
 {
 	struct trace *trace = &workload->trace;
 	AUTO_FREE struct last_slice *last = NEW(struct last_slice, trace->threads.len);
@@ -60,7 +60,8 @@ void scan_stretches(struct workload *workload, stretch_visitor *visit, void *con
 	vec_each(thread, &trace->threads) {
 		struct span rest = { last[thread->id].end_ns, scan.span.to_ns };
 
-		pass_on(&scan, (struct stretch){ thread->id, state_after(last[thread->id].ending),
-						 rest, NULL });
+		clip_and_visit(&scan,
+			       (struct interval){ thread->id, state_after(last[thread->id].ending),
+						  rest, NULL });
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A trace's slices as the stretches of time in which threads were not asleep. */
+/* A trace's slices as intervals in which a thread is in one state, other than asleep. */
 #pragma once
 
 #include "model/analysis/thread_state.h"
@@ -9,14 +9,14 @@ enum {
 	AWAKE_STATE_COUNT = STATE_SLEEP
 };
 
-struct stretch {
+struct interval {
 	uint32_t thread;
 	enum thread_state state;
 	struct span span;	   /* counts from the start of the workload's span */
 	const struct slice *slice; /* of STATE_RUN and STATE_RUNQUEUE */
 };
 
-typedef void stretch_visitor(void *context, const struct stretch *stretch);
+typedef void interval_visitor(void *context, const struct interval *interval);
 
-/* Each thread's come in order. Only a wait after a wake-up can be of no length. */
-void scan_stretches(struct workload *workload, stretch_visitor *visit, void *context);
+/* Visits each thread's intervals in order. Only a run-queue wait can have zero length. */
+void scan_intervals(struct workload *workload, interval_visitor *visit, void *context);
