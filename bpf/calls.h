@@ -17,7 +17,8 @@ static __always_inline enum call futex_call(__u32 operation, __u32 expected, __u
 	return CALL_FUTEX;
 }
 
-static __always_inline enum call transfer_call(struct task_struct *task, __u32 fd)
+/* NULL unless the descriptor is open. */
+static __always_inline struct file *task_file(struct task_struct *task, __u32 fd)
 {
 	struct files_struct *files = READ(task, files);
 	struct fdtable *table = READ(files, fdt);
@@ -25,6 +26,15 @@ static __always_inline enum call transfer_call(struct task_struct *task, __u32 f
 	struct file *file;
 
 	if (fd >= READ(table, max_fds) || bpf_probe_read_kernel(&file, sizeof(file), slots + fd))
+		return NULL;
+	return file;
+}
+
+static __always_inline enum call transfer_call(struct task_struct *task, __u32 fd)
+{
+	struct file *file = task_file(task, fd);
+
+	if (!file)
 		return CALL_OTHER;
 	switch (BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT) {
 	case S_IFIFO:

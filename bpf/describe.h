@@ -2,6 +2,7 @@
 /* Sends a thread's name and settings, whenever they are found to have changed. */
 #pragma once
 
+#include "bpf/hash.h"
 #include "bpf/state.h"
 
 static __always_inline void read_scheduling(struct task_struct *task, struct attributes *out)
@@ -39,10 +40,8 @@ static __always_inline __u64 fingerprint(const struct attributes *attributes)
 	const word *words = (const word *)attributes;
 	__u64 hash = 1;
 
-	for (__u32 i = 0; i < sizeof(*attributes) / sizeof(*words); i++) {
-		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
-		hash ^= hash >> 32;
-	}
+	for (__u32 i = 0; i < sizeof(*attributes) / sizeof(*words); i++)
+		hash = mix(hash, words[i]);
 	return hash;
 }
 

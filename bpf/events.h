@@ -168,6 +168,7 @@ struct globals {
 	/* Written at births, exits and sweeps, so kept apart from what every wake-up reads. */
 	__u64 end_ns __attribute__((aligned(PRIVATE_ALIGNMENT)));
 	__u64 lost;
+	__u64 transfer_count; /* in the open sample of hand-offs; TRANSFERS_PER_SAMPLE closes it */
 	__u32 enrolled;
 	__u32 exited;
 	__u32 cgroup_joins;

@@ -43,6 +43,18 @@ enum {
 	S_IFIFO = 0010000,
 	S_IFSOCK = 0140000,
 
+	ANON_INODE_FS_MAGIC = 0x09041934,
+
+	AF_UNIX = 1,
+	AF_INET = 2,
+	AF_INET6 = 10,
+	SOCK_STREAM = 1,
+	IPPROTO_TCP = 6,
+	MSG_PEEK = 0x2,
+	MSG_ERRQUEUE = 0x2000,
+	MMSGHDR_SIZE = 64,
+	MMSGHDR_LENGTH_OFFSET = 56,
+
 	TIMER_ABSTIME = 1,
 
 	PROT_EXEC = 0x4,
@@ -88,12 +100,85 @@ struct css_set {
 	struct cgroup *dfl_cgrp;
 };
 
+struct super_block {
+	unsigned long s_magic;
+};
+
 struct inode {
 	unsigned short i_mode;
+	unsigned long i_ino;
+	struct super_block *i_sb;
+};
+
+struct qstr {
+	const unsigned char *name;
+};
+
+struct dentry {
+	struct qstr d_name;
+};
+
+struct path {
+	struct dentry *dentry;
 };
 
 struct file {
+	struct path f_path;
 	struct inode *f_inode;
+	void *private_data;
+};
+
+struct pipe_inode_info {
+	unsigned int max_usage;
+};
+
+struct in6_addr {
+	__u32 words[4]; /* only ever read whole */
+};
+
+typedef struct {
+	struct net *net; /* with CONFIG_NET_NS */
+} possible_net_t;
+
+/* A sock begins with its sock_common, and a unix_sock or an inet_sock with its sock. */
+struct sock_common {
+	__u32 skc_daddr, skc_rcv_saddr;
+	__u16 skc_dport;
+	unsigned short skc_family;
+	possible_net_t skc_net;
+	struct in6_addr skc_v6_daddr, skc_v6_rcv_saddr; /* with CONFIG_IPV6 */
+};
+
+struct sock {
+	int sk_sndbuf;
+	__u32 sk_max_ack_backlog;
+	__u16 sk_type, sk_protocol;
+};
+
+struct socket {
+	struct sock *sk;
+};
+
+struct inet_sock {
+	__u16 inet_sport;
+};
+
+typedef struct {
+	int counter;
+} atomic_t;
+
+struct refcount_struct {
+	atomic_t refs;
+};
+
+struct unix_address {
+	struct refcount_struct refcnt;
+};
+
+/* Not in the kernel's own BTF with CONFIG_UNIX=m. */
+struct unix_sock {
+	struct unix_address *addr;
+	struct sock *peer;
 };
 
 struct fdtable {
@@ -250,6 +335,15 @@ enum {
 #define IS_PROBE_CALL(number) ((number) == 335 || (number) == 336)
 #define NR_FUTEX 202
 #define NR_CLOCK_NANOSLEEP 230
+#define NR_RECVFROM 45
+#define NR_RECVMSG 47
+#define NR_SPLICE 275
+#define NR_RECVMMSG 299
+#define NR_SENDMMSG 307
+/* read, readv, preadv2 */
+#define CASE_READ case 0: case 19: case 327
+/* write, writev, sendfile, sendto, sendmsg, pwritev2 */
+#define CASE_WRITE case 1: case 20: case 40: case 44: case 46: case 328
 /* read, write, readv, writev, sendfile, splice, vmsplice, preadv2, pwritev2 */
 #define CASE_TRANSFER case 0: case 1: case 19: case 20: case 40: case 275: case 278: case 327: case 328
 /* connect to shutdown, accept4, recvmmsg, sendmmsg */
@@ -283,6 +377,15 @@ enum {
 #define IS_PROBE_CALL(number) false
 #define NR_FUTEX 98
 #define NR_CLOCK_NANOSLEEP 115
+#define NR_SPLICE 76
+#define NR_RECVFROM 207
+#define NR_RECVMSG 212
+#define NR_RECVMMSG 243
+#define NR_SENDMMSG 269
+/* read, readv, preadv2 */
+#define CASE_READ case 63: case 65: case 286
+/* write, writev, sendfile, sendto, sendmsg, pwritev2 */
+#define CASE_WRITE case 64: case 66: case 71: case 206: case 211: case 287
 /* read to writev, sendfile, vmsplice, splice, preadv2, pwritev2 */
 #define CASE_TRANSFER case 63 ... 66: case 71: case 75: case 76: case 286: case 287
 /* accept, connect, sendto, recvfrom, shutdown to recvmsg, accept4, recvmmsg, sendmmsg */
@@ -370,6 +473,12 @@ static __always_inline __u32 task_clamp(struct task_struct *task, int index, __u
 static __always_inline struct cgroup *task_cgroup(struct task_struct *task)
 {
 	return bpf_core_field_exists(task->cgroups) ? BPF_CORE_READ(task, cgroups, dfl_cgrp) : NULL;
+}
+
+static __always_inline __u64 socket_netns(struct sock_common *sock)
+{
+	return bpf_core_field_exists(sock->skc_net.net) ? (__u64)BPF_CORE_READ(sock, skc_net.net)
+							: 0;
 }
 
 /* The return address that the innermost uretprobe has taken off the user stack, or 0. */

@@ -5,6 +5,7 @@
 #include "bpf/memory.h"
 #include "bpf/syscalls.h"
 #include "bpf/threads.h"
+#include "bpf/transfers.h"
 #include "bpf/wakeups.h"
 #include "bpf/windows.h"
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "bpf/hash.h"
 #include "bpf/state.h"
 #include "bpf/unwind.h"
 
@@ -47,12 +48,6 @@ struct scan {
 static inline bool read_stack_word(void *memory, __u64 address, __u64 *word)
 {
 	return !bpf_probe_read_user(word, sizeof(*word), (void *)address);
-}
-
-static __always_inline __u64 mix(__u64 hash, __u64 word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 32;
 }
 
 /* The tracer runs this, since the kernel skips a CPU's kprobes while a system call updates a map.

@@ -215,7 +215,9 @@ static struct error *trace(struct tracer_options options)
 static enum exit_status run(int argc, char **argv)
 {
 	struct request request = {
-		.tracer = { .output_name = "trace.bin", .notifier = &terminal },
+		.tracer = { .extras.captured = CAPTURE_HANDOFFS,
+			    .output_name = "trace.bin",
+			    .notifier = &terminal },
 	};
 	struct error *error = parse(argc, argv, &request);
 	enum exit_status status = error ? terminal_usage(&trace_command, error)

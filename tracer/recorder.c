@@ -32,8 +32,9 @@ struct recorder {
 	int64_t origin_ns;
 	int64_t drained_ns;
 	int64_t flushed_ns;
-	int64_t last_end_ns;	  /* of any slice */
-	int64_t all_run_ns;	  /* between windows too */
+	int64_t last_end_ns; /* of any slice */
+	int64_t all_run_ns;  /* between windows too */
+	int64_t handoff_cost_ns;
 	uint64_t dropped, missed; /* as far as the file has been told */
 	struct recorder_totals totals;
 	uint8_t described[TRACE_MAX_THREADS / CHAR_BIT];
@@ -112,6 +113,18 @@ static void on_tally(void *context, const struct tally *tally)
 		trace_write_tally(recorder->writer, &copy);
 }
 
+static void on_handoffs(void *context, struct handoff_sample *sample)
+{
+	struct recorder *recorder = context;
+
+	vec_each(transfer, &sample->transfers)
+		ensure_described(recorder, transfer->thread);
+	if (recorder->splicer)
+		splice_handoffs(recorder->splicer, sample);
+	trace_write_handoffs(recorder->writer, sample);
+	recorder->handoff_cost_ns += sample->probe_ns * (int64_t)sample->transfers.len;
+}
+
 /* Writes how far a counter has risen since it was last looked at, at from_ns. */
 static void note_loss(struct recorder *recorder, uint64_t *known, uint64_t count, int64_t from_ns)
 {
@@ -143,6 +156,9 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 		.target = target,
 		.notifier = notifier,
 		.windows = &new->windows,
+		.on_signal = extras.on_signal,
+		.on_handoffs = on_handoffs,
+		.sink_context = new,
 		.captured = extras.captured,
 	};
 
@@ -169,7 +185,7 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 	struct machine machine;
 
 	machine_describe(&machine, backend_name(probes_backend(recorder->probes)));
-	machine.captured = recorder->extras.captured;
+	machine.captured = captures_enabled(recorder->captures);
 	recorder->describer = (struct describer){ .origin_ns = recorder->origin_ns,
 						  .possible_cpus = recorder->memory->cpu_count,
 						  .online_cpus = machine.online_cpus };
@@ -299,5 +315,6 @@ struct recorder_totals recorder_totals(const struct recorder *recorder)
 		totals.file_size = trace_writer_size(recorder->writer);
 	totals.cost_ns = (int64_t)((double)probes_cost_ns(recorder->probes) *
 				   ratio(totals.run_ns, recorder->all_run_ns));
+	totals.cost_ns += recorder->handoff_cost_ns;
 	return totals;
 }

@@ -131,3 +131,40 @@ check_import() {
 		| length == 10 and all(. as $own | $imported[] | select(.tid == $own.tid)
 			| (.run_ns / $own.run_ns - 1 | fabs) < 0.03)' --slurpfile own own.json
 }
+
+# Those of tests/programs/messages.
+# shellcheck disable=SC2034
+media=(pipe eventfd pair unix tcp tcp6 mapped)
+
+# expect_handoffs DESCRIPTION FILTER [JQ_OPTION...]: it is true of the array of trace.bin's samples.
+# shellcheck disable=SC2154
+expect_handoffs() {
+	"$build/tests/programs/handoffs" trace.bin >handoffs.json
+	if ! jq -es "${@:3}" "$definitions"'
+		def steps: [.[:-1], .[1:]] | transpose;
+		def alternate: all(steps[]; .[0].is_send != .[1].is_send);'"$2" handoffs.json >/dev/null; then
+		jq -c '.transfers |= [length, .[:8]]' handoffs.json >&2
+		fail "$1"
+	fi
+	pass "$1"
+}
+
+# check_messages MEDIUM: for a trace of `messages MEDIUM`.
+check_messages() {
+	expect_handoffs "$1: each thread sends and receives in turn, and no message is missing" '
+		any(.transfers | length > 8) and all(.probe_ns > 0) and all(.[].transfers | group_by(.name)[];
+			alternate and all(group_by(.is_send)[] | map(.bytes) | steps[];
+				if $medium == "eventfd" then . == [8, 8] else (.[0] + 1 - .[1]) % 100 == 0 end))
+		and all(.[].transfers | (map(select(.name == "client")) | length) * 2 - length; fabs <= 3)' \
+		--arg medium "$1"
+	expect_handoffs "$1: both ends agree on two channels, and describe them truly" '
+		({pipe: ["pipe", 131072], eventfd: ["eventfd", 0], pair: ["unix", 100000],
+			unix: ["unix", 100000]}[$medium] // ["tcp", 100000]) as $kind
+		| [.[].transfers | select(length > 8)[]] | group_by((.name == "client") == .is_send)
+		| map(map([.key, .reverse, .to_server, .medium, .capacity]) | unique)
+		| (.[0][0][0]) as $replies | (.[1][0][0]) as $requests | ($kind[1] == 100000) as $is_socket
+		| $replies != $requests and . == [
+			[[$replies, if $is_socket then $requests else 0 end, false] + $kind],
+			[[$requests, if $is_socket then $replies else 0 end, $is_socket and $medium != "pair"] + $kind]]' \
+		--arg medium "$1"
+}

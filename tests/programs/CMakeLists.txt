@@ -9,6 +9,17 @@ target_compile_options(calls PRIVATE -g -fno-sanitize=all)
 target_link_options(calls PRIVATE -static -fno-sanitize=all)
 target_link_libraries(calls PRIVATE Threads::Threads)
 
+add_executable(messages messages.c)
+target_compile_options(messages PRIVATE -fno-sanitize=all)
+target_link_options(messages PRIVATE -static -fno-sanitize=all)
+target_link_libraries(messages PRIVATE Threads::Threads)
+
+add_executable(handoffs handoffs.c)
+target_link_libraries(handoffs PRIVATE core)
+
+add_library(refuse_hook MODULE refuse_hook.c)
+target_link_libraries(refuse_hook PRIVATE bpf_programs ${CMAKE_DL_LIBS})
+
 add_executable(slices slices.c)
 target_link_libraries(slices PRIVATE core)
 

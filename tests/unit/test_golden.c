@@ -29,6 +29,59 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 	}
 }
 
+struct handoff_sums {
+	int64_t samples, span_ns, probe_ns;
+	int64_t channels, keys, reverses, capacity, media, to_server;
+	int64_t transfers, time_ns, threads, positions, bytes, sends;
+};
+
+static void add_sample(void *context, const struct handoff_sample *sample)
+{
+	struct handoff_sums *sums = context;
+
+	sums->samples++;
+	sums->span_ns += span_length(sample->span);
+	sums->probe_ns += sample->probe_ns;
+	vec_each(channel, &sample->channels) {
+		sums->channels++;
+		sums->keys += (uint32_t)channel->key;
+		sums->reverses += channel->reverse != NONE;
+		sums->capacity += channel->capacity_bytes;
+		sums->media += channel->medium;
+		sums->to_server += channel->to_server;
+	}
+	vec_each(transfer, &sample->transfers) {
+		sums->transfers++;
+		sums->time_ns += transfer->time_ns;
+		sums->threads += transfer->thread;
+		sums->positions += transfer->channel;
+		sums->bytes += transfer->bytes;
+		sums->sends += transfer->is_send;
+	}
+}
+
+static void describe_handoffs(struct trace *trace, json_object *object)
+{
+	struct handoff_sums sums = { 0 };
+
+	trace_scan_handoffs(trace, add_sample, &sums);
+	json_add_int(object, "samples", sums.samples);
+	json_add_int(object, "span_ns", sums.span_ns);
+	json_add_int(object, "probe_ns", sums.probe_ns);
+	json_add_int(object, "channels", sums.channels);
+	json_add_int(object, "keys", sums.keys);
+	json_add_int(object, "reverses", sums.reverses);
+	json_add_int(object, "capacity", sums.capacity);
+	json_add_int(object, "media", sums.media);
+	json_add_int(object, "to_server", sums.to_server);
+	json_add_int(object, "transfers", sums.transfers);
+	json_add_int(object, "time_ns", sums.time_ns);
+	json_add_int(object, "threads", sums.threads);
+	json_add_int(object, "positions", sums.positions);
+	json_add_int(object, "bytes", sums.bytes);
+	json_add_int(object, "sends", sums.sends);
+}
+
 /* Groups are left out: they are the model's opinion, and may get better. */
 static json_object *describe(const char *path)
 {
@@ -48,6 +101,7 @@ static json_object *describe(const char *path)
 	json_add_int(object, "wait", sums.wait);
 	json_add_int(object, "ending", sums.ending);
 	json_add_int(object, "objects", sums.objects);
+	describe_handoffs(&workload.trace, json_add_object(object, "handoffs"));
 	return report;
 }
 

@@ -28,6 +28,7 @@ qemu_options=(-accel "tcg,thread=single" -m 1024 -nodefaults -display none -no-r
 two_cpus=(-smp 2) steady=(-smp 1 -icount "shift=2,sleep=off")
 
 kernel_options="quiet panic=-1 mitigations=off TERM=dumb scenarios=$(IFS=, && echo "${scenarios[*]}")"
+kernel_options+=" media=$(IFS=, && echo "${media[*]}")"
 
 # fetch_kernel SERIES FILE: the newest of the series that apt knows.
 fetch_kernel() {
@@ -98,7 +99,13 @@ check_scenarios() {
 
 # check_backends SERIES: the same for all that guests/backends records.
 check_backends() {
+	local backend medium
 	check_scenarios "$1" "${scenarios[@]%:*}" extras machine
+	for backend in tracepoint kprobe; do
+		for medium in "${media[@]}"; do
+			(cd "$1/$backend/messages-$medium" && check_messages "$medium")
+		done
+	done
 	jq -e '.results | length == 16 and all(.available)' "$1/bench.json" >/dev/null ||
 		fail "bench on Linux $1: $(cat "$1/bench.json")"
 	pass "bench can attach every probe"

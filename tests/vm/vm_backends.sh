@@ -6,7 +6,7 @@
 shift
 (($#)) || set -- 6.1 6.12
 
-make_initramfs backends "$wlsynth" "$known" "$build/tests/programs/calls"
+make_initramfs backends "$wlsynth" "$known" "$build/tests/programs/"{calls,messages}
 for series; do
 	boot "$series" "${two_cpus[@]}"
 done

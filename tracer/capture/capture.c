@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/capture/capture.h"
 
+#include "tracer/capture/handoffs/handoffs.h"
 #include "tracer/capture/memory/memory.h"
 #include "tracer/capture/stacks/stacks.h"
 #include "tracer/capture/syscalls.h"
@@ -11,6 +12,7 @@ struct captures {
 	struct stacks *stacks;
 	struct syscalls *syscalls;
 	struct memory *memory;
+	struct handoffs *handoffs;
 };
 
 struct error *captures_open(const struct capture_context *context, struct captures **captures)
@@ -24,6 +26,8 @@ struct error *captures_open(const struct capture_context *context, struct captur
 		TRY(syscalls_open(&new->context, new->stacks, &new->syscalls));
 	if (context->captured & CAPTURE_MEMORY)
 		TRY(memory_open(&new->context, new->stacks, &new->memory));
+	if (context->captured & CAPTURE_HANDOFFS)
+		new->handoffs = handoffs_open(&new->context);
 	return NULL;
 }
 
@@ -31,6 +35,8 @@ void captures_close(struct captures *captures)
 {
 	if (!captures)
 		return;
+	if (captures->handoffs)
+		handoffs_close(captures->handoffs);
 	if (captures->memory)
 		memory_close(captures->memory);
 	if (captures->syscalls)
@@ -40,10 +46,17 @@ void captures_close(struct captures *captures)
 	free(captures);
 }
 
+uint32_t captures_enabled(const struct captures *captures)
+{
+	return captures->context.captured & ~(captures->handoffs ? 0 : CAPTURE_HANDOFFS);
+}
+
 void captures_start(struct captures *captures, struct trace_writer *writer)
 {
 	if (captures->stacks)
 		stacks_start(captures->stacks, writer);
+	if (captures->handoffs)
+		handoffs_start(captures->handoffs);
 }
 
 struct error *captures_follow(struct captures *captures, uint32_t tgid)
@@ -66,10 +79,14 @@ void captures_drain(struct captures *captures)
 		syscalls_drain(captures->syscalls);
 	if (captures->memory)
 		memory_drain(captures->memory);
+	if (captures->handoffs)
+		handoffs_drain(captures->handoffs);
 }
 
 struct error *captures_finish(struct captures *captures)
 {
+	if (captures->handoffs)
+		handoffs_finish(captures->handoffs);
 	if (captures->syscalls)
 		TRY(syscalls_finish(captures->syscalls));
 	if (captures->memory)

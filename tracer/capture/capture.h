@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* All that --syscalls, --stacks and --memory add to a recording, behind one set of calls. */
+/* All that hand-offs, system calls, stacks and memory add to a recording, behind one set of calls.
+ */
 #pragma once
 
 #include "tracer/capture/context.h"
@@ -10,7 +11,10 @@ struct captures;
 struct error *captures_open(const struct capture_context *context, struct captures **captures);
 void captures_close(struct captures *captures);
 
-/* Before anything is drained. */
+/* The enum capture of those that are on. */
+uint32_t captures_enabled(const struct captures *captures);
+
+/* Once the targets are traced, and before anything is drained. */
 void captures_start(struct captures *captures, struct trace_writer *writer);
 
 /* A process that is newly traced, has called exec, or is about to. It may be named repeatedly. */

@@ -6,12 +6,18 @@
 #include "tracer/capture/tallies.h"
 #include "tracer/record/probes.h"
 
+/* Times count from the trace's start, gaps included. It may change the sample. */
+typedef void handoff_sink(void *context, struct handoff_sample *sample);
+
 struct capture_context {
 	struct probes *probes;
 	const struct target *target;
 	const struct notifier *notifier;
 	struct tallies *tallies;
 	struct windows *windows; /* it has no boundaries without --on-signal */
-	uint32_t captured;	 /* enum capture: what the user asked for */
-	int64_t origin_ns;	 /* the trace's start, by the programs' clock */
+	bool on_signal;
+	handoff_sink *on_handoffs;
+	void *sink_context;
+	uint32_t captured; /* enum capture: what the user asked for */
+	int64_t origin_ns; /* the trace's start, by the programs' clock */
 };

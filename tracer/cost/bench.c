@@ -80,6 +80,7 @@ static struct error *trace_worker(struct worker *worker, const struct setup *set
 								       : TARGET_THREADS,
 			    .ids = { &id, 1, 1 } },
 		.backend = setup->backend,
+		.extras.captured = CAPTURE_HANDOFFS,
 		.open_output = release_worker,
 		.output_context = worker,
 		.output_name = "/dev/null",

@@ -177,6 +177,15 @@ struct error *run_iterator(const struct bpf_link *link, size_t size, record_visi
 	return NULL;
 }
 
+uint64_t program_missed(const struct bpf_object *object, const char *program)
+{
+	int fd = bpf_program__fd(bpf_object__find_program_by_name(object, program));
+	struct bpf_prog_info info = { 0 };
+	uint32_t size = sizeof(info);
+
+	return bpf_obj_get_info_by_fd(fd, &info, &size) ? 0 : info.recursion_misses;
+}
+
 uint64_t link_missed(const struct bpf_link *link)
 {
 	enum {

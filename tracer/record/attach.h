@@ -27,5 +27,8 @@ typedef void record_visitor(void *context, const void *record);
 struct error *run_iterator(const struct bpf_link *link, size_t size, record_visitor *visit,
 			   void *context);
 
+/* How often the kernel skipped a program because it was running on that CPU already. */
+uint64_t program_missed(const struct bpf_object *object, const char *program);
+
 /* How often the kernel skipped a kprobe. It is 0 for other links, and before Linux 6.7. */
 uint64_t link_missed(const struct bpf_link *link);

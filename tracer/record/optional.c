@@ -26,6 +26,8 @@ void leave_out_unused(struct bpf_object *object, uint32_t captured)
 		leave_out(object,
 			  NAMES("on_block", "on_mapping", "install_rule", "list_open_blocks"),
 			  NAMES("stack_samples", "stack_tokens", "unwind_rules", "code_epochs"));
+	if (!(captured & CAPTURE_HANDOFFS))
+		leave_out(object, NAMES("on_transfer"), NAMES("transfers"));
 	if (!(captured & CAPTURE_SYSCALLS))
 		leave_out(
 			object,

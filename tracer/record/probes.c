@@ -185,7 +185,7 @@ static struct error *set_up(struct probes *probes, const struct target *target)
 	return attach(probes, target);
 }
 
-static struct error *open_backend(enum backend backend, const struct target *target,
+static struct error *open_exactly(enum backend backend, const struct target *target,
 				  struct extras extras, struct probes **probes)
 {
 	struct error *error;
@@ -199,6 +199,19 @@ static struct error *open_backend(enum backend backend, const struct target *tar
 		*probes = NULL;
 	}
 	return error;
+}
+
+/* A trace without hand-offs is better than none. */
+static struct error *open_backend(enum backend backend, const struct target *target,
+				  struct extras extras, struct probes **probes)
+{
+	struct error *error = open_exactly(backend, target, extras, probes);
+
+	if (!error || !(extras.captured & CAPTURE_HANDOFFS))
+		return error;
+	error_free(error);
+	extras.captured &= ~CAPTURE_HANDOFFS;
+	return open_exactly(backend, target, extras, probes);
 }
 
 struct error *probes_open(enum backend backend, const struct target *target, struct extras extras,
@@ -240,6 +253,11 @@ struct bpf_object *probes_object(const struct probes *probes)
 enum backend probes_backend(const struct probes *probes)
 {
 	return probes->backend;
+}
+
+uint32_t probes_loaded(const struct probes *probes)
+{
+	return probes->extras.captured;
 }
 
 const struct shared_memory *probes_memory(const struct probes *probes)
@@ -294,13 +312,8 @@ uint64_t probes_missed(const struct probes *probes)
 	static const char *const programs[] = { "on_switch", "on_wakeup", "on_birth", "on_exec" };
 	uint64_t missed = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(programs); i++) {
-		struct bpf_prog_info info = { 0 };
-		uint32_t size = sizeof(info);
-
-		if (bpf_obj_get_info_by_fd(program_fd(probes, programs[i]), &info, &size) == 0)
-			missed += info.recursion_misses;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+		missed += program_missed(probes->object, programs[i]);
 	vec_each(link, &probes->links)
 		missed += link_missed(*link);
 	return missed;

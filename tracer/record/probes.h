@@ -45,6 +45,9 @@ struct bpf_object *probes_object(const struct probes *probes);
 enum backend probes_backend(const struct probes *probes);
 const struct shared_memory *probes_memory(const struct probes *probes);
 
+/* The enum capture that was asked for, less CAPTURE_HANDOFFS if the kernel rejected that. */
+uint32_t probes_loaded(const struct probes *probes);
+
 /* NULL, with errno set, on failure. It stays mapped until probes_close(). */
 void *probes_map_array(struct probes *probes, const char *name, int protection);
 

@@ -176,3 +176,12 @@ bool splice_loss(struct splicer *splicer, struct loss *loss)
 	loss->to_ns = span.to_ns;
 	return share > 0;
 }
+
+void splice_handoffs(struct splicer *splicer, struct handoff_sample *sample)
+{
+	windows_join_span(splicer->windows, &sample->span);
+	vec_each(transfer, &sample->transfers) {
+		transfer->time_ns = windows_join(splicer->windows, transfer->time_ns);
+		transfer->thread = add_to_file(splicer, find_thread(splicer, transfer->thread));
+	}
+}

@@ -25,3 +25,6 @@ int64_t splicer_advance(struct splicer *splicer, int64_t now_ns);
 bool splice_slice(struct splicer *splicer, struct slice *slice);
 bool splice_tally(struct splicer *splicer, struct tally *tally);
 bool splice_loss(struct splicer *splicer, struct loss *loss);
+
+/* The same for a sample, which must lie within one window. */
+void splice_handoffs(struct splicer *splicer, struct handoff_sample *sample);

@@ -39,6 +39,14 @@ size_t windows_passed(struct windows *windows, int64_t time_ns)
 	return vec_count_below(&windows->boundaries, time_ns, time_ns + 1);
 }
 
+int64_t windows_next_boundary(struct windows *windows, int64_t time_ns)
+{
+	size_t passed = windows_passed(windows, time_ns);
+
+	return passed < windows->boundaries.len ? windows->boundaries.at[passed].time_ns
+						: INT64_MAX;
+}
+
 int64_t windows_join(struct windows *windows, int64_t time_ns)
 {
 	size_t passed = windows_passed(windows, time_ns);

@@ -26,6 +26,9 @@ static inline bool windows_hold(struct windows *windows, int64_t time_ns)
 	return windows_passed(windows, time_ns) % 2;
 }
 
+/* The first boundary after a time, or INT64_MAX if there is none yet. */
+int64_t windows_next_boundary(struct windows *windows, int64_t time_ns);
+
 /* A time in a gap becomes that of the seam. */
 int64_t windows_join(struct windows *windows, int64_t time_ns);
 

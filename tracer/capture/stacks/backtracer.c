@@ -13,7 +13,7 @@
 #include "bpf/unwind.h"
 #include "core/file.h"
 #include "tracer/capture/stacks/mapping_events.h"
-#include "tracer/capture/stacks/worker.h"
+#include "tracer/capture/worker_thread.h"
 
 #define PRUNE_PERIOD_NS (2 * NS_PER_S)
 

@@ -3,7 +3,7 @@
 
 #include "core/table.h"
 #include "tracer/capture/stacks/symbols.h"
-#include "tracer/capture/stacks/worker.h"
+#include "tracer/capture/worker_thread.h"
 
 /* No sample takes this long, unless a file system hangs. */
 #define PATIENCE_S 10

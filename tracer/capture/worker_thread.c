@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/capture/stacks/worker.h"
+#include "tracer/capture/worker_thread.h"
 
 #include <signal.h>
 
@@ -13,7 +13,7 @@ struct error *worker_thread_start(struct worker_thread *thread, void *(*run)(voi
 	errnum = pthread_create(&thread->id, NULL, run, context);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	thread->running = !errnum;
-	return errnum ? error_os(errnum, "cannot start a thread to read stacks") : NULL;
+	return errnum ? error_os(errnum, "cannot start a thread") : NULL;
 }
 
 void worker_thread_join(struct worker_thread *thread)
