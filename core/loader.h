@@ -2,7 +2,7 @@
 /* Reads chunks back from a file. */
 #pragma once
 
-#include "core/format/trace_reader.h"
+#include "core/format/chunk.h"
 
 /* All zeroes is ready for use. */
 struct loader {

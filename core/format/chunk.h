@@ -31,6 +31,16 @@ struct chunk {
 	int64_t time_ns; /* how far the recording had come when this was written */
 };
 
+/* A chunk's place in a file that is being read. */
+struct stored_block {
+	struct chunk chunk;
+	int64_t offset;	  /* of the payload */
+	int64_t since_ns; /* the time of the block before it */
+	bool after_damage;
+	bool damaged;
+	bool is_gap; /* it is among the losses */
+};
+
 /* Holds zstd's state from chunk to chunk. All zeroes is ready for use. */
 struct chunk_codec {
 	struct ZSTD_CCtx_s *compressor;

@@ -7,15 +7,6 @@
 #include "core/format/details.h"
 #include "core/format/handoffs.h"
 
-struct stored_block {
-	struct chunk chunk;
-	int64_t offset;	  /* of the payload */
-	int64_t since_ns; /* the time of the block before it */
-	bool after_damage;
-	bool damaged;
-	bool is_gap; /* it is among the losses */
-};
-
 struct trace {
 	char *name; /* for messages */
 	struct machine machine;

@@ -4,6 +4,7 @@
 #include "core/format/handoff_codec.h"
 #include "core/format/limits.h"
 #include "core/format/slice_codec.h"
+#include "core/format/trace_reader.h"
 #include "core/loader.h"
 
 static void mark_damaged(struct trace *trace, struct stored_block *block)
