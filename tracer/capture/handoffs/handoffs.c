@@ -48,11 +48,7 @@ void handoffs_close(struct handoffs *handoffs)
 
 void handoffs_start(struct handoffs *handoffs)
 {
-	if (!warn_of(handoffs, "tracing without hand-offs",
-		     transfer_sampler_start(handoffs->sampler)))
-		return;
-	transfer_sampler_free(handoffs->sampler);
-	handoffs->sampler = NULL;
+	transfer_sampler_start(handoffs->sampler);
 }
 
 /* A sample that crosses the windows' boundaries gives one for each window. */
@@ -79,10 +75,8 @@ static void deliver(struct handoffs *handoffs, struct raw_sample *raw)
 
 void handoffs_drain(struct handoffs *handoffs)
 {
-	AUTO_VEC raw_sample_vec samples = { 0 };
+	AUTO_VEC raw_sample_vec samples = transfer_sampler_take(handoffs->sampler);
 
-	if (handoffs->sampler)
-		samples = transfer_sampler_take(handoffs->sampler);
 	vec_each(raw, &samples) {
 		deliver(handoffs, raw);
 		vec_free(&raw->events);
@@ -91,8 +85,7 @@ void handoffs_drain(struct handoffs *handoffs)
 
 void handoffs_finish(struct handoffs *handoffs)
 {
-	if (handoffs->sampler)
-		warn_of(handoffs, "the later hand-offs are missing",
-			transfer_sampler_stop(handoffs->sampler));
+	warn_of(handoffs, "the later hand-offs are missing",
+		transfer_sampler_stop(handoffs->sampler));
 	handoffs_drain(handoffs);
 }

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -28,9 +29,10 @@ struct transfer_sampler {
 	struct ring_buffer *ring;
 	int stop_fd, epoll_fd;
 	struct worker_thread thread;
+	sem_t started;
 	bool stopping;
 
-	/* The thread's own, while it runs. */
+	/* The thread's own, once it has been started. */
 	link_vec links;
 	struct raw_sample current;
 	bool is_open;
@@ -171,6 +173,8 @@ static void *take_samples(void *context)
 {
 	struct transfer_sampler *sampler = context;
 
+	while (sem_wait(&sampler->started) < 0)
+		continue;
 	while (wait_until_due(sampler, sampler->is_open ? finish_sample(sampler) : 0)) {
 		sampler->failure = attach(sampler);
 		if (sampler->failure)
@@ -197,13 +201,15 @@ struct error *transfer_sampler_new(const struct capture_context *context,
 	new->globals = probes_memory(context->probes)->globals;
 	new->globals->transfer_count = TRANSFERS_PER_SAMPLE;
 	memcpy(new->random_state, &context->origin_ns, sizeof(new->random_state));
+	sem_init(&new->started, 0, 0);
 	pthread_mutex_init(&new->lock, NULL);
 	new->stop_fd = eventfd(0, EFD_CLOEXEC);
 	new->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	new->ring = ring_buffer__new(ring_fd, on_event, new, NULL);
 	if (!new->ring || !watch(new->epoll_fd, ring_fd) || !watch(new->epoll_fd, new->stop_fd))
 		return error_os(errno, "cannot map their buffer");
-	return attach(new);
+	TRY(attach(new));
+	return worker_thread_start(&new->thread, take_samples, new);
 }
 
 void transfer_sampler_free(struct transfer_sampler *sampler)
@@ -219,17 +225,18 @@ void transfer_sampler_free(struct transfer_sampler *sampler)
 	vec_each(sample, &sampler->finished)
 		vec_free(&sample->events);
 	vec_free(&sampler->finished);
+	sem_destroy(&sampler->started);
 	pthread_mutex_destroy(&sampler->lock);
 	free(sampler);
 }
 
-struct error *transfer_sampler_start(struct transfer_sampler *sampler)
+void transfer_sampler_start(struct transfer_sampler *sampler)
 {
 	if (is_recording(sampler))
 		open_sample(sampler);
 	else
 		detach_all(&sampler->links);
-	return worker_thread_start(&sampler->thread, take_samples, sampler);
+	sem_post(&sampler->started);
 }
 
 struct error *transfer_sampler_stop(struct transfer_sampler *sampler)
@@ -237,6 +244,7 @@ struct error *transfer_sampler_stop(struct transfer_sampler *sampler)
 	struct error *failure;
 
 	__atomic_store_n(&sampler->stopping, true, __ATOMIC_RELEASE);
+	sem_post(&sampler->started);
 	if (sampler->thread.running)
 		eventfd_write(sampler->stop_fd, 1);
 	worker_thread_join(&sampler->thread);

@@ -24,7 +24,7 @@ struct error *transfer_sampler_new(const struct capture_context *context,
 void transfer_sampler_free(struct transfer_sampler *sampler);
 
 /* Once the targets are traced. The first sample begins now, or with the first window. */
-struct error *transfer_sampler_start(struct transfer_sampler *sampler);
+void transfer_sampler_start(struct transfer_sampler *sampler);
 
 /* Ends the sample under way. The error, which is returned once, tells why sampling ended early. */
 struct error *transfer_sampler_stop(struct transfer_sampler *sampler);
