@@ -11,3 +11,18 @@ struct statistics {
 
 /* Sorts the values. All zeroes if there are none. */
 struct statistics statistics_of(double *values, size_t count);
+
+/* What some measurements say of the distribution that they came from. */
+struct sample {
+	size_t count;
+	double mean;
+	double variance; /* the unbiased estimate; 0 from a single value */
+};
+
+struct sample sample_of(const double *values, size_t count);
+
+/* The t that |T| stays below with this probability, in Student's distribution. */
+double student_t_critical(double confidence, double degrees);
+
+/* Half the width of Welch's interval for b.mean - a.mean. Each side needs two values or more. */
+double welch_margin(struct sample a, struct sample b, double confidence);
