@@ -32,6 +32,14 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_FILE_TOO_LARGE] = "raise --max-size, or narrow the trace with --from and --to",
 	[ERROR_AFFINITY_DROPPED] = "--keep-affinity pins the replay too",
 	[ERROR_NO_PLAYER] = "install rt-app, or name it with --rt-app",
+
+	[ERROR_NOT_JSON] = "write an rt-app file with 'wlsynth emit'",
+	[ERROR_NOT_A_RESULT] = "compare two traces, or two files from 'wlsynth run --json'",
+	[ERROR_WRONG_PLAYER] = "name another with --rt-app, or emit with --dialect 1.0",
+	[ERROR_NO_ARRIVALS] = "leave out --load",
+	[ERROR_REPLAY_TOO_SHORT] = "give a shorter -d or --warm-up, or let its tasks loop",
+	[ERROR_NOTHING_SCORED] = "try a longer -d",
+	[ERROR_CALIBRATIONS_DIFFER] = "emit the file with --calibration N",
 };
 
 char *with_advice(enum error_code code, const char *message)

@@ -23,6 +23,7 @@ extern const struct command trace_command;
 extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command emit_command;
+extern const struct command run_command;
 extern const struct command verify_command;
 extern const struct command compare_command;
 extern const struct command bench_command;

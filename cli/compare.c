@@ -1,8 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/run_verdict.h"
 #include "cli/terminal.h"
 #include "cli/verdict.h"
+#include "replay/json_file.h"
+#include "replay/result_file.h"
 
-static const struct option long_options[] = { VERDICT_OPTIONS, { 0 } };
+enum {
+	OPT_HTML = OPT_AFTER_VERDICT,
+	OPT_MAX_REGRESSION
+};
+
+static const struct option long_options[] = { VERDICT_OPTIONS,
+					      { "html", no_argument, NULL, OPT_HTML },
+					      { "max-regression", required_argument, NULL,
+						OPT_MAX_REGRESSION },
+					      { 0 } };
+
+struct compare_options {
+	struct verdict_options traces;
+	struct run_verdict results;
+	bool needs_traces;
+};
+
+static struct error *handle_option(void *context, int key, const char *value)
+{
+	struct compare_options *options = context;
+
+	if (key == OPT_MAX_REGRESSION)
+		return run_verdict_set_limit(&options->results, value);
+	options->results.html |= key == OPT_HTML;
+	options->results.json |= key == OPT_JSON;
+	options->needs_traces |= key != OPT_HTML && key != OPT_JSON;
+	return key == OPT_HTML ? NULL : handle_verdict_option(&options->traces, key, value);
+}
 
 static struct error *observe_file(const char *path, struct span span,
 				  struct observation *observation)
@@ -15,37 +45,73 @@ static struct error *observe_file(const char *path, struct span span,
 	return NULL;
 }
 
-static enum exit_status run(int argc, char **argv)
+static enum exit_status compare_traces(const struct verdict_options *options, char **paths)
 {
-	struct verdict_options options = VERDICT_DEFAULTS;
 	struct observation sides[2] = { 0 };
-	enum exit_status status;
-	struct error *error =
-		options_parse(argc, argv, "", long_options, handle_verdict_option, &options)
-			?: options_expect_operands(argc, argv, 2, 2, "two traces");
+	struct error *error = observe_file(paths[0], options->span, &sides[0])
+				      ?: observe_file(paths[1], options->span, &sides[1]);
+	enum exit_status status =
+		error ? terminal_finish(error)
+		      : give_verdict(options, sides, (const char *const[]){ "A", "B" });
 
-	if (error)
-		return terminal_usage(&compare_command, error);
-	error = observe_file(argv[optind], options.span, &sides[0])
-			?: observe_file(argv[optind + 1], options.span, &sides[1]);
-	status = error ? terminal_finish(error)
-		       : give_verdict(&options, sides, (const char *const[]){ "A", "B" });
 	observation_deinit(&sides[0]);
 	observation_deinit(&sides[1]);
 	return status;
 }
 
+static enum exit_status compare_results(const struct run_verdict *verdict, char **paths)
+{
+	CLEANUP(result_deinit) struct result first = { 0 };
+	CLEANUP(result_deinit) struct result second = { 0 };
+	const char *const labels[2] = { json_file_name(paths[0]), json_file_name(paths[1]) };
+	struct error *error = result_file_read(&first, paths[0]);
+
+	error = error ?: result_file_read(&second, paths[1]);
+	error = error ?: result_merge(&first, &second, labels, &terminal);
+	return error ? terminal_finish(error) : run_verdict_give(verdict, &first);
+}
+
+/* A pipe cannot be looked into and then read again, so the other file or the options decide. */
+static struct error *choose_kind(const struct compare_options *options, char **paths,
+				 bool *are_results)
+{
+	*are_results = options->results.html || options->results.has_limit ||
+		       json_file_recognise(paths[0]) || json_file_recognise(paths[1]);
+	if (*are_results && options->needs_traces)
+		return error_new("--from, --to and --max-error are for traces, not for results");
+	return run_verdict_check(&options->results);
+}
+
+static enum exit_status run(int argc, char **argv)
+{
+	struct compare_options options = { .traces = VERDICT_DEFAULTS };
+	struct error *error = options_parse(argc, argv, "", long_options, handle_option, &options);
+	bool are_results = false;
+
+	error = error ?: options_expect_operands(argc, argv, 2, 2, "two traces or two results");
+	error = error ?: choose_kind(&options, argv + optind, &are_results);
+	if (error)
+		return terminal_usage(&compare_command, error);
+	return are_results ? compare_results(&options.results, argv + optind)
+			   : compare_traces(&options.traces, argv + optind);
+}
+
 const struct command compare_command = {
 	.name = "compare",
-	.summary = "show how two traces differ, group by group",
-	.help = "Usage: wlsynth compare A B [--from TIME] [--to TIME] [--max-error PERCENT] [--json]\n"
+	.summary = "show how two traces, or two results of run, differ",
+	.help = "Usage: wlsynth compare TRACE TRACE [--from TIME] [--to TIME] [--max-error PERCENT] [--json]\n"
+		"       wlsynth compare RESULT RESULT [--max-regression PERCENT] [--json | --html]\n"
 		"\n"
-		"Shows each group's CPU use, wake-ups, bursts and wake-up latency in two traces, and\n"
-		"one overall error. Trace one replay under two kernels or settings, and this tells\n"
-		"which groups waited longer or got less done.\n"
+		"Of two traces, it shows each group's CPU use, wake-ups, bursts and wake-up latency,\n"
+		"and one overall error. That tells which groups waited longer or got less done.\n"
 		"\n"
-		"  --from TIME, --to TIME  use only this part of each trace; TIME is 30, 500ms or 2m\n"
-		"  --max-error PERCENT     exit with status 3 if the error is above this\n"
-		"  --json                  for scripts\n",
+		"Of two results of 'wlsynth run --json', perhaps from two boots, it gives the change\n"
+		"in throughput and p99 with a 95% interval.\n"
+		"\n"
+		"  --from TIME, --to TIME    use only this part of each trace; TIME is 30, 500ms or 2m\n"
+		"  --max-error PERCENT       exit with status 3 if the traces' error is above this\n"
+		"  --max-regression PERCENT  or if the second result is surely worse by more than this\n"
+		"  --json                    for scripts\n"
+		"  --html                    two results as a page\n",
 	.run = run,
 };

@@ -4,10 +4,10 @@
 
 #include "cli/terminal.h"
 
-static const struct command *const commands[] = { &trace_command,  &import_command,
-						  &report_command, &emit_command,
-						  &verify_command, &compare_command,
-						  &bench_command,  &overhead_command };
+static const struct command *const commands[] = {
+	&trace_command,	 &import_command,  &report_command, &emit_command,    &run_command,
+	&verify_command, &compare_command, &bench_command,  &overhead_command
+};
 
 static void print_overview(void)
 {
@@ -15,7 +15,8 @@ static void print_overview(void)
 	     "Traces a program's threads and writes an rt-app file that behaves like it:\n\n"
 	     "    wlsynth trace --tgid N -d 30 -o trace.bin\n"
 	     "    wlsynth emit trace.bin > app.json\n"
-	     "    rt-app app.json\n\n"
+	     "    rt-app app.json          # plays it\n"
+	     "    wlsynth run app.json     # plays it, and scores it\n\n"
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);

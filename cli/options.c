@@ -38,7 +38,7 @@ struct error *options_expect_operands(int argc, char **argv, int least, int most
 	return NULL;
 }
 
-static struct error *parse_time(const char *option, const char *text, int64_t *ns)
+struct error *parse_time(const char *option, const char *text, int64_t *ns)
 {
 	static const struct {
 		const char *name;
@@ -87,6 +87,15 @@ struct error *parse_real(const char *option, const char *text, double low, doubl
 		return error_new("%s takes a number from %g to %g, not '%s'", option, low, high,
 				 text);
 	return NULL;
+}
+
+struct error *parse_percent(const char *option, const char *text, double high, double *percent)
+{
+	AUTO_FREE char *number = must_strdup(text);
+
+	if (*number && number[strlen(number) - 1] == '%')
+		number[strlen(number) - 1] = '\0';
+	return parse_real(option, number, 0, high, percent);
 }
 
 struct error *parse_size(const char *option, const char *text, size_t *bytes)

@@ -32,12 +32,16 @@ struct error *options_expect_operands(int argc, char **argv, int least, int most
 				      const char *missing);
 
 /* Seconds, or a number with ns, us, ms, s, m or h. */
+struct error *parse_time(const char *option, const char *text, int64_t *ns);
 struct error *parse_positive_time(const char *option, const char *text, int64_t *ns);
 struct error *parse_integer(const char *option, const char *text, int64_t low, int64_t high,
 			    int64_t *value);
 
 struct error *parse_real(const char *option, const char *text, double low, double high,
 			 double *value);
+
+/* A number from 0 to `high`, which may be followed by %. */
+struct error *parse_percent(const char *option, const char *text, double high, double *percent);
 
 /* Bytes, or a number with K or M, which may be followed by B or iB. */
 struct error *parse_size(const char *option, const char *text, size_t *bytes);

@@ -30,6 +30,14 @@ void release_stop_signals(void)
 	handle_stop_signals(SIG_DFL);
 }
 
+void catch_hangup(void)
+{
+	struct sigaction action = { .sa_handler = request_stop }, before;
+
+	if (sigaction(SIGHUP, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &action, NULL);
+}
+
 void end_as_by_sigpipe(void)
 {
 	sigset_t pipe_only;

@@ -8,6 +8,9 @@
 const volatile sig_atomic_t *catch_stop_signals(void);
 void release_stop_signals(void);
 
+/* Counts SIGHUP as a request to stop too, unless it came ignored, as under nohup. */
+void catch_hangup(void);
+
 /* Keeps SIGUSR1 and SIGUSR2 from ending the process. */
 void catch_window_signals(void);
 

@@ -8,17 +8,13 @@
 struct error *handle_verdict_option(void *context, int key, const char *value)
 {
 	struct verdict_options *options = context;
-	AUTO_FREE char *number = NULL;
 
 	switch (key) {
 	case OPT_JSON:
 		options->json = true;
 		return NULL;
 	case OPT_MAX_ERROR:
-		number = must_strdup(value);
-		if (*number && number[strlen(number) - 1] == '%')
-			number[strlen(number) - 1] = '\0';
-		return parse_real("--max-error", number, 0, 100, &options->max_error);
+		return parse_percent("--max-error", value, 100, &options->max_error);
 	default:
 		return parse_span_option(key, value, &options->span);
 	}

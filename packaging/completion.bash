@@ -11,8 +11,12 @@ _wlsynth_options() {
 		echo --output --duration --from --to --dialect --calibration --rt-app --max-size --exact --tune
 		echo --scale-work --scale-rate --threads --keep-affinity --anonymize
 		;;
+	run)
+		echo --duration --warm-up --repeat --max-regression --json --html --output --rt-app
+		echo --setting --policy --nice --slice --cpus --load --beside --before --after
+		;;
 	verify) echo --max-error --json --from --to --rt-app ;;
-	compare) echo --from --to --max-error --json ;;
+	compare) echo --from --to --max-error --max-regression --json --html ;;
 	bench) echo --json --repeats ;;
 	overhead) echo --duration --json ;;
 	esac
@@ -27,6 +31,7 @@ _wlsynth_values() {
 	emit:--dialect) echo auto 1.0 upstream ;;
 	emit:--calibration) echo auto CPU0 ;;
 	emit:--duration) echo forever ;;
+	run:--policy) echo other batch idle fifo rr ;;
 	esac
 }
 
@@ -34,7 +39,7 @@ _wlsynth() {
 	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
 	COMPREPLY=()
 	if ((COMP_CWORD == 1)); then
-		choices="trace import report emit verify compare bench overhead --help --version"
+		choices="trace import report emit run verify compare bench overhead --help --version"
 	elif [[ $previous == -- ]]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		return 0

@@ -8,8 +8,9 @@ local -a commands=(
 	"import:read a trace from ftrace, trace-cmd, perf or Android"
 	"report:show a trace's threads, groups and wake-ups"
 	"emit:write an rt-app file that behaves like a trace"
+	"run:play an rt-app file, and score its throughput and latency"
 	"verify:replay a trace, and show how near the replay comes"
-	"compare:show how two traces differ, group by group"
+	"compare:show how two traces, or two results of run, differ"
 	"bench:time what a probe costs on this machine"
 	"overhead:show who is paying for BPF programs right now"
 )
@@ -17,6 +18,8 @@ local -a output=('(-o --output)'{-o+,--output=}'[write this file]:file:_files')
 local -a span=('--from=[leave out what came before]:time' '--to=[leave out what came after]:time')
 local json='--json[print JSON]' max_error='--max-error=[exit with status 3 above this error]:percent'
 local rt_app='--rt-app=[use this rt-app]:program:_files' trace='1:trace:_files'
+local html='--html[write a page for a browser]'
+local max_regression='--max-regression=[exit with status 3 above this regression]:percent'
 local help='(- *)--help[describe the options]'
 
 _arguments -C $help '(- *)--version[print the version]' '1: :->command' '*:: :->arguments' && return
@@ -64,8 +67,24 @@ emit)
 		'--keep-affinity[pin tasks as their threads were]' \
 		"--anonymize[leave out the threads' names]"
 	;;
+run)
+	_arguments $help $output $rt_app $max_regression '1:rt-app file:_files' \
+		'(-d --duration)'{-d+,--duration=}'[score this long]:time' \
+		'--warm-up=[play this long first]:time' \
+		'--repeat=[rounds of each setting]:count' \
+		'*--setting=[open a setting]:name' \
+		'*--policy=[scheduling policy]:policy:(other batch idle fifo rr)' \
+		'*--nice=[nice value]:nice' \
+		'*--slice=[time slice]:time' \
+		'*--cpus=[keep the replay on these CPUs]:list' \
+		'*--load=[multiply the rate of arrivals]:factors' \
+		'*--beside=[keep this running during each round]:command:_cmdstring' \
+		'*--before=[run this before each round]:command:_cmdstring' \
+		'*--after=[run this after each round]:command:_cmdstring' \
+		+ '(form)' $json $html
+	;;
 verify) _arguments $help $span $json $max_error $rt_app $trace '2::rt-app file:_files' ;;
-compare) _arguments $help $span $json $max_error $trace '2:trace:_files' ;;
+compare) _arguments $help $span $json $html $max_error $max_regression '1:trace or result:_files' '2:trace or result:_files' ;;
 bench) _arguments $help $json '--repeats=[how often it all is repeated]:count' ;;
 overhead) _arguments $help $json '(-d --duration)'{-d+,--duration=}'[how long to sample]:time' ;;
 esac

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* An rt-app file, and what each of its events means for a unit of work. See docs/run.md. */
+#pragma once
+
+#include "core/memory.h"
+#include "replay/json_file.h"
+
+#define LOOP_FOREVER INT64_C(-1)
+
+enum app_event_kind {
+	APP_WORK,     /* keeps the unit that the thread holds */
+	APP_IO_SLEEP, /* so does this */
+	APP_DONE,
+	APP_POST, /* queues */
+	APP_SIGNAL,
+	APP_BROADCAST,
+	/* The rest are waits: each ends the thread's part in the unit that it holds. */
+	APP_WAIT,    /* for a post */
+	APP_SUSPEND, /* for a signal or a broadcast */
+	APP_ARRIVAL,
+	APP_TIMER,
+	APP_SLEEP,
+	APP_BLOCK,
+};
+
+struct app_event {
+	enum app_event_kind kind;
+	const char *key;
+	json_object *value;
+	int32_t duration_us; /* of a run, a sleep or a timer's period */
+	int32_t units;	     /* of APP_DONE */
+	uint32_t resource;   /* an index into `channels`, or for a timer into `timers` */
+};
+
+struct app_phase {
+	const char *name;
+	VEC(struct app_event) events;
+	int64_t loop;
+	json_object *attributes; /* "cpus", "policy" and the like, or NULL */
+	bool has_barrier;
+};
+
+struct app_task {
+	const char *name;
+	json_object *source;
+	VEC(struct app_phase) phases;
+	int64_t loop;
+	uint32_t instances;
+	int32_t delay_us;
+};
+
+/* What posts and waits of one name share. */
+struct app_channel {
+	const char *family, *name;
+	bool lossy;
+	struct channel_users {
+		uint32_t threads;
+		uint32_t last_task; /* counted from 1 */
+	} senders, receivers;
+};
+
+struct app_timer {
+	const char *name;
+	bool absolute, per_thread;
+};
+
+struct app {
+	const char *name; /* for messages */
+	json_object *root;
+	VEC(struct app_task) tasks;
+	VEC(struct app_channel) channels;
+	VEC(struct app_timer) timers;
+	uint32_t threads;
+
+	const char *unit;
+	double traced_per_s; /* 0 if unknown */
+	bool upstream, open_loop, has_latency, periodic, uses_semaphores;
+	int32_t ns_per_loop; /* 0 if it is to be measured on calibration_cpu */
+	uint32_t calibration_cpu;
+};
+
+/* Takes over the root. app_deinit() is due even after a failure. */
+struct error *app_init(struct app *app, json_object *root, const char *name);
+void app_deinit(struct app *app);
+
+/* Whether the file has arrivals that a load factor could change. */
+bool app_is_paced(const struct app *app);
+
+static inline bool app_event_waits(const struct app_event *event)
+{
+	return event->kind >= APP_WAIT;
+}
+
+static inline bool app_event_sends(const struct app_event *event)
+{
+	return event->kind >= APP_POST && event->kind <= APP_BROADCAST;
+}
+
+static inline bool app_event_receives(const struct app_event *event)
+{
+	return event->kind == APP_WAIT || event->kind == APP_SUSPEND;
+}
+
+static inline bool app_event_is_timer(const struct app_event *event)
+{
+	return event->kind == APP_ARRIVAL || event->kind == APP_TIMER;
+}
+
+static inline bool app_event_paces(const struct app_event *event)
+{
+	return app_event_is_timer(event) || event->kind == APP_SLEEP;
+}
+
+/* Visits every event of a task. `break` leaves only the phase. */
+#define app_each_event(event, task)                                                                \
+	vec_each(phase_, &(task)->phases)                                                          \
+		vec_each(event, &phase_->events)

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/experiment.h"
+
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+#include "core/file.h"
+#include "replay/player.h"
+#include "replay/score.h"
+
+/* Played after the scored span, so that what ended within it is in the logs. */
+#define TAIL_NS (20 * NS_PER_MS)
+#define COMMAND_POLL_NS (200 * NS_PER_MS)
+/* A sched_ext scheduler needs a moment after SIGTERM to detach. */
+#define COMMAND_PATIENCE_NS (3 * NS_PER_S)
+
+struct runner {
+	const struct experiment *experiment;
+	const struct app *app;
+	const struct log_plan *plans; /* for each setting */
+	struct result *result;
+	uint64_t played;
+	bool warned_of_kill;
+};
+
+static int64_t round_ns(const struct experiment *experiment)
+{
+	return experiment->warm_up_ns + experiment->duration_ns + TAIL_NS;
+}
+
+static struct error *start_command(const struct experiment *experiment, const char *command,
+				   struct process *process)
+{
+	notify(experiment->notifier, NOTICE_PROGRESS, "%s", "");
+	return process_start(process,
+			     &(struct process_options){
+				     .argv = (char *[]){ "/bin/sh", "-c", (char *)command, NULL },
+				     .output_fd = experiment->command_output_fd,
+				     .own_group = true });
+}
+
+/* Gives up once there have been more than `stops_ignored` requests to stop. */
+static struct error *run_command(const struct experiment *experiment, const char *command,
+				 int stops_ignored, struct process *process)
+{
+	AUTO_FREE char *ending = NULL;
+
+	if (!command)
+		return NULL;
+	TRY(start_command(experiment, command, process));
+	while (!process_wait(process, COMMAND_POLL_NS)) {
+		if (*experiment->stop > stops_ignored)
+			return error_new("interrupted");
+		if (process_wants_terminal(process))
+			return error_new("'%s' wants the terminal, which it cannot have", command);
+	}
+	ending = process_describe_end(process);
+	return process->status ? error_new("'%s' %s", command, ending) : NULL;
+}
+
+static struct error *check_beside(const char *command, struct process *beside)
+{
+	AUTO_FREE char *ending = NULL;
+
+	if (command && process_wants_terminal(beside))
+		return error_new("'%s' wants the terminal, which it cannot have", command);
+	if (!command || process_is_alive(beside))
+		return NULL;
+	ending = process_describe_end(beside);
+	return error_new("'%s' was to run beside the replay, but %s before that ended", command,
+			 ending);
+}
+
+static struct error *play_and_score(struct runner *runner, size_t index, struct process *beside)
+{
+	const struct experiment *experiment = runner->experiment;
+	const struct setting *setting = &experiment->settings.at[index];
+	struct setting_result *result = &runner->result->settings.at[index];
+	uint64_t plays = (uint64_t)experiment->rounds * experiment->settings.len;
+	AUTO_FREE char *activity = must_printf("round %zu of %u: %.40s", result->rounds.len + 1,
+					       experiment->rounds, setting->name);
+	struct supervision supervision = {
+		experiment->warm_up_ns, experiment->stop, experiment->notifier, activity,
+		(int64_t)MIN((double)(plays - ++runner->played) * round_ns(experiment), 1e18)
+	};
+	struct plan_file file = { &runner->plans[index], setting, runner->result->ns_per_loop,
+				  round_ns(experiment) };
+	CLEANUP(logs_deinit) struct logs logs = { 0 };
+	struct score score;
+
+	TRY(player_play(experiment->program, &file, &supervision, &logs));
+	TRY(check_beside(setting->beside, beside));
+	if (!result->scheduler)
+		result->scheduler =
+			file_read_text("/sys/kernel/sched_ext/root/ops") ?: must_strdup("built-in");
+	TRY(score_logs(&score, file.plan, &logs, experiment->warm_up_ns, experiment->duration_ns));
+	if (logs.killed && !runner->warned_of_kill)
+		notify(experiment->notifier, NOTICE_WARNING,
+		       "rt-app got no CPU to end on under '%s' and was killed, so the last units of a starved thread may be missing",
+		       setting->name);
+	runner->warned_of_kill |= logs.killed;
+	vec_push(&result->rounds, score);
+	return NULL;
+}
+
+/* The `after` command runs whatever has failed, since `before` may have changed the machine. */
+static struct error *play_round(struct runner *runner, size_t index)
+{
+	const struct experiment *experiment = runner->experiment;
+	const struct setting *setting = &experiment->settings.at[index];
+	struct process before = { 0 }, beside = { 0 }, after = { 0 };
+	struct error *error, *after_error;
+
+	if (*experiment->stop)
+		return error_new("interrupted");
+	error = run_command(experiment, setting->before, 0, &before);
+	if (!before.ended)
+		process_end(&before, COMMAND_PATIENCE_NS);
+	if (!error && setting->beside)
+		error = start_command(experiment, setting->beside, &beside);
+	error = error ?: play_and_score(runner, index, &beside);
+	process_end(&beside, COMMAND_PATIENCE_NS);
+	after_error = run_command(experiment, setting->after, MAX(*experiment->stop, 1), &after);
+	process_end(&after, COMMAND_PATIENCE_NS);
+	process_end(&before, COMMAND_PATIENCE_NS);
+	if (error && after_error) {
+		notify(experiment->notifier, NOTICE_WARNING, "%s", after_error->message);
+		error_free(after_error);
+	}
+	return error ?: after_error;
+}
+
+/* A new order in each round keeps the machine's drift from favouring one setting. */
+static struct error *play_rounds(struct runner *runner)
+{
+	size_t count = runner->experiment->settings.len;
+	AUTO_FREE size_t *order = NEW(size_t, count);
+	int64_t seed = monotonic_ns();
+	unsigned short random[3] = { seed >> 32, seed >> 16, seed };
+
+	for (uint32_t round = 0; round < runner->experiment->rounds; round++) {
+		for (size_t i = 0; i < count; i++) {
+			size_t other = (size_t)(erand48(random) * (i + 1));
+
+			order[i] = order[other];
+			order[other] = i;
+		}
+		for (size_t i = 0; i < count; i++)
+			TRY(play_round(runner, order[i]));
+	}
+	return NULL;
+}
+
+/* FNV-1a. */
+static char *checksum_of(json_object *root)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (const char *text = json_compact(root) ?: ""; *text; text++)
+		hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+	return must_printf("%016" PRIx64, hash);
+}
+
+static void describe(struct result *result, const struct experiment *experiment,
+		     const struct app *app)
+{
+	struct utsname system = { 0 };
+
+	uname(&system);
+	*result = (struct result){ .file = must_strdup(app->name),
+				   .unit = must_strdup(app->unit),
+				   .checksum = checksum_of(app->root),
+				   .open_loop = app->open_loop,
+				   .has_latency = app->has_latency,
+				   .periodic = app->periodic,
+				   .traced_per_s = app->traced_per_s,
+				   .duration_ns = experiment->duration_ns,
+				   .warm_up_ns = experiment->warm_up_ns,
+				   .ns_per_loop = app->ns_per_loop };
+	vec_each(setting, &experiment->settings) {
+		vec_push(&result->settings,
+			 (struct setting_result){ .name = must_strdup(setting->name),
+						  .kernel = must_strdup(system.release),
+						  .load = setting->load,
+						  .series = must_strdup(setting->series_name),
+						  .baseline = result->settings.len ? 0 : NONE });
+	}
+}
+
+static struct error *prepare(struct runner *runner, struct log_plan *plans)
+{
+	const struct experiment *experiment = runner->experiment;
+	const struct app *app = runner->app;
+	struct supervision supervision = { .stop = experiment->stop,
+					   .notifier = experiment->notifier,
+					   .activity = "calibrating" };
+
+	vec_each(setting, &experiment->settings) {
+		if (setting->load && !app_is_paced(app))
+			return error_coded(ERROR_NO_ARRIVALS,
+					   "%s has no timers or sleeps, so its load cannot change",
+					   app->name);
+		TRY(log_plan_init(plans++, app, setting->load ?: 1, round_ns(experiment)));
+	}
+	if (app->ns_per_loop)
+		return NULL;
+	return player_calibrate(experiment->program, app->calibration_cpu, &supervision,
+				&runner->result->ns_per_loop);
+}
+
+struct error *experiment_run(const struct experiment *experiment, json_object *root,
+			     struct result *result)
+{
+	AUTO_FREE struct log_plan *plans = NEW(struct log_plan, experiment->settings.len);
+	CLEANUP(app_deinit) struct app app = { 0 };
+	struct runner runner = { experiment, &app, plans, .result = result };
+	struct error *error;
+
+	TRY(app_init(&app, root, json_file_name(experiment->path)));
+	describe(result, experiment, &app);
+	error = prepare(&runner, plans) ?: play_rounds(&runner);
+	notify(experiment->notifier, NOTICE_PROGRESS, "%s", "");
+	for (size_t i = 0; i < experiment->settings.len; i++)
+		log_plan_deinit(&plans[i]);
+	if (!error)
+		result_summarise(result);
+	return error;
+}

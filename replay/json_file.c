@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/json_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "core/memory.h"
+
+#define UTF8_BOM "\xef\xbb\xbf"
+
+enum {
+	READ_SIZE = 1 << 16,
+	MOST_BYTES = 1 << 28
+};
+
+const char *json_file_name(const char *path)
+{
+	return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+json_object *json_member(json_object *object, const char *key, json_type type)
+{
+	json_object *member = NULL;
+
+	json_object_object_get_ex(object, key, &member);
+	return json_object_is_type(member, type) ? member : NULL;
+}
+
+static size_t bom_size(const char *text)
+{
+	return strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0 ? strlen(UTF8_BOM) : 0;
+}
+
+static struct error *explain(const char *text, size_t size, size_t offset, const char *name,
+			     const char *fault)
+{
+	size_t line = 1;
+
+	if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+		return error_new("%s is in UTF-16; save it as UTF-8", name);
+	if (strlen(text) < size)
+		return error_coded(ERROR_NOT_JSON, "%s is not a text file", name);
+	if (!text[strspn(text, " \t\r\n")])
+		return error_new("%s is empty", name);
+	if (strstr(text, "#include"))
+		return error_coded(ERROR_NOT_JSON, "%s is a C file, which cannot be scored", name);
+	for (size_t i = 0; i < MIN(offset, size - 1); i++)
+		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+	return error_new("%s, line %zu: not valid JSON: %s", name, line, fault);
+}
+
+struct error *json_file_parse(const char *text, size_t size, const char *name, json_object **root)
+{
+	json_tokener *tokener = json_tokener_new();
+	enum json_tokener_error fault;
+	size_t end;
+
+	size -= bom_size(text);
+	text += bom_size(text);
+	/* With the final NUL, json-c can tell a file that is cut short. */
+	*root = json_tokener_parse_ex(tokener, text, (int)size + 1);
+	fault = json_tokener_get_error(tokener);
+	end = json_tokener_get_parse_end(tokener);
+	json_tokener_free(tokener);
+	if (fault != json_tokener_success)
+		return explain(text, size, end, name, json_tokener_error_desc(fault));
+	if (!json_object_is_type(*root, json_type_object))
+		return explain(text, size, 0, name, "an object expected");
+	/* One brace too many would otherwise drop the rest of the file unnoticed. */
+	if (end < size && text[end] && text[end] != '\x1a')
+		return explain(text, size, end, name, "text after the last closing brace");
+	return NULL;
+}
+
+struct error *json_file_read(const char *path, json_object **root)
+{
+	const char *name = json_file_name(path);
+	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+	AUTO_VEC VEC(char) text = { 0 };
+	size_t size;
+	int failure;
+
+	if (!file)
+		return error_os(errno, "cannot read %s", name);
+	do {
+		vec_reserve(&text, text.len + READ_SIZE + 1);
+		size = fread(text.at + text.len, 1, READ_SIZE, file);
+		text.len += size;
+	} while (size && text.len <= MOST_BYTES && !memchr(text.at + text.len - size, 0, size));
+	failure = ferror(file) ? errno : text.len > MOST_BYTES ? EFBIG : 0;
+	if (file != stdin)
+		fclose(file);
+	if (failure)
+		return error_os(failure, "cannot read %s", name);
+	text.at[text.len] = '\0';
+	return json_file_parse(text.at, text.len, name, root);
+}
+
+bool json_file_recognise(const char *path)
+{
+	char head[256] = "";
+	const char *first;
+	struct stat status;
+	FILE *file;
+
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !(file = fopen(path, "re")))
+		return false;
+	head[fread(head, 1, sizeof(head) - 1, file)] = '\0';
+	fclose(file);
+	for (first = head + bom_size(head); isspace((unsigned char)*first);)
+		first++;
+	return *first == '{' || *first == '/';
+}

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/log_plan.h"
+
+#include <math.h>
+
+/* A log line costs about a microsecond, so these spacings hold logging to 2%, 1% and 0.1%. */
+#define TIMED_LINE_US 50.0
+#define LOOPED_LINE_US 100.0
+#define COUNTED_LINE_US 1000.0
+#define EVENT_US 0.2 /* the least that an event costs rt-app */
+
+enum {
+	MOST_UNROLLED_EVENTS = 1 << 18,
+	MOST_STEPS = 1 << 23
+};
+
+struct planner {
+	const struct app *app;
+	double load, length_us;
+	struct task_plan *plan;
+	struct plan_segment segment; /* the one being filled */
+	double segment_us;
+	double rounding_us; /* what earlier periods lost to whole microseconds */
+	uint64_t dones;
+	bool keep_whole; /* the segment is to be looped, and so cannot be cut */
+};
+
+/* A low estimate of the time that the event stands for. */
+static double event_us(const struct planner *planner, const struct app_event *event)
+{
+	if (event->kind == APP_DONE)
+		return 0;
+	return EVENT_US + event->duration_us / (app_event_paces(event) ? planner->load : 1);
+}
+
+static double units_us(const struct planner *planner, double units)
+{
+	return 1e6 * ratio(units, planner->app->traced_per_s);
+}
+
+struct extent {
+	double us, units, dones;
+	double timers_us;
+};
+
+static struct extent measure_phase(const struct planner *planner, const struct app_phase *phase)
+{
+	struct extent extent = { 0 };
+
+	vec_each(event, &phase->events) {
+		extent.us += event_us(planner, event);
+		extent.dones += event->kind == APP_DONE;
+		extent.units += event->kind == APP_DONE ? event->units : 0;
+		extent.timers_us += app_event_paces(event) ? event->duration_us / planner->load : 0;
+	}
+	extent.us = MAX(MAX(extent.us, units_us(planner, extent.units)), EVENT_US);
+	return extent;
+}
+
+/* The order of hand-offs is known without times, unless threads compete or a signal can be lost. */
+static bool is_timed_before(const struct planner *planner, const struct app_event *event)
+{
+	const struct app_channel *channels = planner->app->channels.at;
+
+	if (!planner->plan->follows_units)
+		return false;
+	return app_event_waits(event) ||
+	       (app_event_sends(event) &&
+		(channels[event->resource].lossy || channels[event->resource].senders.threads > 1));
+}
+
+static bool is_timed_after(const struct planner *planner, const struct app_event *event)
+{
+	const struct app_channel *channels = planner->app->channels.at;
+
+	return planner->plan->follows_units && app_event_receives(event) &&
+	       (channels[event->resource].lossy || channels[event->resource].receivers.threads > 1);
+}
+
+static void end_segment(struct planner *planner, int64_t loop)
+{
+	planner->segment.loop = loop;
+	if (planner->segment.steps || planner->segment.dones)
+		vec_push(&planner->plan->segments, planner->segment);
+	planner->segment = (struct plan_segment){ .first_step = planner->plan->steps.len,
+						  .attributes = planner->segment.attributes };
+	planner->segment_us = 0;
+}
+
+/* Returns whether the segment should end here. */
+static bool add_done(struct planner *planner, const struct app_event *event)
+{
+	struct plan_segment *segment = &planner->segment;
+
+	segment->units += event->units;
+	segment->dones++;
+	segment->ends_at_done = true;
+	if (planner->app->has_latency)
+		return planner->dones++ % planner->plan->stride < 2;
+	return MAX(planner->segment_us, units_us(planner, segment->units)) >= COUNTED_LINE_US;
+}
+
+static void add_step(struct planner *planner, const struct app_event *event)
+{
+	struct plan_step step = { event, event->duration_us };
+
+	if (app_event_paces(event)) {
+		double exact_us = event->duration_us / planner->load + planner->rounding_us;
+
+		step.duration_us = (int32_t)CLAMP(round(exact_us), 0, INT32_MAX);
+		planner->rounding_us = MIN(exact_us - step.duration_us, 1);
+	}
+	vec_push(&planner->plan->steps, step);
+	planner->segment.steps++;
+	planner->segment.ends_at_done = false;
+	planner->segment_us += event_us(planner, event);
+}
+
+static void add_turns(struct planner *planner, const struct app_phase *phase, int64_t turns)
+{
+	for (int64_t turn = 0; turn < turns; turn++) {
+		vec_each(event, &phase->events) {
+			bool ends = is_timed_after(planner, event);
+
+			if (is_timed_before(planner, event) && !planner->keep_whole)
+				end_segment(planner, 1);
+			if (event->kind != APP_DONE)
+				add_step(planner, event);
+			else if (!planner->app->open_loop)
+				ends = add_done(planner, event);
+			if (ends && !planner->keep_whole)
+				end_segment(planner, 1);
+		}
+	}
+}
+
+/* Leaves the looping to rt-app, with `group` turns to a log line. */
+static void add_looped(struct planner *planner, const struct app_phase *phase, int64_t turns,
+		       int64_t group)
+{
+	end_segment(planner, 1);
+	planner->keep_whole = true;
+	add_turns(planner, phase, group);
+	planner->keep_whole = false;
+	/* From one turn's end to the next is as long as from its "done" to the next. */
+	planner->segment.ends_at_done |= planner->segment.dones == 1;
+	end_segment(planner, turns == LOOP_FOREVER ? LOOP_FOREVER : turns / group);
+	add_turns(planner, phase, turns == LOOP_FOREVER ? 0 : turns % group);
+}
+
+static bool is_timed_inside(const struct planner *planner, const struct app_phase *phase)
+{
+	for (size_t i = 1; i < phase->events.len; i++) {
+		if (is_timed_before(planner, &phase->events.at[i]) ||
+		    is_timed_after(planner, &phase->events.at[i - 1]))
+			return true;
+	}
+	return false;
+}
+
+/* rt-app sizes a barrier by how often the file names it, so a phase with one is never copied. */
+static struct error *add_phase(struct planner *planner, const struct app_phase *phase,
+			       int64_t turns)
+{
+	struct extent extent = measure_phase(planner, phase);
+	bool times_dones = !planner->app->open_loop && planner->app->has_latency && extent.dones;
+	bool must_unroll = is_timed_inside(planner, phase);
+	double group = ceil(LOOPED_LINE_US / extent.us);
+	double reached = turns == LOOP_FOREVER ? INFINITY : (double)turns;
+	bool can_unroll;
+
+	if (extent.timers_us)
+		reached = MIN(reached, ceil(2 * planner->length_us / extent.timers_us) + 2);
+	can_unroll = !phase->has_barrier && reached * phase->events.len <= MOST_UNROLLED_EVENTS;
+	if (phase->attributes != planner->segment.attributes)
+		end_segment(planner, 1);
+	planner->segment.attributes = phase->attributes;
+
+	if (turns == 1 || (can_unroll && (must_unroll || times_dones)))
+		add_turns(planner, phase, (int64_t)reached);
+	else if (must_unroll)
+		return error_new(
+			"%s: task %s: phase %s %s, so its events cannot be timed; make it the task's only phase",
+			planner->app->name, planner->plan->task->name, phase->name,
+			phase->has_barrier ? "repeats a barrier" : "repeats too often");
+	else if (phase->has_barrier || times_dones || planner->plan->follows_units)
+		add_looped(planner, phase, turns, 1);
+	else if (turns != LOOP_FOREVER && turns < 2 * group)
+		add_turns(planner, phase, turns);
+	else
+		add_looped(planner, phase, turns, (int64_t)group);
+	if (planner->plan->steps.len > MOST_STEPS)
+		return error_new("%s: task %s has too many events to be timed; shorten its loops",
+				 planner->app->name, planner->plan->task->name);
+	return NULL;
+}
+
+/* A task's only phase is played once a pass, and the task's own loop does the repeating. */
+static int64_t turns_in_pass(const struct app_task *task, const struct app_phase *phase)
+{
+	bool fits = task->loop * phase->loop <= INT32_MAX;
+
+	return task->phases.len == 1 && fits ? 1 : phase->loop;
+}
+
+static int64_t passes_of(const struct app_task *task)
+{
+	const struct app_phase *first = task->phases.at;
+
+	if (!task->loop || turns_in_pass(task, first) == first->loop)
+		return task->loop;
+	return task->loop < 0 || first->loop < 0 ? LOOP_FOREVER : task->loop * first->loop;
+}
+
+static struct error *plan_task(struct planner *planner)
+{
+	struct task_plan *plan = planner->plan;
+	const struct app_task *task = plan->task;
+	double pass_us = 0, dones = 0, interval_us;
+	bool can_copy = true;
+	int64_t copies = 1;
+
+	app_each_event(event, task)
+	{
+		plan->follows_units |= planner->app->open_loop &&
+				       (event->kind == APP_ARRIVAL || app_event_sends(event) ||
+					app_event_receives(event));
+	}
+	vec_each(phase, &task->phases) {
+		struct extent extent = measure_phase(planner, phase);
+		int64_t turns = turns_in_pass(task, phase);
+
+		pass_us += extent.us * MAX(turns, 1);
+		dones += extent.dones * MAX(turns, 1);
+		can_copy &= !phase->has_barrier && turns != LOOP_FOREVER;
+	}
+	interval_us = pass_us / MAX(dones, 1);
+	/* A timed interval takes two lines. An odd stride keeps out of step with most patterns. */
+	plan->stride = interval_us >= TIMED_LINE_US
+			       ? 1
+			       : (uint32_t)MIN(ceil(2 * TIMED_LINE_US / interval_us), 999) | 1;
+	plan->loop = passes_of(task);
+	if (can_copy && (!plan->follows_units || planner->load != 1))
+		copies = (int64_t)ceil(COUNTED_LINE_US / pass_us);
+	while (plan->loop > 0 && plan->loop % copies)
+		copies--;
+	plan->loop /= plan->loop > 0 ? copies : 1;
+	for (int64_t copy = 0; copy < copies; copy++) {
+		vec_each(phase, &task->phases)
+			TRY(add_phase(planner, phase, turns_in_pass(task, phase)));
+	}
+	end_segment(planner, 1);
+	if (!plan->segments.len)
+		return error_new("%s: task %s has no events", planner->app->name, task->name);
+	return NULL;
+}
+
+struct error *log_plan_init(struct log_plan *plan, const struct app *app, double load,
+			    int64_t length_ns)
+{
+	*plan = (struct log_plan){ .app = app };
+	vec_each(task, &app->tasks) {
+		struct planner planner = { .app = app,
+					   .load = load,
+					   .length_us = (double)length_ns / NS_PER_US };
+
+		planner.plan = vec_push(&plan->tasks, (struct task_plan){ .task = task });
+		TRY(plan_task(&planner));
+	}
+	return NULL;
+}
+
+void log_plan_deinit(struct log_plan *plan)
+{
+	vec_each(task, &plan->tasks) {
+		vec_free(&task->steps);
+		vec_free(&task->segments);
+	}
+	vec_free(&plan->tasks);
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/plan_file.h"
+
+#include <errno.h>
+
+#include "replay/app_events.h"
+
+static bool is_overridden(const struct setting *setting, const char *key)
+{
+	if (strcmp(key, "cpus") == 0)
+		return setting->has_cpus;
+	return setting->has_policy && (strcmp(key, "policy") == 0 || strncmp(key, "dl-", 3) == 0);
+}
+
+static json_object *step_value(const struct plan_step *step)
+{
+	json_object *timer = NULL;
+
+	if (step->duration_us == step->event->duration_us)
+		return json_object_get(step->event->value);
+	if (!app_event_is_timer(step->event))
+		return json_object_new_int(step->duration_us);
+	json_object_deep_copy(step->event->value, &timer, NULL);
+	json_add_int(timer, "period", step->duration_us);
+	return timer;
+}
+
+static void add_segment(json_object *phase, const struct task_plan *task,
+			const struct plan_segment *segment, const struct setting *setting)
+{
+	if (segment->loop != 1)
+		json_add_int(phase, "loop", segment->loop);
+	if (segment->attributes) {
+		json_object_object_foreach(segment->attributes, key, value) {
+			if (!is_overridden(setting, key))
+				json_add(phase, key, json_object_get(value));
+		}
+		if (setting->has_policy || setting->has_nice)
+			json_object_object_del(phase, "priority");
+	}
+	for (uint32_t i = 0; i < segment->steps; i++) {
+		const struct plan_step *step = &task->steps.at[segment->first_step + i];
+		AUTO_FREE char *key = must_printf("%s.%u", step->event->key, i);
+
+		json_add(phase, key, step_value(step));
+	}
+	/* Upstream refuses a phase without events. */
+	if (!segment->steps)
+		json_add_int(phase, "run", 0);
+}
+
+/* Whether the task's "priority" is a nice value, which outlives a change of policy. */
+static bool is_time_shared(const struct app *app, const struct app_task *task)
+{
+	json_object *global = json_object_object_get(app->root, "global");
+	const char *policy =
+		json_object_get_string(json_object_object_get(task->source, "policy")
+					       ?: json_object_object_get(global, "default_policy"));
+
+	return !policy || strcmp(policy, "SCHED_OTHER") == 0 || strcmp(policy, "SCHED_BATCH") == 0;
+}
+
+static void add_task(json_object *tasks, const struct plan_file *file, const struct task_plan *plan)
+{
+	json_object *task = json_add_object(tasks, plan->task->name), *phases;
+
+	json_object_object_foreach(plan->task->source, key, value) {
+		if (!app_key_is_event(key) && !is_overridden(file->setting, key))
+			json_add(task, key, json_object_get(value));
+	}
+	if (file->setting->has_policy) {
+		json_add_text(task, "policy", "SCHED_OTHER");
+		if (!is_time_shared(file->plan->app, plan->task))
+			json_object_object_del(task, "priority");
+	}
+	json_add_int(task, "loop", plan->loop);
+	phases = json_add_object(task, "phases");
+	for (size_t i = 0; i < plan->segments.len; i++) {
+		AUTO_FREE char *name = must_printf("%zu", i);
+
+		add_segment(json_add_object(phases, name), plan, &plan->segments.at[i],
+			    file->setting);
+	}
+}
+
+static void add_stop_timer(json_object *phases, const char *name, int64_t loop, int64_t period_us)
+{
+	json_object *phase = json_add_object(phases, name);
+	json_object *timer = json_add_object(phase, "timer");
+
+	json_add_int(phase, "loop", loop);
+	json_add_text(timer, "ref", STOP_TASK_NAME);
+	json_add_int(timer, "period", period_us);
+	json_add_text(timer, "mode", "absolute");
+}
+
+static void add_stop_task(json_object *tasks, int64_t length_ns)
+{
+	json_object *task = json_add_object(tasks, STOP_TASK_NAME);
+	json_object *phases = json_add_object(task, "phases"), *last;
+	int64_t length_us = length_ns / NS_PER_US, turns = length_us / INT32_MAX + 1;
+
+	json_add_text(task, "policy", "SCHED_OTHER");
+	add_stop_timer(phases, "zero", 1, 0);
+	add_stop_timer(phases, "play", turns, length_us / turns);
+	last = json_add_object(phases, "exit");
+	json_add_array(last, "cpus");
+	json_add_int(last, "run", 0);
+}
+
+static void add_global(json_object *root, const struct plan_file *file)
+{
+	json_object *source = json_object_object_get(file->plan->app->root, "global");
+	json_object *global = json_add_object(root, "global");
+
+	if (source) {
+		json_object_object_foreach(source, key, value) {
+			json_add(global, key, json_object_get(value));
+		}
+	}
+	/* Only its absence means "log to files" in both dialects. */
+	json_object_object_del(global, "log_size");
+	json_add_int(global, "duration", file->length_ns / NS_PER_S + 3);
+	json_add_int(global, "calibration", file->ns_per_loop);
+	json_add_text(global, "logdir", ".");
+	json_add_text(global, "log_basename", "thread");
+	json_add_bool(global, "gnuplot", false);
+	json_add_bool(global, "cumulative_slack", false);
+}
+
+struct error *plan_file_write(const struct plan_file *file, const char *path)
+{
+	CLEANUP(json_release) json_object *root = json_object_new_object();
+	json_object *resources = json_object_object_get(file->plan->app->root, "resources");
+	json_object *tasks = json_add_object(root, "tasks");
+
+	add_global(root, file);
+	if (resources)
+		json_add(root, "resources", json_object_get(resources));
+	vec_each(task, &file->plan->tasks)
+		add_task(tasks, file, task);
+	if (json_object_object_get(tasks, STOP_TASK_NAME))
+		return error_new("%s: the task name " STOP_TASK_NAME " is reserved; rename it",
+				 file->plan->app->name);
+	add_stop_task(tasks, file->length_ns);
+	if (json_object_to_file_ext(path, root, JSON_C_TO_STRING_PLAIN) < 0)
+		return error_new("cannot write %s: %s; set TMPDIR", path, strerror(errno));
+	return NULL;
+}

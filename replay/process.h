@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The child processes of a run. None outlives the thread that started it. */
+#pragma once
+
+#include <sched.h>
+#include <sys/types.h>
+
+#include "core/error.h"
+
+struct process_options {
+	char *const *argv;
+	int output_fd;	       /* takes its standard output and error */
+	const char *folder;    /* its working directory, or NULL */
+	const cpu_set_t *cpus; /* or NULL */
+	bool own_group;
+	/* If not 0, the kernel kills it after this long, even if nothing else can get a CPU. */
+	unsigned int lifetime_s;
+};
+
+struct process {
+	pid_t pid; /* 0 if it was never started */
+	bool own_group, ended;
+	int status; /* as from waitpid() */
+};
+
+/* An error has the errnum of the step that failed. */
+struct error *process_start(struct process *process, const struct process_options *options);
+
+/* Sleeps until it ends, a signal is handled or the time is up. Returns whether it has ended. */
+bool process_wait(struct process *process, int64_t timeout_ns);
+
+/* Whether the terminal has stopped it for reading there. */
+bool process_wants_terminal(const struct process *process);
+
+/* Whether it, or anything in its own group, still runs. */
+bool process_is_alive(struct process *process);
+
+/* Ends it and its own group: by SIGTERM, and by SIGKILL once patience_ns has passed. */
+void process_end(struct process *process, int64_t patience_ns);
+
+/* "exited with status 1" or "was killed by signal 9". The caller frees it. */
+char *process_describe_end(const struct process *process);
