@@ -126,9 +126,14 @@ static bool has_event(const struct app *app, enum app_event_kind kind)
 	return false;
 }
 
+static bool has_arrivals(const struct app *app)
+{
+	return has_event(app, APP_TIMER_ARRIVAL) || has_event(app, APP_SLEEP_ARRIVAL);
+}
+
 bool app_is_paced(const struct app *app)
 {
-	return app->timers.len || has_event(app, APP_SLEEP);
+	return app->timers.len || has_event(app, APP_SLEEP) || has_event(app, APP_SLEEP_ARRIVAL);
 }
 
 /* A pass ends with the last phase, or with each turn of a phase that never ends. */
@@ -143,18 +148,25 @@ static void count_passes(struct app_task *task)
 	vec_push(&last->events, (struct app_event){ APP_DONE, "done", .units = 1 });
 }
 
-static void assume_unit(struct app *app)
+static void count_timers(struct app *app)
 {
-	app->open_loop = app->timers.len;
-	app->unit = app->open_loop ? "arrivals" : "loops";
 	vec_each(task, &app->tasks) {
 		app_each_event(event, task)
 		{
 			if (event->kind == APP_TIMER)
-				event->kind = APP_ARRIVAL;
+				event->kind = APP_TIMER_ARRIVAL;
 		}
 	}
-	if (!app->open_loop && !has_event(app, APP_DONE))
+}
+
+/* Makes up marks for a file that has none. */
+static void assume_marks(struct app *app)
+{
+	if (has_arrivals(app) || has_event(app, APP_DONE))
+		return;
+	if (app->timers.len)
+		count_timers(app);
+	else
 		count_passes(&app->tasks.at[0]);
 }
 
@@ -178,15 +190,17 @@ static struct error *read_unit(struct app *app, json_object *section)
 				 loop);
 	app->unit = json_object_get_string(json_object_object_get(section, "unit"));
 	app->traced_per_s = per_s > 0 && per_s < 1e12 ? per_s : 0;
-	app->open_loop = loop ? strcmp(loop, "open") == 0 : has_event(app, APP_ARRIVAL);
 	if (!app->unit)
-		assume_unit(app);
-	if (!has_event(app, app->open_loop ? APP_ARRIVAL : APP_DONE))
-		return error_new("no task has a \"%s\" event, so there is nothing to count",
-				 app->open_loop ? "timer_arrival" : "done");
+		assume_marks(app);
+	app->open_loop = loop ? strcmp(loop, "open") == 0 : has_arrivals(app);
+	app->unit = app->unit ?: app->open_loop ? "arrivals" : "loops";
+	if (app->open_loop ? !has_arrivals(app) : !has_event(app, APP_DONE))
+		return error_new("no task has a %s event, so there is nothing to count",
+				 app->open_loop ? "\"timer_arrival\" or \"sleep_arrival\""
+						: "\"done\"");
 	app->has_latency = app->open_loop;
 	/* People write timers for periodic work; emit says whether its own are. */
-	app->periodic = !section;
+	app->periodic = !section && app->timers.len;
 	TRY(read_flag(section, "latency", &app->has_latency));
 	TRY(read_flag(section, "periodic", &app->periodic));
 	app->periodic &= app->open_loop;

@@ -17,7 +17,8 @@ enum app_event_kind {
 	/* The rest are waits: each ends the thread's part in the unit that it holds. */
 	APP_WAIT,    /* for a post */
 	APP_SUSPEND, /* for a signal or a broadcast */
-	APP_ARRIVAL,
+	APP_TIMER_ARRIVAL,
+	APP_SLEEP_ARRIVAL,
 	APP_TIMER,
 	APP_SLEEP,
 	APP_BLOCK,
@@ -101,14 +102,19 @@ static inline bool app_event_receives(const struct app_event *event)
 	return event->kind == APP_WAIT || event->kind == APP_SUSPEND;
 }
 
+static inline bool app_event_arrives(const struct app_event *event)
+{
+	return event->kind == APP_TIMER_ARRIVAL || event->kind == APP_SLEEP_ARRIVAL;
+}
+
 static inline bool app_event_is_timer(const struct app_event *event)
 {
-	return event->kind == APP_ARRIVAL || event->kind == APP_TIMER;
+	return event->kind == APP_TIMER_ARRIVAL || event->kind == APP_TIMER;
 }
 
 static inline bool app_event_paces(const struct app_event *event)
 {
-	return app_event_is_timer(event) || event->kind == APP_SLEEP;
+	return event->kind >= APP_TIMER_ARRIVAL && event->kind <= APP_SLEEP;
 }
 
 /* Visits every event of a task. `break` leaves only the phase. */

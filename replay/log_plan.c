@@ -223,7 +223,7 @@ static struct error *plan_task(struct planner *planner)
 	app_each_event(event, task)
 	{
 		plan->follows_units |= planner->app->open_loop &&
-				       (event->kind == APP_ARRIVAL || app_event_sends(event) ||
+				       (app_event_arrives(event) || app_event_sends(event) ||
 					app_event_receives(event));
 	}
 	vec_each(phase, &task->phases) {

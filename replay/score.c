@@ -118,7 +118,7 @@ static bool makes_units(const struct log_plan *plan, const struct app_task *task
 {
 	app_each_event(event, task)
 	{
-		if (event->kind == (plan->app->open_loop ? APP_ARRIVAL : APP_DONE))
+		if (plan->app->open_loop ? app_event_arrives(event) : event->kind == APP_DONE)
 			return true;
 	}
 	return false;

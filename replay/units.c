@@ -44,10 +44,17 @@ static void begin_holding(struct follower *follower, struct thread_walk *walk)
 		 (struct holding){ .end_us = NEVER_US, .unit = NONE, .sender = NONE });
 }
 
+static void hold_arrival(struct follower *follower, struct thread_walk *walk, int64_t due_us)
+{
+	follower->holdings.at[walk->holding].unit = add_unit(follower, walk, due_us, due_us);
+}
+
 static void follow_step(struct follower *follower, struct thread_walk *walk,
-			const struct app_event *event, const struct log_line *line,
+			const struct plan_step *step, const struct log_line *line,
 			int64_t previous_end_us)
 {
+	const struct app_event *event = step->event;
+
 	if (app_event_waits(event)) {
 		follower->holdings.at[walk->holding].end_us = previous_end_us;
 		begin_holding(follower, walk);
@@ -64,10 +71,12 @@ static void follow_step(struct follower *follower, struct thread_walk *walk,
 		int64_t due_us = line->start_us + line->slack_us;
 
 		*last_due_us = MAX(*last_due_us, due_us);
-		if (event->kind == APP_ARRIVAL)
-			follower->holdings.at[walk->holding].unit =
-				add_unit(follower, walk, due_us, due_us);
+		if (event->kind == APP_TIMER_ARRIVAL)
+			hold_arrival(follower, walk, due_us);
 	}
+	/* As with a timer, the wait for a CPU after the sleep is part of the latency. */
+	if (event->kind == APP_SLEEP_ARRIVAL)
+		hold_arrival(follower, walk, line->start_us + step->duration_us);
 }
 
 static void follow_thread(struct follower *follower, struct thread_walk *walk,
@@ -80,15 +89,15 @@ static void follow_thread(struct follower *follower, struct thread_walk *walk,
 	begin_holding(follower, walk);
 	for (size_t i = 0; i < log->len && (segment = plan_next(&walk->cursor)); i++) {
 		for (uint32_t step = 0; step < segment->steps; step++)
-			follow_step(follower, walk, steps[segment->first_step + step].event,
-				    &log->at[i], now_us);
+			follow_step(follower, walk, &steps[segment->first_step + step], &log->at[i],
+				    now_us);
 		now_us = log->at[i].end_us;
 	}
 	/* A thread that has not ended did reach the first step of its next segment. */
 	unlogged = walk->cursor;
 	segment = plan_next(&unlogged);
 	if (segment)
-		follow_step(follower, walk, steps[segment->first_step].event,
+		follow_step(follower, walk, &steps[segment->first_step],
 			    &(struct log_line){ now_us, NEVER_US, 0 }, now_us);
 	else
 		follower->holdings.at[walk->holding].end_us = now_us;
@@ -112,7 +121,7 @@ static void add_unplayed(struct follower *follower, struct thread_walk *walk, in
 			continue;
 		due_us = timer_due(follower, walk, step->event->resource);
 		*due_us = (*due_us ?: first_us) + step->duration_us;
-		if (step->event->kind == APP_ARRIVAL)
+		if (step->event->kind == APP_TIMER_ARRIVAL)
 			add_unit(follower, walk, *due_us, NEVER_US);
 		if (step->duration_us && *due_us < until_us)
 			without_timer = 0;
