@@ -34,7 +34,8 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_NO_PLAYER] = "install rt-app, or name it with --rt-app",
 
 	[ERROR_NOT_JSON] = "write an rt-app file with 'wlsynth emit'",
-	[ERROR_NOT_A_RESULT] = "compare two traces, or two files from 'wlsynth run --json'",
+	[ERROR_NOT_A_RESULT] =
+		"results come from 'wlsynth run --json'; traces are compared with traces, without --html or --max-regression",
 	[ERROR_WRONG_PLAYER] = "name another with --rt-app, or emit with --dialect 1.0",
 	[ERROR_NO_ARRIVALS] = "leave out --load",
 	[ERROR_REPLAY_TOO_SHORT] = "give a shorter -d or --warm-up, or let its tasks loop",

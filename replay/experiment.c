@@ -109,10 +109,12 @@ static struct error *play_round(struct runner *runner, size_t index)
 	const struct experiment *experiment = runner->experiment;
 	const struct setting *setting = &experiment->settings.at[index];
 	struct process before = { 0 }, beside = { 0 }, after = { 0 };
+	AUTO_VEC index_vec inherited = { 0 };
 	struct error *error, *after_error;
 
 	if (*experiment->stop)
 		return error_new("interrupted");
+	process_list_children(&inherited);
 	error = run_command(experiment, setting->before, 0, &before);
 	if (!before.ended)
 		process_end(&before, COMMAND_PATIENCE_NS);
@@ -123,6 +125,7 @@ static struct error *play_round(struct runner *runner, size_t index)
 	after_error = run_command(experiment, setting->after, MAX(*experiment->stop, 1), &after);
 	process_end(&after, COMMAND_PATIENCE_NS);
 	process_end(&before, COMMAND_PATIENCE_NS);
+	process_end_orphans(&inherited, COMMAND_PATIENCE_NS);
 	if (error && after_error) {
 		notify(experiment->notifier, NOTICE_WARNING, "%s", after_error->message);
 		error_free(after_error);

@@ -32,12 +32,17 @@ static size_t bom_size(const char *text)
 	return strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0 ? strlen(UTF8_BOM) : 0;
 }
 
+static bool is_utf16(const char *text)
+{
+	return strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
+}
+
 static struct error *explain(const char *text, size_t size, size_t offset, const char *name,
 			     const char *fault)
 {
 	size_t line = 1;
 
-	if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+	if (is_utf16(text))
 		return error_new("%s is in UTF-16; save it as UTF-8", name);
 	if (strlen(text) < size)
 		return error_coded(ERROR_NOT_JSON, "%s is not a text file", name);
@@ -110,5 +115,5 @@ bool json_file_recognise(const char *path)
 	fclose(file);
 	for (first = head + bom_size(head); isspace((unsigned char)*first);)
 		first++;
-	return *first == '{' || *first == '/';
+	return *first == '{' || *first == '/' || is_utf16(head);
 }

@@ -8,10 +8,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/memory.h"
+#include "core/file.h"
 
 #define GROUP_POLL_NS (5 * NS_PER_MS)
 #define KILL_PATIENCE_NS (10 * NS_PER_S)
+
+enum {
+	MOST_GENERATIONS = 32
+};
 
 /* Returns only on failure. Never setsid(): autogroup would give the child a CPU share of its own.
  */
@@ -127,6 +131,34 @@ void process_end(struct process *process, int64_t patience_ns)
 	if (patience_ns)
 		signal_and_wait(process, SIGTERM, patience_ns);
 	signal_and_wait(process, SIGKILL, KILL_PATIENCE_NS);
+}
+
+void process_list_children(index_vec *pids)
+{
+	AUTO_FREE char *list = file_read_text("/proc/thread-self/children");
+	long pid;
+
+	for (char *rest = list; rest && (pid = strtol(rest, &rest, 10)) > 0;)
+		vec_push(pids, pid);
+}
+
+void process_end_orphans(const index_vec *spared, int64_t patience_ns)
+{
+	/* An orphan's end hands on its own children. */
+	for (int generation = 0; generation < MOST_GENERATIONS; generation++) {
+		AUTO_VEC index_vec pids = { 0 };
+		bool found = false;
+
+		process_list_children(&pids);
+		vec_each(pid, &pids) {
+			if (indices_hold(spared, *pid))
+				continue;
+			process_end(&(struct process){ .pid = (pid_t)*pid }, patience_ns);
+			found = true;
+		}
+		if (!found)
+			return;
+	}
 }
 
 char *process_describe_end(const struct process *process)

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "core/error.h"
+#include "core/memory.h"
 
 struct process_options {
 	char *const *argv;
@@ -37,6 +38,12 @@ bool process_is_alive(struct process *process);
 
 /* Ends it and its own group: by SIGTERM, and by SIGKILL once patience_ns has passed. */
 void process_end(struct process *process, int64_t patience_ns);
+
+/* Appends this thread's children. Orphans of a process with its own group are among them. */
+void process_list_children(index_vec *pids);
+
+/* Ends each child but those spared, and so the descendants that left their process group. */
+void process_end_orphans(const index_vec *spared, int64_t patience_ns);
 
 /* "exited with status 1" or "was killed by signal 9". The caller frees it. */
 char *process_describe_end(const struct process *process);

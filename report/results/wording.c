@@ -130,7 +130,7 @@ const char *wording_metric(enum metric metric)
 static void append_ratio(struct phrase *phrase, double multiple)
 {
 	if (multiple >= 10)
-		append(phrase, "x%.3g", multiple);
+		append(phrase, "x%.0f", multiple);
 	else
 		append(phrase, "%+.1f%%", 100 * (multiple - 1));
 }
