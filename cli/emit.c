@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cli/record.h"
 #include "cli/target.h"
 #include "cli/terminal.h"
-#include "cli/tune.h"
 #include "emit/caveats.h"
+#include "emit/dialects.h"
 
-/* Leaves a margin within the 90 seconds that --tune promises. */
-static const int64_t TUNING_NS = 80 * NS_PER_S;
-
-struct emit_options {
-	bool tune, limits_size;
+struct emit_arguments {
+	bool limits_size;
 	const char *output;
 	struct span span;
 	struct target_wishes wishes;
-	struct plan_options plan;
+	struct emit_options emit;
 };
 
 enum {
@@ -64,14 +60,14 @@ static struct error *parse_duration(const char *text, int32_t *seconds)
 	return NULL;
 }
 
-static struct error *parse_calibration(const char *text, struct emit_options *options)
+static struct error *parse_calibration(const char *text, struct emit_arguments *options)
 {
 	bool names_cpu = strncmp(text, "CPU", 3) == 0;
 	struct error *error;
 	int64_t number;
 
 	options->wishes.auto_calibration = strcmp(text, "auto") == 0;
-	options->plan.settings.calibration = (struct calibration){ 0 };
+	options->emit.settings.calibration = (struct calibration){ 0 };
 	if (options->wishes.auto_calibration)
 		return NULL;
 	error = parse_integer("", names_cpu ? text + 3 : text, !names_cpu, 1000000, &number);
@@ -82,26 +78,22 @@ static struct error *parse_calibration(const char *text, struct emit_options *op
 			text);
 	}
 	if (names_cpu)
-		options->plan.settings.calibration.cpu = number;
+		options->emit.settings.calibration.cpu = number;
 	else
-		options->plan.settings.calibration.ns_per_loop = number;
+		options->emit.settings.calibration.ns_per_loop = number;
 	return NULL;
 }
 
-static struct error *parse_dialect(const char *text, struct emit_options *options)
+static struct error *parse_dialect(const char *text, struct emit_arguments *options)
 {
-	options->wishes.auto_dialect = strcmp(text, "auto") == 0;
-	for (enum dialect dialect = DIALECT_1_0; dialect <= DIALECT_UPSTREAM; dialect++) {
-		if (options->wishes.auto_dialect || strcmp(text, dialect_name(dialect)) == 0) {
-			options->plan.settings.dialect = dialect;
-			return NULL;
-		}
-	}
+	options->emit.settings.dialect = dialect_named(text);
+	if (options->emit.settings.dialect || strcmp(text, "auto") == 0)
+		return NULL;
 	return error_new("--dialect takes auto, 1.0 or upstream, not '%s'", text);
 }
 
 /* A group's name may have an '=' of its own. */
-static struct error *parse_threads(const char *text, struct plan_options *plan)
+static struct error *parse_threads(const char *text, struct emit_options *emit)
 {
 	const char *equals = strrchr(text, '=');
 	struct thread_count count = { 0 };
@@ -112,20 +104,20 @@ static struct error *parse_threads(const char *text, struct plan_options *plan)
 	TRY(parse_integer("--threads", equals + 1, 1, 100000, &threads));
 	snprintf(count.group, sizeof(count.group), "%.*s", (int)(equals - text), text);
 	count.threads = threads;
-	vec_push(&plan->thread_counts, count);
+	vec_push(&emit->thread_counts, count);
 	return NULL;
 }
 
 static struct error *handle_option(void *context, int key, const char *value)
 {
-	struct emit_options *options = context;
+	struct emit_arguments *options = context;
 
 	switch (key) {
 	case 'o':
 		options->output = value;
 		return NULL;
 	case OPT_DURATION:
-		return parse_duration(value, &options->plan.settings.duration_s);
+		return parse_duration(value, &options->emit.settings.duration_s);
 	case OPT_CALIBRATION:
 		return parse_calibration(value, options);
 	case OPT_DIALECT:
@@ -134,72 +126,63 @@ static struct error *handle_option(void *context, int key, const char *value)
 		options->wishes.program = value;
 		return NULL;
 	case OPT_EXACT:
-		options->plan.exact = true;
+		options->emit.exact = true;
 		return NULL;
 	case OPT_TUNE:
-		options->tune = options->wishes.plays_here = options->plan.leave_room = true;
+		options->wishes.tune = options->wishes.plays_here = true;
 		return NULL;
 	case OPT_MAX_SIZE:
 		options->limits_size = true;
-		return parse_size("--max-size", value, &options->plan.max_size);
+		return parse_size("--max-size", value, &options->emit.max_size);
 	case OPT_SCALE_WORK:
-		return parse_real("--scale-work", value, 0.001, 1000, &options->plan.scale_work);
+		return parse_real("--scale-work", value, 0.001, 1000, &options->emit.scale_work);
 	case OPT_SCALE_RATE:
-		return parse_real("--scale-rate", value, 0.001, 1000, &options->plan.scale_rate);
+		return parse_real("--scale-rate", value, 0.001, 1000, &options->emit.scale_rate);
 	case OPT_THREADS:
-		return parse_threads(value, &options->plan);
+		return parse_threads(value, &options->emit);
 	case OPT_KEEP_AFFINITY:
-		options->plan.settings.keep_affinity = true;
+		options->emit.settings.keep_affinity = true;
 		return NULL;
 	case OPT_ANONYMIZE:
-		options->plan.settings.anonymize = true;
+		options->emit.settings.anonymize = true;
 		return NULL;
 	default:
 		return parse_span_option(key, value, &options->span);
 	}
 }
 
-static struct error *emit(const char *path, struct emit_options *options)
+static struct error *emit_file(const char *path, struct emit_arguments *options)
 {
 	CLEANUP(workload_deinit) struct workload workload = { 0 };
-	CLEANUP(plan_deinit) struct plan plan = { 0 };
-	CLEANUP(script_deinit) struct script script = { 0 };
+	CLEANUP(emitted_deinit) struct emitted emitted = { 0 };
 	CLEANUP(output_deinit) struct output output = { 0 };
-	struct tester tester = { target_program(&options->wishes), record_command,
-				 &workload.grouping, &terminal };
-	int64_t deadline_ns = monotonic_ns() + TUNING_NS;
 
 	TRY(output_check(options->output, path));
 	TRY(workload_open(&workload, path, options->span, &terminal));
 	TRY(workload_expect_activity(&workload));
-	if (options->tune)
-		TRY(check_can_record());
-	TRY(settle_target(&options->wishes, &workload, &options->plan, &terminal));
-	TRY(plan_init(&plan, &workload, &options->plan));
-	if (options->tune)
-		TRY(tune_plan(&plan, &workload, &tester, deadline_ns));
-	finish_plan(&plan, &script, &terminal);
+	TRY(settle_target(&options->wishes, &workload, &options->emit, &terminal));
+	TRY(emit(&emitted, &workload, &options->emit));
+	notify_caveats(&emitted, &workload, &options->emit, &terminal);
 	TRY(output_open(&output, options->output));
-	write_rtapp_file(output.stream, &script, &workload.grouping, &options->plan.settings);
+	fputs(emitted.text, output.stream);
 	return output_commit(&output);
 }
 
 static enum exit_status run(int argc, char **argv)
 {
-	struct emit_options options = { .span = WHOLE_TRACE,
-					.wishes = { .auto_dialect = true,
-						    .auto_calibration = true },
-					.plan = plan_defaults() };
+	struct emit_arguments options = { .span = WHOLE_TRACE,
+					  .wishes = { .auto_calibration = true },
+					  .emit = emit_defaults() };
 	struct error *error = options_parse(argc, argv, "o:", long_options, handle_option, &options)
 				      ?: options_expect_operands(argc, argv, 1, 1, "a trace");
 	enum exit_status status;
 
-	if (!error && options.plan.exact && options.limits_size)
+	if (!error && options.emit.exact && options.limits_size)
 		error = error_new(
 			"--exact writes every event, whatever --max-size; shorten it with --from and --to");
 	status = error ? terminal_usage(&emit_command, error)
-		       : terminal_finish(emit(argv[optind], &options));
-	vec_free(&options.plan.thread_counts);
+		       : terminal_finish(emit_file(argv[optind], &options));
+	vec_free(&options.emit.thread_counts);
 	return status;
 }
 
@@ -218,12 +201,12 @@ const struct command emit_command = {
 		"  --dialect NAME         1.0 (Debian's rt-app), upstream, or auto: the installed one\n"
 		"  --calibration HOW      auto: time the installed rt-app, if this is the traced CPU\n"
 		"                         model; N: nanoseconds a loop; CPUn: rt-app times itself\n"
-		"  --rt-app PATH          the rt-app that 'auto' looks at and --tune runs\n"
+		"  --rt-app PATH          the rt-app that 'auto' and --tune look at\n"
 		"\n"
 		"Fidelity:\n"
 		"  --max-size BYTES       keep the file within this size (default: 64000)\n"
 		"  --exact                follow the trace event for event, once, at any size\n"
-		"  --tune                 replay and correct, for up to 90 s; needs the right to trace\n"
+		"  --tune                 time this machine's rt-app, and correct the work for it\n"
 		"\n"
 		"What-ifs:\n"
 		"  --scale-work X         multiply every burst of CPU work by X\n"

@@ -2,9 +2,18 @@
 #include "cli/target.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "core/machine.h"
+#include "emit/dialects.h"
+#include "emit/rtapp/global.h"
 #include "replay/rtapp_program.h"
+#include "sim/costs.h"
+
+/* Of the sleep by which a block's cost is timed. */
+enum {
+	TIMED_SLEEP_US = 450
+};
 
 static bool is_this_cpu(const struct machine *traced)
 {
@@ -14,37 +23,80 @@ static bool is_this_cpu(const struct machine *traced)
 	return *here.cpu_model && strcmp(here.cpu_model, traced->cpu_model) == 0;
 }
 
-struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
-			    struct plan_options *options, const struct notifier *notifier)
+static json_object *probe_section(const struct dialect *dialect)
 {
-	enum dialect installed = DIALECT_1_0;
-	double busy_cpus = ratio(workload->summary.run_ns, span_length(workload->summary.span));
-	struct error *error;
-	bool found;
+	return global_section(dialect, &(struct calibration){ .ns_per_loop = 1 }, -1);
+}
 
-	if (!options->settings.duration_s)
-		options->settings.duration_s = whole_seconds(span_length(workload->summary.span));
-	if (!wishes->auto_dialect && !wishes->auto_calibration)
+static struct error *find_dialect(const char *program, const struct dialect **dialect)
+{
+	CLEANUP(json_release) json_object *global = probe_section(dialect_for_rtapp(true));
+	bool takes_batch = false;
+	struct error *error = rtapp_accepts(&(struct rtapp_probe){ program, global }, &takes_batch);
+
+	*dialect = dialect_for_rtapp(takes_batch);
+	return error;
+}
+
+/* A calibration that was given stays, and the file's amounts of work make up for it. */
+static struct error *time_rtapp(const char *program, const struct dialect *installed,
+				double busy_cpus, struct emit_options *options)
+{
+	CLEANUP(json_release) json_object *global = probe_section(installed);
+	const struct rtapp_probe probe = { program, global };
+	const int64_t gap_ns = TIMED_SLEEP_US * NS_PER_US + TIMER_SLACK_NS;
+	struct calibration *calibration = &options->settings.calibration;
+	double sleep_ns = 0;
+
+	TRY(rtapp_time_loop(&probe, busy_cpus, &calibration->true_ns_per_loop));
+	TRY(rtapp_time_sleep(&probe, TIMED_SLEEP_US, &sleep_ns));
+	calibration->ns_per_loop =
+		calibration->ns_per_loop ?: MAX(lround(calibration->true_ns_per_loop), 1);
+	options->cost_scale = CLAMP(
+		ON_CPU_SHARE * sleep_ns /
+			block_cost_ns(&(struct host){ .cost_scale = 1, .idle_ns = gap_ns }, gap_ns),
+		0.1, 10);
+	return NULL;
+}
+
+struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
+			    struct emit_options *options, const struct notifier *notifier)
+{
+	struct file_settings *settings = &options->settings;
+	double busy_cpus = ratio(workload->summary.run_ns, span_length(workload->summary.span));
+	bool wants_timing = wishes->auto_calibration || wishes->tune, found;
+	const struct dialect *installed;
+	struct error *error;
+
+	if (wishes->tune && !wishes->auto_calibration && !settings->calibration.ns_per_loop)
+		return error_new(
+			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");
+	settings->duration_s =
+		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
+	if (settings->dialect && !wants_timing)
 		return NULL;
-	error = rtapp_find_dialect(target_program(wishes), &installed);
+	error = find_dialect(target_program(wishes), &installed);
 	found = !error;
 	if (error && (wishes->program || wishes->plays_here || error->errnum != ENOENT))
 		return error;
 	error_free(error);
-	if (wishes->auto_dialect)
-		options->settings.dialect = installed;
-	if (!wishes->auto_calibration)
+	settings->dialect = settings->dialect ?: installed;
+	if (!wants_timing)
 		return NULL;
-	if (found && (wishes->plays_here || is_this_cpu(&workload->trace.machine))) {
-		notify(notifier, NOTICE_PROGRESS, "timing rt-app");
-		error = rtapp_calibrate(target_program(wishes), busy_cpus,
-					&options->settings.calibration)
-				?: rtapp_time_costs(target_program(wishes), &options->cost_scale);
-		notify(notifier, NOTICE_PROGRESS, "%s", "");
-		return error;
+	if (!found || !(wishes->plays_here || is_this_cpu(&workload->trace.machine))) {
+		notify(notifier, NOTICE_NOTE,
+		       "%s, so rt-app will time itself at every start; to do the same work in each run, as comparing kernels needs, pass the pLoad that it prints to --calibration",
+		       found ? "this machine lacks the traced CPU model"
+			     : "rt-app is not installed");
+		return NULL;
 	}
-	notify(notifier, NOTICE_NOTE,
-	       "%s, so rt-app will time itself at every start; to do the same work in each run, as comparing kernels needs, pass the pLoad that it prints to --calibration",
-	       found ? "this machine lacks the traced CPU model" : "rt-app is not installed");
-	return NULL;
+	notify(notifier, NOTICE_PROGRESS, "timing rt-app");
+	error = time_rtapp(target_program(wishes), installed, busy_cpus, options);
+	notify(notifier, NOTICE_PROGRESS, "%s", "");
+	if (!error && wishes->tune)
+		notify(notifier, NOTICE_NOTE,
+		       "tuned for %s: its loop takes %.1f ns here, and the work is corrected from a calibration of %d",
+		       target_program(wishes), settings->calibration.true_ns_per_loop,
+		       settings->calibration.ns_per_loop);
+	return error;
 }

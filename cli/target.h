@@ -2,11 +2,12 @@
 /* Settles what a file is written for, from the user's wishes and the installed rt-app. */
 #pragma once
 
-#include "emit/plan.h"
+#include "emit/emit.h"
 
 struct target_wishes {
 	const char *program; /* NULL for the rt-app on the PATH, which need not exist */
-	bool auto_dialect, auto_calibration;
+	bool auto_calibration;
+	bool tune;	 /* it is timed even if the calibration is given */
 	bool plays_here; /* rt-app must exist, and is timed whatever CPU was traced */
 };
 
@@ -17,4 +18,4 @@ static inline const char *target_program(const struct target_wishes *wishes)
 
 /* Fills in the duration, the dialect and the calibration where they are left to be found out. */
 struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
-			    struct plan_options *options, const struct notifier *notifier);
+			    struct emit_options *options, const struct notifier *notifier);

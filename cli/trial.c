@@ -7,6 +7,7 @@
 
 #include "core/file.h"
 #include "core/json.h"
+#include "emit/rtapp/names.h"
 #include "replay/rtapp_program.h"
 
 /* What rt-app may take beyond its duration: to start and end, to parse, and to time itself. */
@@ -89,7 +90,7 @@ static struct error *observe_trace(const struct tester *tester, int fd, int64_t 
 	TRY(workload_analyse(&replay,
 			     (struct span){ start_ns, start_ns + length_ns - 2 * NS_PER_MS },
 			     tester->notifier));
-	observe_replay(observation, &replay, tester->original);
+	observe_replay(observation, &replay, tester->original, group_of_task_name);
 	return NULL;
 }
 
@@ -119,26 +120,15 @@ struct error *try_file(const struct tester *tester, const char *path, int64_t fa
 	return observe_trace(tester, trace_fd, timing.length_ns, observation);
 }
 
-struct error *try_script(const struct tester *tester, const struct script *script,
-			 const struct file_settings *settings, struct observation *observation)
+struct error *try_text(const struct tester *tester, const char *text,
+		       struct observation *observation)
 {
 	AUTO_FREE char *path = NULL;
-	struct error *error = NULL;
-	FILE *file;
-	int fd;
+	CLEANUP(close_fd) int fd = -1;
 
 	*observation = (struct observation){ 0 };
 	TRY(file_temporary(&fd));
+	TRY(file_write_temporary(fd, text, strlen(text)));
 	path = inherited_path(fd);
-	file = fdopen(fd, "w");
-	if (!file) {
-		close(fd);
-		return error_new("cannot write a temporary file: out of memory");
-	}
-	write_rtapp_file(file, script, tester->original, settings);
-	if (fflush(file) != 0)
-		error = error_new("cannot write a temporary file: %s; set TMPDIR", strerror(errno));
-	error = error ?: try_file(tester, path, 0, observation);
-	fclose(file);
-	return error;
+	return try_file(tester, path, 0, observation);
 }

@@ -2,10 +2,9 @@
 /* Runs an rt-app file under the tracer, and observes what its threads did. */
 #pragma once
 
-#include "emit/plan.h"
 #include "model/metrics/observation.h"
 
-/* A command to trace. Tracing is handed in from outside, so that this library needs no BPF. */
+/* A command to trace. Tracing is handed in from outside, since a build may lack BPF. */
 struct recording {
 	char *const *command;
 	int64_t limit_ns;
@@ -26,6 +25,6 @@ struct tester {
 struct error *try_file(const struct tester *tester, const char *path, int64_t fallback_ns,
 		       struct observation *observation);
 
-/* The same for a script from plan_assemble(). */
-struct error *try_script(const struct tester *tester, const struct script *script,
-			 const struct file_settings *settings, struct observation *observation);
+/* The same for a file's text. */
+struct error *try_text(const struct tester *tester, const char *text,
+		       struct observation *observation);

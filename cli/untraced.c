@@ -1,26 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* With -DWLSYNTH_BPF=OFF, this stands in for all that needs the tracer. */
-#include "cli/record.h"
 #include "cli/terminal.h"
 
 #define NEEDS_BPF "needs a wlsynth built with BPF, and this one has -DWLSYNTH_BPF=OFF"
-
-struct error *check_can_record(void)
-{
-	return error_new("tracing " NEEDS_BPF "; trace with another, or use 'wlsynth import'");
-}
-
-struct error *record_command(struct recording *recording)
-{
-	(void)recording;
-	return check_can_record();
-}
 
 static enum exit_status refuse(int argc, char **argv)
 {
 	(void)argc;
 	(void)argv;
-	return terminal_finish(check_can_record());
+	return terminal_finish(
+		error_new("tracing " NEEDS_BPF "; trace with another, or use 'wlsynth import'"));
 }
 
 #define ABSENT(verb)                                                                               \

@@ -34,17 +34,16 @@ static struct error *handle_option(void *context, int key, const char *value)
 static struct error *try_default(const struct tester *tester, struct workload *workload,
 				 struct observation *replay)
 {
-	struct target_wishes wishes = { tester->program, .auto_dialect = true,
-					.auto_calibration = true, .plays_here = true };
-	struct plan_options options = plan_defaults();
-	CLEANUP(plan_deinit) struct plan plan = { 0 };
-	CLEANUP(script_deinit) struct script script = { 0 };
+	struct target_wishes wishes = { tester->program, .auto_calibration = true,
+					.plays_here = true };
+	struct emit_options options = emit_defaults();
+	CLEANUP(emitted_deinit) struct emitted emitted = { 0 };
 
 	TRY(settle_target(&wishes, workload, &options, &terminal));
-	TRY(plan_init(&plan, workload, &options));
-	finish_plan(&plan, &script, &terminal);
+	TRY(emit(&emitted, workload, &options));
+	notify_caveats(&emitted, workload, &options, &terminal);
 	notify(&terminal, NOTICE_PROGRESS, "replaying for %d s", options.settings.duration_s);
-	return try_script(tester, &script, &options.settings, replay);
+	return try_text(tester, emitted.text, replay);
 }
 
 static struct error *verify(const char *path, const char *app, const struct verify_options *options,

@@ -71,6 +71,16 @@ void json_print_by_rows(FILE *out, json_object *object)
 	fputc('\n', out);
 }
 
+json_object *json_on_one_line(json_object *value)
+{
+	json_object *line = json_object_new_boolean(true);
+
+	json_object_set_serializer(line, json_object_userdata_to_json_string,
+				   must_strdup(json_compact(value)), json_object_free_userdata);
+	json_object_put(value);
+	return line;
+}
+
 void json_release(json_object **value)
 {
 	json_object_put(*value);

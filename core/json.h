@@ -19,6 +19,9 @@ json_object *json_add_array(json_object *parent, const char *key);
 /* On one line, without spaces. The text belongs to the value. */
 const char *json_compact(json_object *value);
 
+/* Takes over the value, and gives one that is printed as json_compact() has it, at any depth. */
+json_object *json_on_one_line(json_object *value);
+
 /* Prints it indented, with a line for each member and each element. */
 void json_print_by_rows(FILE *out, json_object *object);
 

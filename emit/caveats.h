@@ -2,7 +2,8 @@
 /* What a user should know about a replay before trusting it. */
 #pragma once
 
-#include "emit/plan.h"
+#include "emit/emit.h"
 
-/* Assembles the script, and tells what it does not represent and what running it takes. */
-void finish_plan(const struct plan *plan, struct script *script, const struct notifier *notifier);
+/* Tells what the file does not represent, and what playing it takes. */
+void notify_caveats(const struct emitted *emitted, const struct workload *workload,
+		    const struct emit_options *options, const struct notifier *notifier);

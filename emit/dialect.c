@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/dialect.h"
 
-const char *dialect_name(enum dialect dialect)
-{
-	return dialect == DIALECT_UPSTREAM ? "upstream" : "1.0";
-}
-
-struct sched_params dialect_sched(enum dialect dialect, const struct sched_params *traced)
+struct sched_params dialect_sched(const struct dialect *dialect, const struct sched_params *traced)
 {
 	struct sched_params sched = *traced;
 	bool newer = sched.policy == POLICY_BATCH || sched.policy == POLICY_IDLE;
@@ -16,7 +11,7 @@ struct sched_params dialect_sched(enum dialect dialect, const struct sched_param
 
 	if (sched.policy == POLICY_DEADLINE ? !valid_deadline
 					    : !policy_is_realtime(sched.policy) &&
-						      !(newer && dialect == DIALECT_UPSTREAM)) {
+						      !(newer && dialect->has_batch_and_idle)) {
 		sched.policy = POLICY_OTHER;
 		sched.priority = traced->policy == POLICY_IDLE ? 19 : traced->priority;
 		sched.deadline_ns = sched.period_ns = 0;
@@ -26,15 +21,10 @@ struct sched_params dialect_sched(enum dialect dialect, const struct sched_param
 		sched.priority = CLAMP(sched.priority, 1, 99);
 	else
 		sched.priority = CLAMP(sched.priority, -20, 19);
-	if (dialect == DIALECT_1_0 || sched.util_min > sched.util_max ||
+	if (!dialect->has_clamps || sched.util_min > sched.util_max ||
 	    sched.util_max > CAPACITY_FULL) {
 		sched.util_min = 0;
 		sched.util_max = CAPACITY_FULL;
 	}
 	return sched;
-}
-
-bool sched_needs_root(const struct sched_params *sched)
-{
-	return policy_is_realtime(sched->policy) || sched->priority < 0;
 }

@@ -1,25 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What each version of rt-app can run. */
+/* A dialect is what one player can run: a row of capabilities, and a writer. */
 #pragma once
 
 #include "model/program/program.h"
 
-enum dialect {
-	DIALECT_1_0,
-	DIALECT_UPSTREAM,
-};
-
-const char *dialect_name(enum dialect dialect);
-
-/* How rt-app is to turn microseconds of `run` into turns of its loop. */
+/* How the player is to turn microseconds of work into turns of its loop. */
 struct calibration {
-	int32_t ns_per_loop; /* 0: rt-app times itself on `cpu` */
+	int32_t ns_per_loop; /* 0: it times itself on `cpu` */
 	uint32_t cpu;
 	double true_ns_per_loop; /* if it was measured, or 0 */
 };
 
-/* The nearest parameters that the dialect has. */
-struct sched_params dialect_sched(enum dialect dialect, const struct sched_params *traced);
+struct file_settings {
+	const struct dialect *dialect;
+	struct calibration calibration;
+	int32_t duration_s; /* -1 for ever */
+	bool keep_affinity;
+	bool anonymize;
+};
 
-/* Whether setting them takes root, or CAP_SYS_NICE. */
-bool sched_needs_root(const struct sched_params *sched);
+struct dialect {
+	const char *name;
+	bool has_queues;
+	bool has_batch_and_idle; /* the policies */
+	bool has_clamps;
+	bool numbers_threads;	     /* it appends "-INDEX" to their names */
+	bool opens_logs;	     /* one for each thread, even with logging off */
+	bool hangs_on_shared_signal; /* at its end, if two threads wait for one */
+
+	/* The text of a lowered program, or NULL if it is too long. The caller frees it. */
+	char *(*write)(const struct program *program, const struct file_settings *settings);
+};
+
+/* The nearest parameters that the dialect has. */
+struct sched_params dialect_sched(const struct dialect *dialect, const struct sched_params *traced);

@@ -60,7 +60,7 @@ emit)
 		'--calibration=[nanoseconds a loop]:calibration:(auto CPU0)' \
 		'--max-size=[keep the file within this size]:bytes' \
 		'--exact[follow the trace event for event]' \
-		'--tune[replay and correct]' \
+		'--tune[time rt-app here and correct the work]' \
 		'--scale-work=[multiply CPU work]:factor' \
 		'--scale-rate=[multiply the rate of timers and arrivals]:factor' \
 		"*--threads=[set a group's size]:GROUP=N" \

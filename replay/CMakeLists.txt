@@ -1,2 +1,2 @@
 add_folder_library(replay)
-target_link_libraries(replay PUBLIC core emit)
+target_link_libraries(replay PUBLIC core)

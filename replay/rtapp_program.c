@@ -10,9 +10,8 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/memory.h"
 #include "core/statistics.h"
-#include "emit/lower/costs.h"
-#include "emit/rtapp/global.h"
 
 enum {
 	EXIT_INVALID_CONFIG = 2,
@@ -67,12 +66,12 @@ static struct error *run_quietly(const char *program, char *path, struct outcome
 
 /* A trial load. At the calibration that it is given, a microsecond of `run` is 1,000 loops. */
 struct load {
-	enum dialect dialect;
 	int32_t threads, times;
 	int32_t run, sleep_us;
 };
 
-static struct error *play(const char *program, struct load load, struct outcome *outcome)
+static struct error *play(const struct rtapp_probe *probe, struct load load,
+			  struct outcome *outcome)
 {
 	CLEANUP(json_release) json_object *root = json_object_new_object();
 	json_object *task = json_add_object(json_add_object(root, "tasks"), "wlsynth");
@@ -80,9 +79,8 @@ static struct error *play(const char *program, struct load load, struct outcome 
 	CLEANUP(close_fd) int fd = -1;
 	AUTO_FREE char *path = NULL;
 
-	json_add(root, "global",
-		 global_section(load.dialect, &(struct calibration){ .ns_per_loop = 1 }, -1));
-	json_add_text(task, "policy", policy_name(POLICY_OTHER));
+	json_add(root, "global", json_object_get(probe->global));
+	json_add_text(task, "policy", "SCHED_OTHER");
 	json_add_int(task, "instance", MAX(load.threads, 1));
 	json_add_int(task, "loop", MAX(load.times, 1));
 	if (load.run || !load.sleep_us)
@@ -93,7 +91,7 @@ static struct error *play(const char *program, struct load load, struct outcome 
 	if (dprintf(fd, "%s\n", json_compact(root)) < 0)
 		return error_os(errno, "cannot write a temporary file");
 	path = inherited_path(fd);
-	return run_quietly(program, path, outcome);
+	return run_quietly(probe->program, path, outcome);
 }
 
 static struct error *not_rtapp(const char *program)
@@ -101,30 +99,31 @@ static struct error *not_rtapp(const char *program)
 	return error_coded(ERROR_NO_PLAYER, "%s does not run a simple rt-app file", program);
 }
 
-struct error *rtapp_find_dialect(const char *program, enum dialect *dialect)
+struct error *rtapp_accepts(const struct rtapp_probe *probe, bool *accepts)
 {
 	struct outcome outcome = { 0 };
 
-	TRY(play(program, (struct load){ .dialect = DIALECT_UPSTREAM }, &outcome));
-	*dialect = outcome.status == 0 ? DIALECT_UPSTREAM : DIALECT_1_0;
-	return outcome.status == 0 || outcome.status == EXIT_INVALID_CONFIG ? NULL
-									    : not_rtapp(program);
+	TRY(play(probe, (struct load){ 0 }, &outcome));
+	*accepts = outcome.status == 0;
+	return *accepts || outcome.status == EXIT_INVALID_CONFIG ? NULL : not_rtapp(probe->program);
 }
 
-/* The CPU time of one of the load's laps: the median of some trials, less rt-app's start-up. */
-static struct error *time_lap(const char *program, struct load load, size_t trials, double *lap_ns)
+/* The CPU time of one of the load's iterations: the median of some trials, less rt-app's start-up.
+ */
+static struct error *time_iteration(const struct rtapp_probe *probe, struct load load,
+				    size_t trials, double *iteration_ns)
 {
 	double times_ns[MOST_TRIALS];
 	struct outcome start_up = { 0 }, outcome = { 0 };
 
-	TRY(play(program, (struct load){ .threads = load.threads }, &start_up));
+	TRY(play(probe, (struct load){ .threads = load.threads }, &start_up));
 	for (size_t i = 0; i < trials; i++) {
-		TRY(play(program, load, &outcome));
+		TRY(play(probe, load, &outcome));
 		if (start_up.status || outcome.status)
-			return not_rtapp(program);
+			return not_rtapp(probe->program);
 		times_ns[i] = (outcome.cpu_ns - start_up.cpu_ns) / load.threads / load.times;
 	}
-	*lap_ns = statistics_of(times_ns, trials).median;
+	*iteration_ns = statistics_of(times_ns, trials).median;
 	return NULL;
 }
 
@@ -132,40 +131,29 @@ static struct error *time_lap(const char *program, struct load load, size_t tria
  * The loop's speed depends on clock frequency and on sibling hyperthreads, and so on the load. It
  * is timed on as many CPUs as the workload kept busy, and about as busy.
  */
-struct error *rtapp_calibrate(const char *program, double busy_cpus,
-			      struct calibration *calibration)
+struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,
+			      double *ns_per_loop)
 {
 	const double burst_ns = 2e6, trial_ns = 160e6;
 	struct load load = { .threads = 1, .times = 1, .run = 1000 };
-	double lap_ns = 0, pause_ns;
+	double iteration_ns = 0, pause_ns;
 
-	TRY(time_lap(program, load, 1, &lap_ns));
-	load.run = (int32_t)CLAMP(load.run * ratio(burst_ns, lap_ns), 10, 10000);
+	TRY(time_iteration(probe, load, 1, &iteration_ns));
+	load.run = (int32_t)CLAMP(load.run * ratio(burst_ns, iteration_ns), 10, 10000);
 	load.threads = (int32_t)CLAMP(ceil(busy_cpus - 0.1), 1, sysconf(_SC_NPROCESSORS_ONLN));
 	pause_ns = burst_ns * (1 / CLAMP(busy_cpus / load.threads, 0.5, 1) - 1);
 	load.sleep_us = pause_ns > burst_ns / 8 ? (int32_t)(pause_ns / NS_PER_US) : 0;
 	load.times = (int32_t)(trial_ns / (burst_ns + pause_ns));
-	TRY(time_lap(program, load, MOST_TRIALS, &lap_ns));
-	if (lap_ns < burst_ns / 16)
-		return not_rtapp(program);
-	calibration->true_ns_per_loop = lap_ns / load.run / 1000;
-	calibration->ns_per_loop = MAX(lround(calibration->true_ns_per_loop), 1);
+	TRY(time_iteration(probe, load, MOST_TRIALS, &iteration_ns));
+	if (iteration_ns < burst_ns / 16)
+		return not_rtapp(probe->program);
+	*ns_per_loop = iteration_ns / load.run / 1000;
 	return NULL;
 }
 
-struct error *rtapp_time_costs(const char *program, double *scale)
+struct error *rtapp_time_sleep(const struct rtapp_probe *probe, int32_t sleep_us, double *cpu_ns)
 {
-	/* A thread's CPU clock starts in the interrupt that wakes it; the rest is time on the CPU.
-	 */
-	const double on_cpu_share = 0.62;
-	const struct load load = { .threads = 1, .times = 250, .sleep_us = 450 };
-	const int64_t gap_ns =
-		load.sleep_us * NS_PER_US + timer_slack_ns(&(struct sched_params){ 0 });
-	double lap_ns = 0;
-
-	TRY(time_lap(program, load, 3, &lap_ns));
-	*scale = on_cpu_share * lap_ns /
-		 block_cost_ns(&(struct costs){ .scale = 1, .idle_ns = gap_ns }, gap_ns);
-	*scale = CLAMP(*scale, 0.1, 10);
-	return NULL;
+	return time_iteration(probe,
+			      (struct load){ .threads = 1, .times = 250, .sleep_us = sleep_us }, 3,
+			      cpu_ns);
 }

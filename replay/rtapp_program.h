@@ -3,17 +3,22 @@
 #pragma once
 
 #include "core/error.h"
-#include "emit/dialect.h"
+#include "core/json.h"
 
-/* Sets errnum to ENOENT if there is no such program. */
-struct error *rtapp_find_dialect(const char *program, enum dialect *dialect);
+struct rtapp_probe {
+	const char *program;
+	json_object *global; /* the files' section: a calibration of 1, and no duration */
+};
+
+/* Whether it plays a file with that section. Sets errnum to ENOENT if there is no such program. */
+struct error *rtapp_accepts(const struct rtapp_probe *probe, bool *accepts);
 
 /* Takes a second or two. */
-struct error *rtapp_calibrate(const char *program, double busy_cpus,
-			      struct calibration *calibration);
+struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,
+			      double *ns_per_loop);
 
-/* Times a wake-up, for `scale` in struct costs. */
-struct error *rtapp_time_costs(const char *program, double *scale);
+/* The CPU time that one sleep of this length costs. */
+struct error *rtapp_time_sleep(const struct rtapp_probe *probe, int32_t sleep_us, double *cpu_ns);
 
 /* A path by which this process can open the same file again. The caller frees it. */
 char *descriptor_path(int fd);

@@ -1,2 +1,2 @@
 add_folder_library(sim)
-target_link_libraries(sim PUBLIC model emit)
+target_link_libraries(sim PUBLIC model)

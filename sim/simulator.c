@@ -3,145 +3,83 @@
 
 #include <math.h>
 
-#include "sim/scheduler.h"
+#include "sim/costs.h"
+#include "sim/waitqueue.h"
 
-enum {
-	LEAST_PASSES = 4,
-	MOST_REPEATED_OPS = 1 << 18,
-	OP_NS = 50 /* what any op takes, so that no loop is free */
-};
-
-/* Threads that wait for one thing, first come first served. */
-struct line {
-	uint32_t first, last; /* from 1 */
-};
-
-struct mutex {
-	bool held;
-	struct line line;
-};
-
-/* rt-app's barrier is a condition variable, signalled while its mutex is held. */
-struct meeting {
-	struct mutex mutex;
-	struct line line;
-};
-
-enum meeting_step {
-	MEETING_ENTER,
-	MEETING_ARRIVE,
-	MEETING_RETURN,
-	MEETING_LEAVE
-};
-
-struct player {
-	uint32_t task;
-	size_t phase, op;
-	uint64_t repeat;
-	enum meeting_step step;
-	uint32_t next_in_line; /* from 1 */
-	bool signalled;	       /* and has not run since */
-	bool finished;
+struct channel_state {
+	const struct program_channel *channel;
+	struct waitqueue receivers;
+	uint64_t queued;
+	uint32_t batch, signalled; /* counts of receivers: see send_signal() */
+	struct waitqueue senders;
+	struct sim_mutex mutex; /* a barrier is a condition variable, signalled under this */
 };
 
 struct task_state {
-	struct line inbox;
-	uint64_t queued;
-	uint32_t awaiting, batch, signalled; /* how many of its threads; see post() */
-	struct line senders;
+	const struct task *task;
+	const struct component *component;
+	size_t first_task, first_channel, first_mutex; /* of the component */
 	int64_t clock_ns;
+	int64_t moved_ns; /* when one of its threads last played a step */
 	uint64_t waits, early;
-	int64_t moved_ns;	    /* when one of its threads last played an op */
-	uint32_t in_line, finished; /* how many of its threads */
+	uint32_t queued, finished; /* how many of its threads, at the end */
 };
 
-struct sim {
-	const struct script *script;
-	const struct dry_machine *machine;
-	struct toy_scheduler toy;
-	VEC(struct player) players;
-	struct task_state *tasks;
-	struct mutex *mutexes;
-	struct meeting *meetings;
+enum barrier_stage {
+	BARRIER_ENTER,
+	BARRIER_ARRIVE,
+	BARRIER_RETURN,
+	BARRIER_LEAVE
+};
+
+struct sim_thread {
+	struct task_state *task;
+	size_t phase, step;
+	uint64_t repeat;
+	enum barrier_stage stage;
+	struct channel_state *signalled_on; /* until it has run */
+	bool finished;
+};
+
+struct simulator {
+	struct machine_state machine;
+	VEC(struct task_state) tasks;
+	VEC(struct sim_thread) threads;
+	VEC(struct channel_state) channels;
+	VEC(struct sim_mutex) mutexes;
 	uint64_t held_up;
 };
 
-static void charge_block(struct sim *sim, uint32_t id, int64_t until_ns)
+static void sleep_until(struct simulator *sim, uint32_t id, int64_t time_ns)
 {
-	struct toy_thread *thread = &sim->toy.threads.at[id];
-
-	thread->work_ns += block_cost_ns(&sim->machine->costs, until_ns - thread->since_ns);
+	scheduler_block(&sim->machine.scheduler, id);
+	charge_block(&sim->machine, id, time_ns);
+	scheduler_wake_at(&sim->machine.scheduler, id,
+			  time_ns + timer_slack_ns(&sim->threads.at[id].task->task->sched));
 }
 
-static void wait_in(struct sim *sim, struct line *line, uint32_t id)
+static bool pass_barrier(struct simulator *sim, struct channel_state *barrier, bool is_sender,
+			 uint32_t id)
 {
-	sim->players.at[id].next_in_line = 0;
-	*(line->first ? &sim->players.at[line->last - 1].next_in_line : &line->first) = id + 1;
-	line->last = id + 1;
-	sim->tasks[sim->players.at[id].task].in_line++;
-	toy_block(&sim->toy, id);
-}
+	struct sim_thread *thread = &sim->threads.at[id];
 
-static bool wake_first(struct sim *sim, struct line *line, uint32_t waker)
-{
-	uint32_t id = line->first - 1;
-
-	if (!line->first)
+	switch (thread->stage) {
+	case BARRIER_ENTER:
+	case BARRIER_RETURN:
+		thread->stage += sim_mutex_try(&sim->machine, &barrier->mutex, id);
 		return false;
-	line->first = sim->players.at[id].next_in_line;
-	sim->tasks[sim->players.at[id].task].in_line--;
-	sim->toy.threads.at[waker].work_ns += wake_cost_ns(&sim->machine->costs);
-	charge_block(sim, id, sim->toy.now_ns);
-	toy_wake(&sim->toy, id, true);
-	return true;
-}
-
-static void sleep_until(struct sim *sim, uint32_t id, int64_t time_ns)
-{
-	const struct task *task = &sim->script->tasks.at[sim->players.at[id].task];
-
-	toy_block(&sim->toy, id);
-	charge_block(sim, id, time_ns);
-	toy_wake_at(&sim->toy, id,
-		    time_ns + timer_slack_ns(&sim->machine->threads[task->thread].sched));
-}
-
-/* As in glibc, a woken waiter has to try again, and may find the mutex taken. */
-static bool try_lock(struct sim *sim, struct mutex *mutex, uint32_t id)
-{
-	if (!mutex->held)
-		return mutex->held = true;
-	wait_in(sim, &mutex->line, id);
-	return false;
-}
-
-static void unlock(struct sim *sim, struct mutex *mutex, uint32_t id)
-{
-	mutex->held = false;
-	wake_first(sim, &mutex->line, id);
-}
-
-static bool meet(struct sim *sim, const struct op *op, uint32_t id)
-{
-	struct meeting *meeting = &sim->meetings[op->target];
-	struct player *player = &sim->players.at[id];
-
-	switch (player->step) {
-	case MEETING_ENTER:
-	case MEETING_RETURN:
-		player->step += try_lock(sim, &meeting->mutex, id);
-		return false;
-	case MEETING_ARRIVE:
-		player->step = wake_first(sim, &meeting->line, id) ? MEETING_LEAVE : MEETING_RETURN;
-		if (player->step == MEETING_RETURN) {
-			sim->tasks[player->task].early += op->waking;
-			wait_in(sim, &meeting->line, id);
-			unlock(sim, &meeting->mutex, id);
-		}
+	case BARRIER_ARRIVE:
+		thread->stage = BARRIER_LEAVE;
+		if (waitqueue_wake(&sim->machine, &barrier->receivers, id) != NONE)
+			return false;
+		thread->stage = BARRIER_RETURN;
+		thread->task->early += is_sender;
+		waitqueue_wait(&sim->machine, &barrier->receivers, id);
+		sim_mutex_unlock(&sim->machine, &barrier->mutex, id);
 		return false;
 	default:
-		player->step = MEETING_ENTER;
-		unlock(sim, &meeting->mutex, id);
+		thread->stage = BARRIER_ENTER;
+		sim_mutex_unlock(&sim->machine, &barrier->mutex, id);
 		return true;
 	}
 }
@@ -150,174 +88,212 @@ static bool meet(struct sim *sim, const struct op *op, uint32_t id)
  * Before 2.41, glibc signals a condition variable's waiters in batches, and a sender that is to
  * start a new batch blocks until all of the last one have run.
  */
-static bool post(struct sim *sim, const struct op *op, uint32_t id)
+static bool send_signal(struct simulator *sim, struct channel_state *channel,
+			const struct step *step, uint32_t id)
 {
-	struct task_state *target = &sim->tasks[op->target];
-	bool queues = sim->script->tasks.at[op->target].queues;
-
-	if (!target->awaiting) {
-		target->queued += queues;
-		target->early += !queues && !op->spare;
+	if (!channel->receivers.length) {
+		sim->tasks.at[sim->threads.at[id].task->first_task + channel->channel->receiver]
+			.early += !step->is_redundant;
 		return true;
 	}
-	if (!queues && !target->batch && target->signalled) {
+	if (!channel->batch && channel->signalled) {
 		sim->held_up++;
-		wait_in(sim, &target->senders, id);
+		waitqueue_wait(&sim->machine, &channel->senders, id);
 		return false;
 	}
-	do {
-		target->batch = (target->batch ?: target->awaiting) - 1;
-		target->awaiting--;
-		target->signalled++;
-		sim->players.at[target->inbox.first - 1].signalled = true;
-		wake_first(sim, &target->inbox, id);
-	} while (op->to_all && target->awaiting);
+	channel->batch = (channel->batch ?: channel->receivers.length) - 1;
+	channel->signalled++;
+	sim->threads.at[waitqueue_wake(&sim->machine, &channel->receivers, id)].signalled_on =
+		channel;
 	return true;
 }
 
-/* Returns whether the op is done with; if not, the thread plays it again when it next runs. */
-static bool play(struct sim *sim, const struct op *op, uint32_t id)
+static bool use_channel(struct simulator *sim, const struct step *step, uint32_t id)
 {
-	struct task_state *task = &sim->tasks[sim->players.at[id].task];
+	struct channel_state *channel =
+		&sim->channels.at[sim->threads.at[id].task->first_channel + step->target];
 
-	switch (op->kind) {
-	case OP_RUN:
-		sim->toy.threads.at[id].work_ns += op->ns;
+	if (channel->channel->kind == CHANNEL_BARRIER)
+		return pass_barrier(sim, channel, step->kind == STEP_SEND, id);
+	if (step->kind == STEP_RECEIVE && channel->queued)
+		channel->queued--;
+	else if (step->kind == STEP_RECEIVE)
+		waitqueue_wait(&sim->machine, &channel->receivers, id);
+	else if (channel->channel->kind == CHANNEL_SIGNAL)
+		return send_signal(sim, channel, step, id);
+	else
+		channel->queued += waitqueue_wake(&sim->machine, &channel->receivers, id) == NONE;
+	return true;
+}
+
+/* Returns whether the step is done; if not, the thread plays it again when it next runs. */
+static bool play(struct simulator *sim, const struct step *step, uint32_t id)
+{
+	struct scheduler *scheduler = &sim->machine.scheduler;
+	struct task_state *task = sim->threads.at[id].task;
+
+	switch (step->kind) {
+	case STEP_RUN:
+		scheduler->threads.at[id].work_ns += step->ns;
 		break;
-	case OP_SLEEP:
-	case OP_IO:
-		sleep_until(sim, id, sim->toy.now_ns + op->ns);
+	case STEP_SLEEP:
+	case STEP_IO:
+		sleep_until(sim, id, scheduler->now_ns + step->ns);
 		break;
-	case OP_CLOCK:
-		task->clock_ns += op->ns;
-		if (task->clock_ns > sim->toy.now_ns)
+	case STEP_TIMER:
+		task->clock_ns += step->period_ns;
+		if (task->clock_ns > scheduler->now_ns)
 			sleep_until(sim, id, task->clock_ns);
 		break;
-	case OP_AWAIT:
-		if (task->queued) {
-			task->queued--;
-			break;
-		}
-		task->awaiting++;
-		wait_in(sim, &task->inbox, id);
-		break;
-	case OP_POST:
-		return post(sim, op, id);
-	case OP_MEET:
-		return meet(sim, op, id);
-	case OP_LOCK:
-		return try_lock(sim, &sim->mutexes[op->target], id);
-	case OP_UNLOCK:
-		unlock(sim, &sim->mutexes[op->target], id);
+	case STEP_RECEIVE:
+	case STEP_SEND:
+		return use_channel(sim, step, id);
+	case STEP_LOCK:
+		return sim_mutex_try(&sim->machine,
+				     &sim->mutexes.at[task->first_mutex + step->target], id);
+	case STEP_UNLOCK:
+		sim_mutex_unlock(&sim->machine, &sim->mutexes.at[task->first_mutex + step->target],
+				 id);
 		break;
 	}
 	return true;
 }
 
-static void step(struct sim *sim, uint32_t id)
+static void advance_thread(struct simulator *sim, uint32_t id)
 {
-	struct player *player = &sim->players.at[id];
-	const struct task *task = &sim->script->tasks.at[player->task];
-	const struct phase *phase;
+	struct sim_thread *thread = &sim->threads.at[id];
+	const phase_vec *phases = &thread->task->task->phases;
+	const struct phase *phase = &phases->at[thread->phase];
 
-	if (player->signalled) {
-		player->signalled = false;
-		if (!--sim->tasks[player->task].signalled)
-			while (wake_first(sim, &sim->tasks[player->task].senders, id))
-				continue;
-	}
-	if (player->finished) {
-		sim->tasks[player->task].finished++;
-		toy_block(&sim->toy, id);
-		return;
-	}
-	phase = &task->phases.at[player->phase];
-	sim->tasks[player->task].moved_ns = sim->toy.now_ns;
-	sim->toy.threads.at[id].work_ns = OP_NS;
-	if (!play(sim, &phase->ops.at[player->op], id))
-		return;
-	sim->tasks[player->task].waits += op_waits(&phase->ops.at[player->op]);
-	player->op = (player->op + 1) % phase->ops.len;
-	if (player->op || ++player->repeat < phase->repeats)
-		return;
-	player->repeat = 0;
-	player->phase = (player->phase + 1) % task->phases.len;
-	player->finished = !player->phase && sim->script->once;
-}
-
-static void judge(struct simulation *run, const struct sim *sim)
-{
-	const struct script *script = sim->script;
-	int64_t length_ns = run->profile.span.to_ns;
-
-	for (size_t i = 0; i < script->tasks.len; i++) {
-		const struct task *task = &script->tasks.at[i];
-		const struct task_state *state = &sim->tasks[i];
-		double meant = task->waits_per_s * length_ns / NS_PER_S;
-		struct dry_task *result = vec_push(&run->tasks, { meant ? state->waits / meant : 1,
-								  ratio(state->early, meant) });
-
-		if (!meant || state->in_line + state->finished < task->instances || !state->in_line)
+	if (thread->signalled_on && !--thread->signalled_on->signalled) {
+		while (waitqueue_wake(&sim->machine, &thread->signalled_on->senders, id) != NONE)
 			continue;
-		if (script->once)
-			run->stalls |= result->progress < 0.25 && meant > 16;
+	}
+	thread->signalled_on = NULL;
+	if (thread->finished) {
+		scheduler_block(&sim->machine.scheduler, id);
+		return;
+	}
+	thread->task->moved_ns = sim->machine.scheduler.now_ns;
+	sim->machine.scheduler.threads.at[id].work_ns = STEP_NS;
+	if (phase->steps.len) {
+		if (!play(sim, &phase->steps.at[thread->step], id))
+			return;
+		thread->task->waits += step_waits(&phase->steps.at[thread->step]);
+		thread->step = (thread->step + 1) % phase->steps.len;
+		if (thread->step || ++thread->repeat < phase->repeats)
+			return;
+	}
+	thread->repeat = 0;
+	thread->phase = (thread->phase + 1) % phases->len;
+	thread->finished = !thread->phase && thread->task->component->plays_once;
+}
+
+static void judge(struct simulation *simulation, struct simulator *sim)
+{
+	int64_t length_ns = simulation->profile.span.to_ns;
+
+	for (size_t id = 0; id < sim->threads.len; id++) {
+		sim->threads.at[id].task->queued += sim->machine.is_queued[id];
+		sim->threads.at[id].task->finished += sim->threads.at[id].finished;
+	}
+	vec_each(state, &sim->tasks) {
+		double meant = state->task->waits_per_s * length_ns / NS_PER_S;
+		struct task_outcome *outcome =
+			vec_push(&simulation->tasks,
+				 { meant ? state->waits / meant : 1, ratio(state->early, meant) });
+
+		if (!meant || !state->queued ||
+		    state->queued + state->finished < state->task->instances)
+			continue;
+		if (state->component->plays_once)
+			simulation->stalls |=
+				outcome->progress < STALLED_PROGRESS && meant > FEW_WAKEUPS;
 		else
-			run->stalls |= length_ns - state->moved_ns >
-				       MAX(length_ns / 2, 2 * script->pass_ns);
+			simulation->stalls |= length_ns - state->moved_ns >
+					      MAX(length_ns / 2, 2 * state->component->pass_ns);
 	}
 }
 
-/* How many ops the script is meant to play in a time, if that is no more than a dry run's share. */
-static double planned_ops(const struct script *script, int64_t length_ns)
+/* How many steps the component is meant to play in a time, within the simulator's bound. */
+static double planned_steps(const struct component *component, int64_t length_ns)
 {
 	double per_pass = 0, written = 0;
 
-	vec_each(task, &script->tasks) {
+	vec_each(task, &component->tasks) {
 		written += task->instances;
 		vec_each(phase, &task->phases) {
-			per_pass += (double)task->instances * phase->repeats * phase->ops.len;
-			written += phase->ops.len;
+			per_pass += (double)task->instances * phase->repeats * phase->steps.len;
+			written += phase->steps.len;
 		}
 	}
-	return written + fmin(per_pass * ratio(length_ns, script->pass_ns), MOST_REPEATED_OPS);
+	return written + fmin(per_pass * ratio(length_ns, component->pass_ns), SIMULATED_STEPS);
 }
 
-void simulation_init(struct simulation *run, const struct script *script,
-		     const struct dry_machine *machine, int64_t length_ns)
+static void add_component(struct simulator *sim, const struct component *component)
 {
-	AUTO_FREE struct task_state *tasks = NEW(struct task_state, script->tasks.len);
-	AUTO_FREE struct mutex *mutexes = NEW(struct mutex, script->mutexes);
-	AUTO_FREE struct meeting *meetings = NEW(struct meeting, script->meetings);
-	struct sim sim = { .script = script,
-			   .machine = machine,
-			   .tasks = tasks,
-			   .mutexes = mutexes,
-			   .meetings = meetings };
+	struct task_state state = { .component = component,
+				    .first_task = sim->tasks.len,
+				    .first_channel = sim->channels.len,
+				    .first_mutex = sim->mutexes.len };
 
-	*run = (struct simulation){ 0 };
-	profile_init(&run->profile,
-		     (struct span){ 0, script->once
-					       ? script->pass_ns
-					       : MAX(length_ns, LEAST_PASSES * script->pass_ns) });
-	for (uint32_t i = 0; i < script->tasks.len; i++) {
-		tasks[i].clock_ns = script->tasks.at[i].delay_ns;
-		for (uint32_t copy = 0; copy < script->tasks.at[i].instances; copy++)
-			vec_push(&sim.players, { .task = i });
+	vec_each(task, &component->tasks) {
+		state.task = task;
+		state.clock_ns = task->delay_ns;
+		vec_push(&sim->tasks, state);
 	}
-	toy_init(&sim.toy, sim.players.len, machine->cpus, machine->idle_exit_ns,
-		 planned_ops(script, run->profile.span.to_ns), &run->profile);
-	for (uint32_t id = 0; id < sim.players.len; id++)
-		toy_wake_at(&sim.toy, id, script->tasks.at[sim.players.at[id].task].delay_ns);
-	for (uint32_t id; (id = toy_next(&sim.toy)) != NONE;)
-		step(&sim, id);
-	judge(run, &sim);
-	run->held_up = sim.held_up;
-	toy_deinit(&sim.toy);
-	vec_free(&sim.players);
+	vec_each(channel, &component->channels)
+		vec_push(&sim->channels, { .channel = channel });
+	vec_extend(&sim->mutexes, sim->mutexes.len + component->mutexes);
 }
 
-void simulation_deinit(struct simulation *run)
+static void simulator_deinit(struct simulator *sim)
 {
-	profile_deinit(&run->profile);
-	vec_free(&run->tasks);
+	scheduler_deinit(&sim->machine.scheduler);
+	free(sim->machine.next_waiter);
+	free(sim->machine.is_queued);
+	vec_free(&sim->tasks);
+	vec_free(&sim->threads);
+	vec_free(&sim->channels);
+	vec_free(&sim->mutexes);
+}
+
+void simulate(struct simulation *simulation, const struct component *components, size_t count,
+	      const struct host *host, int64_t length_ns)
+{
+	CLEANUP(simulator_deinit) struct simulator sim = { .machine.host = host };
+	int64_t pass_ns = 0;
+	double steps = 0;
+
+	for (size_t i = 0; i < count; i++)
+		pass_ns = MAX(pass_ns, components[i].pass_ns);
+	length_ns = components->plays_once ? pass_ns : MAX(length_ns, SIMULATED_PASSES * pass_ns);
+	for (size_t i = 0; i < count; i++) {
+		add_component(&sim, &components[i]);
+		steps += planned_steps(&components[i], length_ns);
+	}
+	vec_each(task, &sim.tasks) {
+		for (uint32_t copy = 0; copy < task->task->instances; copy++)
+			vec_push(&sim.threads, { .task = task });
+	}
+	sim.machine.next_waiter = NEW(uint32_t, sim.threads.len);
+	sim.machine.is_queued = NEW(bool, sim.threads.len);
+
+	*simulation = (struct simulation){ 0 };
+	profile_init(&simulation->profile, (struct span){ 0, length_ns });
+	scheduler_init(&sim.machine.scheduler, sim.threads.len, host->cpus, host->idle_exit_ns,
+		       steps, &simulation->profile);
+	for (uint32_t id = 0; id < sim.threads.len; id++)
+		scheduler_wake_at(&sim.machine.scheduler, id, sim.threads.at[id].task->clock_ns);
+	for (uint32_t id; (id = scheduler_next(&sim.machine.scheduler)) != NONE;)
+		advance_thread(&sim, id);
+	profile_close(&simulation->profile);
+	judge(simulation, &sim);
+	simulation->held_up = sim.held_up;
+}
+
+void simulation_deinit(struct simulation *simulation)
+{
+	profile_deinit(&simulation->profile);
+	vec_free(&simulation->tasks);
 }

@@ -15,7 +15,7 @@ static void discard_logs(json_object *global)
 	json_add_text(global, "log_basename", basename);
 }
 
-json_object *global_section(enum dialect dialect, const struct calibration *calibration,
+json_object *global_section(const struct dialect *dialect, const struct calibration *calibration,
 			    int32_t duration_s)
 {
 	json_object *global = json_object_new_object();
@@ -27,11 +27,11 @@ json_object *global_section(enum dialect dialect, const struct calibration *cali
 	else
 		json_add_text(global, "calibration", cpu);
 	/* 1.0 would skip the semaphores and misplay the file; this policy makes it refuse. */
-	if (dialect == DIALECT_UPSTREAM)
+	if (dialect->has_queues)
 		json_add_text(global, "default_policy", policy_name(POLICY_BATCH));
 	json_add_bool(global, "lock_pages", false);
 	json_add_int(global, "log_size", 0);
-	if (dialect == DIALECT_1_0)
+	if (dialect->opens_logs)
 		discard_logs(global);
 	return global;
 }

@@ -6,5 +6,5 @@
 #include "emit/dialect.h"
 
 /* A duration of -1 lets rt-app run until its tasks end. */
-json_object *global_section(enum dialect dialect, const struct calibration *calibration,
+json_object *global_section(const struct dialect *dialect, const struct calibration *calibration,
 			    int32_t duration_s);

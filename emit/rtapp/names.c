@@ -5,6 +5,7 @@
 #include <uthash.h>
 
 #include "core/text.h"
+#include "model/analysis/partition.h"
 
 struct taken {
 	const char *name;
@@ -12,14 +13,14 @@ struct taken {
 };
 
 /* Upstream appends "-INDEX", and applies no name that is then too long. */
-static size_t room_for_names(const struct script *script, enum dialect dialect)
+static size_t room_for_names(const struct program *program, const struct dialect *dialect)
 {
 	size_t threads = 0;
 
-	vec_each(task, &script->tasks)
+	program_each_task(task, program)
 		threads += task->instances;
 	return THREAD_NAME_SIZE -
-	       (dialect == DIALECT_UPSTREAM ? snprintf(NULL, 0, "-%zu", threads - 1) : 0);
+	       (dialect->numbers_threads ? snprintf(NULL, 0, "-%zu", threads - 1) : 0);
 }
 
 /* A name becomes part of a path if the user turns rt-app's logs on, so it keeps no slash. */
@@ -32,28 +33,31 @@ static void compose_name(struct task_name *name, size_t room, const char *base, 
 		 suffix);
 }
 
-struct task_name *name_tasks(const struct script *script, const struct grouping *grouping,
-			     enum dialect dialect, bool anonymize)
+struct task_name *name_tasks(const struct program *program, const struct file_settings *settings)
 {
-	struct task_name *names = NEW(struct task_name, script->tasks.len);
-	AUTO_FREE struct taken *entries = NEW(struct taken, script->tasks.len);
-	AUTO_FREE uint32_t *tasks_in = NEW(uint32_t, grouping->groups.len);
-	AUTO_FREE uint32_t *next_number = NEW(uint32_t, grouping->groups.len);
-	size_t room = room_for_names(script, dialect);
+	AUTO_VEC VEC(const struct task *) tasks = { 0 };
+	AUTO_FREE uint32_t *tasks_in = NEW(uint32_t, program->groups.len);
+	AUTO_FREE uint32_t *next_number = NEW(uint32_t, program->groups.len);
+	AUTO_FREE struct taken *entries = NULL;
+	size_t room = room_for_names(program, settings->dialect);
 	struct taken *table = NULL, *clash;
+	struct task_name *names;
 
-	vec_each(task, &script->tasks)
-		tasks_in[grouping->group_of[task->thread]]++;
-	for (size_t i = 0; i < script->tasks.len; i++) {
-		uint32_t thread = script->tasks.at[i].thread, group = grouping->group_of[thread];
-		const char *base = grouping->groups.at[group].name,
-			   *own = grouping->summary->trace->threads.at[thread].name;
+	program_each_task(task, program) {
+		vec_push(&tasks, task);
+		tasks_in[task->group]++;
+	}
+	names = NEW(struct task_name, tasks.len);
+	entries = NEW(struct taken, tasks.len);
+	for (size_t i = 0; i < tasks.len; i++) {
+		uint32_t group = tasks.at[i]->group;
+		const char *base = program->groups.at[group].name, *own = tasks.at[i]->name;
 		char alias[GROUP_NAME_SIZE] = "anon";
-		bool own_is_fuller = !anonymize && strlen(own) > strlen(base) &&
+		bool own_is_fuller = !settings->anonymize && strlen(own) > strlen(base) &&
 				     strncmp(own, base, strlen(base)) == 0;
 		bool numbered = tasks_in[group] > 1 && !own_is_fuller;
 
-		if (anonymize) {
+		if (settings->anonymize) {
 			name_add_letters(alias, group);
 			base = alias;
 		}
@@ -72,4 +76,28 @@ struct task_name *name_tasks(const struct script *script, const struct grouping 
 	}
 	HASH_CLEAR(hh, table);
 	return names;
+}
+
+/*
+ * The one group whose name the thread's starts with, at the greatest length; or, if its name was
+ * cut to make room for a number, that starts with what is left.
+ */
+uint32_t group_of_task_name(const struct grouping *grouping, const char *name)
+{
+	size_t stem = name_stem_length(name), best_length = 0;
+	bool was_cut = strlen(name) >= THREAD_NAME_SIZE - 3;
+	uint32_t best = NONE;
+
+	for (uint32_t i = 0; i < grouping->groups.len; i++) {
+		const char *own = grouping->groups.at[i].name;
+		size_t length = 0;
+
+		while (own[length] && (own[length] == '/' ? '_' : own[length]) == name[length])
+			length++;
+		if (length < MAX(stem, best_length) || (own[length] && !was_cut))
+			continue;
+		best = length > best_length ? i : NONE;
+		best_length = length;
+	}
+	return best;
 }

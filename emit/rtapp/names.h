@@ -3,7 +3,6 @@
 #pragma once
 
 #include "emit/dialect.h"
-#include "model/analysis/groups.h"
 
 struct task_name {
 	char text[THREAD_NAME_SIZE];
@@ -14,5 +13,7 @@ struct task_name {
  * much of the group's name as then fits; anonymous groups are anon.a, anon.b and so on. The caller
  * frees them.
  */
-struct task_name *name_tasks(const struct script *script, const struct grouping *grouping,
-			     enum dialect dialect, bool anonymize);
+struct task_name *name_tasks(const struct program *program, const struct file_settings *settings);
+
+/* The other way, for a thread of a replay: a group_finder. */
+uint32_t group_of_task_name(const struct grouping *grouping, const char *name);

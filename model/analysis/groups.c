@@ -5,7 +5,6 @@
 
 #include "core/text.h"
 #include "model/analysis/partition.h"
-#include "model/analysis/roles.h"
 
 const char *role_name(enum role role)
 {
@@ -163,7 +162,7 @@ static void link_groups(struct grouping *grouping)
 		add_link(grouping, &grouping->links.at[i]);
 }
 
-struct error *grouping_init(struct grouping *grouping, const struct summary *summary)
+void grouping_init(struct grouping *grouping, const struct summary *summary)
 {
 	*grouping = (struct grouping){ .summary = summary,
 				       .group_of = NEW(uint32_t, summary->threads.len) };
@@ -183,7 +182,6 @@ struct error *grouping_init(struct grouping *grouping, const struct summary *sum
 	for (int round = 0; round < GROUP_NAME_SIZE && tell_namesakes_apart(grouping);)
 		round++;
 	link_groups(grouping);
-	return assign_roles(grouping);
 }
 
 void grouping_deinit(struct grouping *grouping)

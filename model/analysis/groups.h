@@ -49,8 +49,8 @@ struct grouping {
 	VEC(struct link) links; /* sorted by their ends */
 };
 
-/* grouping_deinit() is due even after a failure. */
-struct error *grouping_init(struct grouping *grouping, const struct summary *summary);
+/* Leaves the roles and the links' kinds to assign_roles(). */
+void grouping_init(struct grouping *grouping, const struct summary *summary);
 void grouping_deinit(struct grouping *grouping);
 
 /* Appends ".a" for 0, ".b" for 1 and so on: unlike digits, letters stay part of a name's stem. */

@@ -3,17 +3,7 @@
 
 #include <math.h>
 
-/* Threads part ways where their sorted mean bursts, or timer periods, jump by these factors. */
-static const double BURST_JUMP = 4, PERIOD_JUMP = 1.8;
-
-/* A place is the shares of who wakes a thread, and whom it wakes: up to twice an activation. */
-static const double PLACE_DISTANCE = 0.9, SURE_PLACE_DISTANCE = 1.9;
-
-enum {
-	FEW_WAKEUPS = 16, /* too few to judge a thread by */
-	MAX_ROUNDS = 24,  /* each round tells one more stage of a pipeline from the next */
-	MAX_SPLIT = 32,	  /* the most classes that one round makes of one */
-};
+#include "model/params.h"
 
 /* One source or target of a thread's wake-ups, with its share of them. */
 struct contact {
@@ -56,12 +46,13 @@ bool thread_is_idle(const struct summary *summary, uint32_t id)
 
 	/* In a short trace of a whole system, threads that each wake a few times add up to much. */
 	if (!summary->trace->threads.at[id].born && !thread->exited &&
-	    thread->run_ns > MAX(span_length(thread->life) / 2000, summary->run_ns / 500))
+	    thread->run_ns > fmax(BUSY_CPU_SHARE * span_length(thread->life),
+				  BUSY_WORK_SHARE * summary->run_ns))
 		return false;
 	return !thread_is_transient(summary, id) &&
-	       thread->run_ns < span_length(thread->life) / 100 + 1 &&
-	       __builtin_popcountll(thread->active_bins) <= 4 &&
-	       thread->by_cause[CAUSE_TIMER] <= 2 &&
+	       thread->run_ns <= IDLE_CPU_SHARE * span_length(thread->life) &&
+	       __builtin_popcountll(thread->active_bins) <= IDLE_ACTIVE_BINS &&
+	       thread->by_cause[CAUSE_TIMER] <= IDLE_TIMER_WAKEUPS &&
 	       thread->activations <= FEW_WAKEUPS + 2 * thread->children;
 }
 
@@ -121,8 +112,7 @@ static double mean_burst(const struct member *member)
 	const struct thread_summary *totals = member->totals;
 	uint64_t bursts = MAX(totals->activations - totals->lock_waits, 1);
 
-	/* Bursts of a few microseconds are mostly the kernel's own work, and all alike. */
-	return CLAMP(totals->run_ns / (double)bursts, 10 * NS_PER_US, 100 * NS_PER_MS);
+	return CLAMP(totals->run_ns / (double)bursts, SHORTEST_BURST_NS, LONGEST_BURST_NS);
 }
 
 static double timer_period(const struct member *member)
@@ -228,12 +218,12 @@ static double place_distance(const struct member *a, const struct member *b)
 	return distance;
 }
 
-/* The busiest threads found classes; each of the others joins the nearest, if that is near. */
+/* Busiest first, each thread joins the class whose leader is nearest, or leads a new one. */
 static uint32_t split_by_place(member_vec *members)
 {
-	const struct member *founders[MAX_SPLIT];
+	const struct member *leaders[PARTITION_SPLIT];
 	uint32_t count = 0, class = NONE;
-	size_t founded = 0;
+	size_t leader_count = 0;
 
 	vec_each(member, members)
 		member->measure = -(double)member->totals->activations;
@@ -244,21 +234,21 @@ static uint32_t split_by_place(member_vec *members)
 		double nearest = INFINITY;
 
 		if (member->class != class)
-			founded = 0;
+			leader_count = 0;
 		class = member->class;
-		for (size_t i = 0; i < founded; i++) {
+		for (size_t i = 0; i < leader_count; i++) {
 			double distance = member->kind == KIND_REGULAR
-						  ? place_distance(member, founders[i])
+						  ? place_distance(member, leaders[i])
 						  : 0;
 
 			if (distance < nearest) {
 				nearest = distance;
-				member->class = founders[i]->class;
+				member->class = leaders[i]->class;
 			}
 		}
-		if (founded < MAX_SPLIT &&
+		if (leader_count < PARTITION_SPLIT &&
 		    nearest > (sure ? PLACE_DISTANCE : SURE_PLACE_DISTANCE)) {
-			founders[founded++] = member;
+			leaders[leader_count++] = member;
 			member->class = count++;
 		}
 	}
@@ -302,7 +292,7 @@ uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
 	split_by_identity(&members);
 	split_at_jumps(&members, mean_burst, BURST_JUMP);
 	count = split_at_jumps(&members, timer_period, PERIOD_JUMP);
-	for (int round = 0; round < MAX_ROUNDS && count != before; round++) {
+	for (int round = 0; round < PARTITION_ROUNDS && count != before; round++) {
 		AUTO_VEC contact_vec contacts = { 0 };
 
 		before = count;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/format/trace_reader.h"
+#include "model/params.h"
 
 struct thread_summary {
 	struct span life; /* the part of the summary's span in which it was traced */
@@ -58,11 +59,11 @@ static inline uint64_t thread_wakeups(const struct thread_summary *thread)
 	       thread->by_cause[CAUSE_UNKNOWN];
 }
 
-/* Whether it lived for so little of the span that it is one of a series, not a fixture. */
+/* Whether it lived for so little of the span that it is one of a series of short-lived threads. */
 static inline bool thread_is_transient(const struct summary *summary, uint32_t id)
 {
 	const struct thread_summary *thread = &summary->threads.at[id];
 
 	return (summary->trace->threads.at[id].born || thread->exited) &&
-	       span_length(thread->life) < span_length(summary->span) / 4;
+	       span_length(thread->life) < TRANSIENT_LIFE_SHARE * span_length(summary->span);
 }

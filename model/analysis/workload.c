@@ -2,8 +2,9 @@
 #include "model/analysis/workload.h"
 
 #include "core/text.h"
+#include "model/analysis/roles.h"
 
-/* Drafting and pairing them takes time that grows with their square. */
+/* Encoding and pairing them takes time that grows with their square. */
 enum {
 	MOST_GROUPS = 1 << 13
 };
@@ -18,7 +19,8 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 				   text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
 	TRY(summary_init(&workload->summary, trace, wanted));
-	TRY(grouping_init(&workload->grouping, &workload->summary));
+	grouping_init(&workload->grouping, &workload->summary);
+	TRY(assign_roles(&workload->grouping));
 	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);
 	trace_warn(trace, notifier);
 	if (workload->stack_profile.partial)

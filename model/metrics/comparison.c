@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-/* Groups whose rates, utilisations and sizes differ by more than this on average stay unpaired. */
-static const double MOST_UNLIKENESS = 0.4;
+#include "model/params.h"
 
 /* Every two groups could be alike. */
 enum {
@@ -23,10 +22,11 @@ static double unlikeness(const struct comparison *comparison, const struct group
 
 	if (strcmp(a->name, b->name) == 0)
 		return -1;
-	/* The small amounts keep two groups that do next to nothing alike. */
-	return (2 * relative_gap(outcome_rate(x, a) + 2, outcome_rate(y, b) + 2) +
-		2 * relative_gap(outcome_utilisation(x, a) + 1e-3,
-				 outcome_utilisation(y, b) + 1e-3) +
+	/* Rate and utilisation each weigh twice as much as size. */
+	return (2 * relative_gap(outcome_rate(x, a) + NEGLIGIBLE_WAKEUPS_PER_S,
+				 outcome_rate(y, b) + NEGLIGIBLE_WAKEUPS_PER_S) +
+		2 * relative_gap(outcome_utilisation(x, a) + NEGLIGIBLE_UTILISATION,
+				 outcome_utilisation(y, b) + NEGLIGIBLE_UTILISATION) +
 		relative_gap(a->threads, b->threads)) /
 	       5;
 }
@@ -75,7 +75,7 @@ void comparison_init(struct comparison *comparison, const struct observation *a,
 	vec_each(group, &a->groups)
 		vec_push(&comparison->pairings, { { group, NULL } });
 	pair_off(comparison, taken, -1);
-	pair_off(comparison, taken, MOST_UNLIKENESS);
+	pair_off(comparison, taken, PAIRING_DISTANCE);
 	for (size_t i = 0; i < b->groups.len; i++) {
 		if (!taken[i])
 			vec_push(&comparison->pairings, { { NULL, &b->groups.at[i] } });

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/metrics/observation.h"
 
-#include "model/analysis/partition.h"
 #include "model/sample/timeline.h"
 
 struct open_burst {
@@ -73,6 +72,7 @@ static void observe(struct observation *observation, struct workload *workload, 
 	observation->span = span;
 	profile_init(&observation->profile, observation->span);
 	trace_scan(&workload->trace, add_slices, &observer);
+	profile_close(&observation->profile);
 	for (size_t id = 0; id < workload->trace.threads.len; id++) {
 		if (group_of[id] != NONE)
 			observation->groups.at[group_of[id]].threads++;
@@ -91,32 +91,8 @@ void observe_workload(struct observation *observation, struct workload *workload
 	observe(observation, workload, span, workload->grouping.group_of);
 }
 
-/*
- * The one group whose name the thread's starts with, at the greatest length; or, if its name was
- * cut to make room for a number, that starts with what is left. A task's name has no slashes.
- */
-static uint32_t namesake(const struct grouping *grouping, const char *name)
-{
-	size_t stem = name_stem_length(name), best_length = 0;
-	bool was_cut = strlen(name) >= THREAD_NAME_SIZE - 3;
-	uint32_t best = NONE;
-
-	for (uint32_t i = 0; i < grouping->groups.len; i++) {
-		const char *own = grouping->groups.at[i].name;
-		size_t length = 0;
-
-		while (own[length] && (own[length] == '/' ? '_' : own[length]) == name[length])
-			length++;
-		if (length < MAX(stem, best_length) || (own[length] && !was_cut))
-			continue;
-		best = length > best_length ? i : NONE;
-		best_length = length;
-	}
-	return best;
-}
-
 void observe_replay(struct observation *observation, struct workload *replay,
-		    const struct grouping *original)
+		    const struct grouping *original, group_finder *played_group)
 {
 	AUTO_FREE uint32_t *group_of = NEW(uint32_t, replay->trace.threads.len);
 
@@ -125,7 +101,7 @@ void observe_replay(struct observation *observation, struct workload *replay,
 	add_groups(observation, &replay->grouping);
 	vec_each(thread, &replay->trace.threads) {
 		uint32_t own = replay->grouping.group_of[thread->id],
-			 named = namesake(original, thread->name);
+			 named = played_group(original, thread->name);
 
 		group_of[thread->id] = thread->id == 0 || own == NONE ? NONE
 				       : named != NONE		      ? named

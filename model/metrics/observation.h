@@ -24,12 +24,15 @@ struct observation {
 /* Observes the workload's own groups, over a part of its span. */
 void observe_workload(struct observation *observation, struct workload *workload, struct span span);
 
+/* The group that a replay's thread of this name plays, or NONE. */
+typedef uint32_t group_finder(const struct grouping *original, const char *name);
+
 /*
- * Observes a replay, whose threads are put in the groups of `original` that they are named for,
- * and otherwise in their own. rt-app's main thread, the trace's first, is left out.
+ * Observes a replay, whose threads are put in the groups that they play, and otherwise in their
+ * own. The trace's first thread only starts the others, and is left out.
  */
 void observe_replay(struct observation *observation, struct workload *replay,
-		    const struct grouping *original);
+		    const struct grouping *original, group_finder *played_group);
 void observation_deinit(struct observation *observation);
 
 static inline double outcome_rate(const struct observation *observation,

@@ -8,8 +8,6 @@ enum {
 	QUANTILE_STEPS = 20
 };
 
-typedef VEC(double) share_vec;
-
 void profile_init(struct profile *profile, struct span span)
 {
 	/* An odd distance between probes does not keep step with a program's round periods. */
@@ -23,6 +21,15 @@ void profile_deinit(struct profile *profile)
 	vec_free(&profile->work_ns);
 	histogram_deinit(&profile->bursts);
 	vec_free(&profile->runnable_change);
+	vec_free(&profile->runnable_shares);
+}
+
+void profile_copy(struct profile *copy, const struct profile *profile)
+{
+	*copy = *profile;
+	vec_unshare(&copy->work_ns);
+	vec_unshare(&copy->bursts.buckets);
+	vec_unshare(&copy->runnable_shares);
 }
 
 static size_t next_probe(const struct profile *profile, int64_t time_ns)
@@ -52,6 +59,19 @@ void profile_add_burst(struct profile *profile, int64_t end_ns, int64_t work_ns,
 		return;
 	histogram_add(&profile->bursts, MAX(work_ns, NS_PER_US));
 	profile->peer_wakeups += woken_by_peer;
+}
+
+void profile_close(struct profile *profile)
+{
+	size_t probes = next_probe(profile, profile->span.to_ns);
+	int64_t level = 0;
+
+	for (size_t i = 0; i < probes; i++) {
+		level += profile->runnable_change.at[i];
+		vec_extend(&profile->runnable_shares, level + 1);
+		profile->runnable_shares.at[level] += 1.0 / probes;
+	}
+	vec_free(&profile->runnable_change);
 }
 
 double relative_gap(double a, double b)
@@ -102,28 +122,13 @@ static double burst_distance(const struct histogram *a, const struct histogram *
 	return gaps / (2 * (QUANTILE_STEPS - 1));
 }
 
-/* Adds the share of time spent at each number of runnable threads, times `sign`. */
-static void add_levels(const struct profile *profile, double sign, share_vec *levels)
+static double runnable_distance(const share_vec *a, const share_vec *b)
 {
-	size_t probes = next_probe(profile, profile->span.to_ns);
-	int64_t level = 0;
-
-	for (size_t i = 0; i < probes; i++) {
-		level += profile->runnable_change.at[i];
-		vec_extend(levels, level + 1);
-		levels->at[level] += sign / probes;
-	}
-}
-
-static double runnable_distance(const struct profile *a, const struct profile *b)
-{
-	AUTO_VEC share_vec levels = { 0 };
 	double gaps = 0;
 
-	add_levels(a, 1, &levels);
-	add_levels(b, -1, &levels);
-	vec_each(gap, &levels)
-		gaps += fabs(*gap);
+	for (size_t level = 0; level < MAX(a->len, b->len); level++)
+		gaps += fabs((level < a->len ? a->at[level] : 0) -
+			     (level < b->len ? b->at[level] : 0));
 	return gaps / 2;
 }
 
@@ -138,7 +143,7 @@ struct distance profile_distance(const struct profile *a, const struct profile *
 	by[MEASURE_PEERS] = fabs(ratio(a->peer_wakeups, a->bursts.count) -
 				 ratio(b->peer_wakeups, b->bursts.count));
 	by[MEASURE_BURSTS] = burst_distance(&a->bursts, &b->bursts);
-	by[MEASURE_RUNNABLE] = runnable_distance(a, b);
+	by[MEASURE_RUNNABLE] = runnable_distance(&a->runnable_shares, &b->runnable_shares);
 	for (int measure = 0; measure < MEASURE_COUNT; measure++)
 		distance.mean += by[measure] / MEASURE_COUNT;
 	return distance;

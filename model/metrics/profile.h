@@ -5,13 +5,16 @@
 #include "core/format/trace.h"
 #include "model/metrics/histogram.h"
 
+typedef VEC(double) share_vec;
+
 struct profile {
 	struct span span;
 	time_vec work_ns;	 /* by thread */
 	struct histogram bursts; /* the work of each activation that ended within the span */
 	uint64_t peer_wakeups;
 	int64_t probe_ns;	      /* runnable threads are counted at instants this far apart */
-	VEC(int32_t) runnable_change; /* from one instant to the next */
+	VEC(int32_t) runnable_change; /* from one instant to the next, until it is closed */
+	share_vec runnable_shares;    /* then: of the time, at each number of runnable threads */
 };
 
 enum measure {
@@ -38,6 +41,10 @@ void profile_add_work(struct profile *profile, uint32_t thread, int64_t from_ns,
 		      int64_t work_ns);
 void profile_add_burst(struct profile *profile, int64_t end_ns, int64_t work_ns,
 		       bool woken_by_peer);
+
+/* Ends the additions. Only a closed profile can be copied or compared. */
+void profile_close(struct profile *profile);
+void profile_copy(struct profile *copy, const struct profile *profile);
 
 struct distance profile_distance(const struct profile *a, const struct profile *b);
 const char *measure_name(enum measure measure);

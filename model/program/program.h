@@ -1,77 +1,153 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a replay's threads do, in order, free of any replayer's vocabulary. */
+/*
+ * The model's whole result: threads, what each does in order, and the channels between them. It
+ * points at no trace, so that the simulator or a writer can play it with nothing else.
+ */
 #pragma once
 
-#include "core/format/trace.h"
+#include "model/analysis/groups.h"
+#include "model/metrics/profile.h"
 
-enum op_kind {
-	OP_RUN,	  /* works for `ns` */
-	OP_SLEEP, /* blocks for `ns` */
-	OP_IO,	  /* the same, but no part of the rate at which work arrives */
-	OP_CLOCK, /* advances the task's clock by `ns`, and blocks until then unless that has passed
-		   */
-	OP_AWAIT, /* blocks on the task's inbox */
-	OP_POST,  /* wakes one thread of task `target` */
-	OP_MEET,  /* blocks until the one other user of meeting point `target` comes too */
-	OP_LOCK,  /* takes mutex `target` */
-	OP_UNLOCK,
+enum step_kind {
+	STEP_RUN,   /* works for `ns` */
+	STEP_SLEEP, /* blocks for `ns` */
+	STEP_IO,    /* the same, but it does not set the rate at which work arrives */
+	STEP_TIMER, /* advances the task's clock by `period_ns`, and waits for that time */
+	STEP_RECEIVE,
+	STEP_SEND,
+	STEP_LOCK,
+	STEP_UNLOCK,
 };
 
-struct op {
-	enum op_kind kind;
-	uint32_t target;
-	int64_t ns;  /* of a wait for a peer: how long it took in the trace */
-	bool waking; /* of OP_MEET: this side is expected to come second */
-	bool to_all; /* of OP_POST: it wakes every thread that waits */
-	bool spare;  /* of OP_POST: it makes up for others that are lost */
+struct step {
+	enum step_kind kind;
+	uint32_t target;    /* a channel or a mutex of the component */
+	uint32_t handoff;   /* from 1, and the same at both ends of one traced wake-up; or 0 */
+	bool is_birth;	    /* the hand-off created its receiver */
+	bool is_redundant;  /* a send that makes up for others that are lost */
+	bool is_padding;    /* a wait that only fills the iteration up to its length */
+	bool lost_its_peer; /* a timed wait that a peer ended in the trace */
+	int64_t ns;	    /* the work, or for how long a wait blocked in the trace */
+	int64_t at_ns;	    /* when the wait ended there, from the iteration's start */
+	int64_t period_ns;
 };
 
-typedef VEC(struct op) op_vec;
+typedef VEC(struct step) step_vec;
 
+/* An iteration, repeated. */
 struct phase {
+	step_vec steps;
 	uint64_t repeats;
-	op_vec ops;
+	double plays;	   /* how often the task's threads together play it in one pass */
+	int64_t length_ns; /* of an iteration that goes as it was traced */
+	int64_t tail_ns;   /* the end of that, for which the thread is blocked */
 };
 
+typedef VEC(struct phase) phase_vec;
+
+/* Threads that play the same phases. They share one clock. */
 struct task {
-	uint32_t thread;    /* the traced thread that it stands for, or the first of them */
-	bool pooled;	    /* it stands for its whole group */
-	uint32_t instances; /* threads that play it; they share its inbox and its clock */
-	bool queues;	    /* its inbox keeps a post that finds nobody waiting */
-	int64_t delay_ns;   /* before its first phase */
-	VEC(struct phase) phases;
-	double waits_per_s; /* how many waits its threads are meant to get through together */
+	char name[THREAD_NAME_SIZE]; /* of the traced thread, or the first of them */
+	uint32_t thread;	     /* its id */
+	uint32_t group;
+	uint32_t group_threads; /* how many of the group's threads the component stands for */
+	struct sched_params sched;
+	char *affinity; /* a CPU list; empty if it may run anywhere */
+
+	uint32_t instances;
+	bool is_pool;	  /* it plays all of `group_threads` */
+	int64_t delay_ns; /* before its first phase */
+	phase_vec phases;
+	double waits_per_s; /* that its threads together are meant to get through */
 };
 
-/* Shares of the component's wake-ups that a script does not replay as they were. */
-struct compromises {
-	double cut;	      /* by a peer, but replayed on a timer */
-	double ordered_locks; /* lock hand-overs replayed in their traced order */
+/* The model makes only queues; the others are what a player may offer in their place. */
+enum channel_kind {
+	CHANNEL_QUEUE,	 /* keeps a message until it is received */
+	CHANNEL_SIGNAL,	 /* a condition variable: drops a message that finds no waiter */
+	CHANNEL_BARRIER, /* sender and receiver both wait until the other has come */
 };
 
-struct script {
+struct program_channel {
+	enum channel_kind kind;
+	uint32_t receiver; /* a task */
+};
+
+/* Tasks that wait only for each other. Channel i is task i's inbox. */
+struct component {
 	VEC(struct task) tasks;
-	uint32_t meetings, mutexes; /* how many of each the ops name */
+	VEC(struct program_channel) channels;
+	uint32_t mutexes, handoffs; /* how many the steps name */
 	int64_t pass_ns;	    /* how long one pass through the phases is meant to take */
-	bool once;		    /* or else the tasks start over after their last phase */
-	struct compromises compromises;
+	bool plays_once;	    /* or else the tasks start over after their last phase */
+	bool is_idle;		    /* its tasks wait for messages that never come */
+	struct profile traced;	    /* what playing it should look like */
 };
 
-void script_deinit(struct script *script);
-void script_copy(struct script *copy, const struct script *script);
+typedef VEC(struct component) component_vec;
 
-/* Moves the tasks of `more` to the end of `script`, renumbering what they refer to. */
-void script_append(struct script *script, struct script *more);
+/* The machine, as the traced threads found it. */
+struct host {
+	uint32_t cpus, online_cpus; /* that they ran on, and that it had */
+	int64_t idle_exit_ns;	    /* from a wake-up to running on an idle CPU */
+	double idle_share;	    /* of those CPUs' time */
+	double idle_ns;		    /* how long a CPU idled between activations, on average */
+	double cost_scale;	    /* of blocking and waking, against the figures in params.h */
+};
 
-bool task_has(const struct task *task, enum op_kind kind);
+struct program_group {
+	char name[GROUP_NAME_SIZE];
+	enum role role;
+	bool transient;
+};
 
-/* Whether the op is where an activation is meant to begin. */
-static inline bool op_waits(const struct op *op)
+struct program {
+	component_vec components;
+	VEC(struct program_group) groups;
+	struct host host;
+	int64_t traced_ns;
+	double left_out_share;	/* of the CPU time: in lasting threads that have no task */
+	double transient_share; /* of the CPU time: in short-lived threads */
+};
+
+void program_deinit(struct program *program);
+void component_deinit(struct component *component);
+void component_copy(struct component *copy, const struct component *component);
+void task_deinit(struct task *task);
+
+/* Adds the task with its inbox. The address holds until the next is added. */
+struct task *component_add_task(struct component *component, struct task task);
+
+/* Sets each task's waits_per_s from its steps. */
+void component_count_waits(struct component *component);
+double component_waits_per_s(const struct component *component);
+
+/* Appends a step, joining it to the one before if both are work. */
+void steps_append(step_vec *steps, struct step step);
+
+bool task_has(const struct task *task, enum step_kind kind);
+
+/*
+ * Ends each iteration with the wait that gives it its length, and sets the timers' periods. Call it
+ * again after changing the kind of a wait.
+ */
+void task_pad_iterations(struct task *task, bool plays_once);
+
+static inline bool step_is_timed(const struct step *step)
 {
-	return op->kind == OP_SLEEP || op->kind == OP_IO || op->kind == OP_CLOCK ||
-	       op->kind == OP_AWAIT || (op->kind == OP_MEET && !op->waking);
+	return step->kind == STEP_SLEEP || step->kind == STEP_IO || step->kind == STEP_TIMER;
 }
 
-#define task_each_op(op, task)                                                                     \
+/* Whether an activation is meant to begin there. */
+static inline bool step_waits(const struct step *step)
+{
+	return step_is_timed(step) || step->kind == STEP_RECEIVE;
+}
+
+#define task_each_step(step, task)                                                                 \
 	vec_each(phase_, &(task)->phases)                                                          \
-		vec_each(op, &phase_->ops)
+		vec_each(step, &phase_->steps)
+
+#define program_each_task(task, program)                                                           \
+	vec_each(component_, &(program)->components)                                               \
+		vec_each(task, &component_->tasks)

@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-/* Beyond this a sleep might as well be a deadline, which tells when it will end. */
-static const int64_t LONG_SLEEP_NS = 250 * NS_PER_MS;
+#include "model/params.h"
 
 /*
  * Many programs keep a deadline by working out how long to sleep. Then the lengths of the sleeps
@@ -12,15 +11,13 @@ static const int64_t LONG_SLEEP_NS = 250 * NS_PER_MS;
  */
 static bool keeps_a_clock(const struct thread_summary *thread)
 {
-	return thread->sleep_change_ns > 0.9 * thread->interval_change_ns &&
-	       thread->sleep_change_ns > thread->interval_ns / 200;
+	return thread->sleep_change_ns > PACED_SLEEP_CHANGE * thread->interval_change_ns &&
+	       thread->sleep_change_ns > PACED_SLEEP_SHARE * thread->interval_ns;
 }
 
 static enum trigger timed_trigger(const struct activation *activation,
-				  const struct thread_summary *thread, int64_t blocked_ns)
+				  const struct thread_summary *thread)
 {
-	if (blocked_ns > LONG_SLEEP_NS)
-		return TRIGGER_CLOCK;
 	if (activation->cause == CAUSE_IO)
 		return TRIGGER_IO;
 	if (activation->cause == CAUSE_TIMER && activation->wait != WAIT_DEADLINE &&
@@ -38,10 +35,10 @@ static size_t first_within(const struct track *track, struct span window)
 	return first - (first && track->activations.at[first - 1].end_ns > window.from_ns);
 }
 
-static void cut_part(struct thread_excerpt *part, const struct timeline *timeline,
-		     struct span window)
+static void cut_thread(struct thread_excerpt *own, const struct timeline *timeline,
+		       struct span window)
 {
-	const struct track *track = &timeline->tracks.at[part->thread];
+	const struct track *track = &timeline->tracks.at[own->id];
 	size_t end = track_count_before(track, window.to_ns);
 	int64_t blocked_since_ns = window.from_ns;
 
@@ -50,34 +47,33 @@ static void cut_part(struct thread_excerpt *part, const struct timeline *timelin
 		int64_t ready_ns = MAX(activation->ready_ns, window.from_ns),
 			end_ns = MIN(activation->end_ns, window.to_ns);
 		struct burst *burst =
-			vec_push(&part->bursts, {
-							.ready_ns = ready_ns - window.from_ns,
-							.end_ns = end_ns - window.from_ns,
-							.blocked_ns = ready_ns - blocked_since_ns,
-							.work_ns = track_work_at(track, end_ns) -
-								   track_work_at(track, ready_ns),
-							.whole = activation->whole &&
-								 ready_ns == activation->ready_ns &&
-								 end_ns == activation->end_ns,
-							.birth = activation->cause == CAUSE_BIRTH,
-							.object = activation->object,
-						});
+			vec_push(&own->bursts, {
+						       .ready_ns = ready_ns - window.from_ns,
+						       .end_ns = end_ns - window.from_ns,
+						       .blocked_ns = ready_ns - blocked_since_ns,
+						       .work_ns = track_work_at(track, end_ns) -
+								  track_work_at(track, ready_ns),
+						       .whole = activation->whole &&
+								ready_ns == activation->ready_ns &&
+								end_ns == activation->end_ns,
+						       .birth = activation->cause == CAUSE_BIRTH,
+						       .object = activation->object,
+					       });
 
 		if (ready_ns == activation->ready_ns &&
 		    (activation->cause != CAUSE_UNKNOWN || burst->blocked_ns))
 			burst->trigger = timed_trigger(
-				activation, &timeline->workload->summary.threads.at[part->thread],
-				burst->blocked_ns);
+				activation, &timeline->workload->summary.threads.at[own->id]);
 		blocked_since_ns = end_ns;
 	}
 }
 
 struct thread_excerpt *excerpt_find(const struct excerpt *excerpt, uint32_t thread)
 {
-	size_t index = vec_count_below(&excerpt->parts, thread, thread);
+	size_t index = vec_count_below(&excerpt->threads, id, thread);
 
-	return index < excerpt->parts.len && excerpt->parts.at[index].thread == thread
-		       ? &excerpt->parts.at[index]
+	return index < excerpt->threads.len && excerpt->threads.at[index].id == thread
+		       ? &excerpt->threads.at[index]
 		       : NULL;
 }
 
@@ -100,7 +96,7 @@ static bool link_burst(struct excerpt *excerpt, const struct timeline *timeline,
 	struct thread_excerpt *waker = excerpt_find(excerpt, activation->waker);
 	const struct track *track = &timeline->tracks.at[activation->waker];
 	size_t begun = waker ? vec_count_below(&waker->bursts, ready_ns,
-					       burst->ready_ns + (waker->thread < wakee))
+					       burst->ready_ns + (waker->id < wakee))
 			     : 0;
 	/* Each hand-off at the very start must still find the bursts that were under way. */
 	struct burst *source = begun ? &waker->bursts.at[begun - 1]
@@ -109,7 +105,7 @@ static bool link_burst(struct excerpt *excerpt, const struct timeline *timeline,
 				       : NULL;
 
 	/* Far from any of the waker's bursts, the one that sent the wake-up was lost. */
-	if (!source || burst->ready_ns > source->end_ns + 100 * NS_PER_US)
+	if (!source || burst->ready_ns > source->end_ns + LOST_WAKER_NS)
 		return false;
 	burst->trigger = activation->wait == WAIT_LOCK ? TRIGGER_LOCK : TRIGGER_PEER;
 	burst->handoff = excerpt->handoffs++;
@@ -135,123 +131,48 @@ static int compare_posts(const void *left, const void *right)
 	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->handoff, b->handoff);
 }
 
-static void link_parts(struct excerpt *excerpt, const struct timeline *timeline, struct span window)
+static void link_threads(struct excerpt *excerpt, const struct timeline *timeline,
+			 struct span window)
 {
-	vec_each(part, &excerpt->parts) {
-		const struct track *track = &timeline->tracks.at[part->thread];
+	vec_each(own, &excerpt->threads) {
+		const struct track *track = &timeline->tracks.at[own->id];
 		const struct activation *activation =
 			&track->activations.at[first_within(track, window)];
 
-		for (size_t i = 0; i < part->bursts.len; i++, activation++) {
-			struct burst *burst = &part->bursts.at[i];
+		for (size_t i = 0; i < own->bursts.len; i++, activation++) {
+			struct burst *burst = &own->bursts.at[i];
 
 			if (burst->trigger != TRIGGER_NONE && activation->waker != NONE)
-				burst->foreign = !link_burst(excerpt, timeline, window,
-							     part->thread, burst, activation);
+				burst->foreign = !link_burst(excerpt, timeline, window, own->id,
+							     burst, activation);
 		}
 	}
-	vec_each(part, &excerpt->parts) {
-		vec_each(burst, &part->bursts)
+	vec_each(own, &excerpt->threads) {
+		vec_each(burst, &own->bursts)
 			vec_sort(&burst->posts, compare_posts);
 	}
 }
 
 void excerpt_init(struct excerpt *excerpt, const struct timeline *timeline,
-		  const struct component *component, struct span window)
+		  const struct wake_component *component, struct span window)
 {
 	*excerpt = (struct excerpt){ .length_ns = span_length(window) };
 	vec_each(id, &component->threads) {
-		struct thread_excerpt part = { .thread = *id, .instances = 1, .coverage = 1 };
+		struct thread_excerpt own = { .id = *id };
 
-		cut_part(&part, timeline, window);
-		if (part.bursts.len)
-			vec_push(&excerpt->parts, part);
+		cut_thread(&own, timeline, window);
+		if (own.bursts.len)
+			vec_push(&excerpt->threads, own);
 	}
-	link_parts(excerpt, timeline, window);
-}
-
-static void part_deinit(struct thread_excerpt *part)
-{
-	vec_each(burst, &part->bursts)
-		vec_free(&burst->posts);
-	vec_free(&part->bursts);
+	link_threads(excerpt, timeline, window);
 }
 
 void excerpt_deinit(struct excerpt *excerpt)
 {
-	vec_each(part, &excerpt->parts)
-		part_deinit(part);
-	vec_free(&excerpt->parts);
-}
-
-static int compare_parts(const void *left, const void *right)
-{
-	return COMPARE(((const struct thread_excerpt *)left)->thread,
-		       ((const struct thread_excerpt *)right)->thread);
-}
-
-/* Moves bursts from a member to the pool, which plays its members one after another. */
-static void take_bursts(struct thread_excerpt *pool, struct thread_excerpt *member, size_t wanted,
-			int64_t length_ns)
-{
-	int64_t offset_ns = pool->bursts.len ? vec_last(&pool->bursts)->end_ns : 0;
-	int64_t trailing_ns = length_ns - vec_last(&member->bursts)->end_ns;
-
-	vec_each(burst, &member->bursts) {
-		struct burst *taken;
-
-		if (pool->bursts.len == wanted)
-			return;
-		if (burst->trigger == TRIGGER_NONE && member->bursts.len > 1)
-			continue;
-		taken = vec_push(&pool->bursts, *burst);
-		memset(&burst->posts, 0, sizeof(burst->posts));
-		taken->blocked_ns += burst == member->bursts.at ? trailing_ns : 0;
-		taken->ready_ns += offset_ns + trailing_ns;
-		taken->end_ns += offset_ns + trailing_ns;
+	vec_each(thread, &excerpt->threads) {
+		vec_each(burst, &thread->bursts)
+			vec_free(&burst->posts);
+		vec_free(&thread->bursts);
 	}
-}
-
-void excerpt_pool(struct excerpt *excerpt, const index_vec *threads, uint32_t instances,
-		  size_t least_bursts)
-{
-	AUTO_VEC VEC(struct thread_excerpt *) members = { 0 };
-	struct thread_excerpt pool = { .thread = threads->at[0],
-				       .pooled = true,
-				       .instances = instances };
-	size_t total = 0, typical = 0, wanted, kept = 0;
-	double mean;
-
-	vec_each(id, threads) {
-		struct thread_excerpt *part = excerpt_find(excerpt, *id);
-
-		if (part) {
-			vec_push(&members, part);
-			total += part->bursts.len - (part->bursts.len > 1 &&
-						     part->bursts.at[0].trigger == TRIGGER_NONE);
-		}
-	}
-	if (!members.len)
-		return;
-	mean = (double)total / instances;
-	wanted = MAX((size_t)lround(mean), CLAMP(least_bursts, 1, total));
-	for (size_t i = 0; i < members.len; i++) {
-		if (fabs(members.at[i]->bursts.len - mean) <
-		    fabs(members.at[typical]->bursts.len - mean))
-			typical = i;
-	}
-	for (size_t i = 0; i < members.len; i++) {
-		struct thread_excerpt *member = members.at[(typical + i) % members.len];
-
-		take_bursts(&pool, member, wanted, excerpt->length_ns);
-		part_deinit(member);
-	}
-	pool.coverage = pool.bursts.len / mean;
-	*members.at[0] = pool;
-	vec_each(part, &excerpt->parts) {
-		if (part->bursts.len)
-			excerpt->parts.at[kept++] = *part;
-	}
-	excerpt->parts.len = kept;
-	vec_sort(&excerpt->parts, compare_parts);
+	vec_free(&excerpt->threads);
 }

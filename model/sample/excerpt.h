@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* One window of a component's timeline, as what each thread waited for, did, and set off. */
+/* One window of a component's timeline, as what each thread waited for, did, and woke. */
 #pragma once
 
 #include "model/sample/timeline.h"
@@ -40,30 +40,19 @@ struct burst {
 
 typedef VEC(struct burst) burst_vec;
 
-/* One thread's bursts; or, for a pool, those that each of its threads is to play. */
 struct thread_excerpt {
-	uint32_t thread; /* the pool's first */
-	bool pooled;
-	uint32_t instances; /* how many threads play it */
-	double coverage;    /* for a pool: its bursts, over the mean number that its threads had */
+	uint32_t id;
 	burst_vec bursts;
 };
 
 struct excerpt {
 	int64_t length_ns;
 	uint32_t handoffs;
-	VEC(struct thread_excerpt) parts; /* by ascending thread; only those with bursts */
+	VEC(struct thread_excerpt) threads; /* by ascending id; only those with bursts */
 };
 
 void excerpt_init(struct excerpt *excerpt, const struct timeline *timeline,
-		  const struct component *component, struct span window);
+		  const struct wake_component *component, struct span window);
 void excerpt_deinit(struct excerpt *excerpt);
-
-/*
- * Replaces the parts of the given threads, ascending, with one for `instances` threads to play. It
- * has as many bursts as each would get on average, or, if that is fewer, up to `least_bursts`.
- */
-void excerpt_pool(struct excerpt *excerpt, const index_vec *threads, uint32_t instances,
-		  size_t least_bursts);
 
 struct thread_excerpt *excerpt_find(const struct excerpt *excerpt, uint32_t thread);

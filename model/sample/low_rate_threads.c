@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/sample/low_rate_threads.h"
 
+#include "model/params.h"
 #include "model/sample/windows.h"
-
-/* A rate_class that takes part in fewer of a window's wake-ups would be missed, or overplayed. */
-static const double FEWEST_WAKEUPS = 3;
 
 /* Counts a wake-up for the waker too: a thread that seldom blocks may wake others all the time. */
 static void count_involvement(const struct wakeup_index *index, struct span window,
 			      double *by_rate_class)
 {
-	const struct component *component = &index->component;
+	const struct wake_component *component = &index->component;
 
 	for (size_t i = 0; i < component->threads.len; i++) {
 		const struct track *track = &index->timeline->tracks.at[component->threads.at[i]];
 		size_t end = track_count_before(track, window.to_ns);
 
 		for (size_t at = track_count_before(track, window.from_ns); at < end; at++) {
-			uint32_t waker = component_find(component, track->activations.at[at].waker);
+			uint32_t waker =
+				wake_component_find(component, track->activations.at[at].waker);
 
 			by_rate_class[index->rate_class_of.at[i]]++;
 			if (waker != NONE)
@@ -26,20 +25,18 @@ static void count_involvement(const struct wakeup_index *index, struct span wind
 	}
 }
 
-static void sort_by_rarity(const struct wakeup_index *index, size_t activations,
-			   const uint32_t *keep_whole, struct component *common,
-			   struct component *rare)
+static void sort_by_rate(const struct wakeup_index *index, size_t activations,
+			 const bool *keep_whole, struct wake_component *common,
+			 struct wake_component *rare)
 {
 	const struct workload *workload = index->timeline->workload;
 	CLEANUP(sample_windows_deinit) window_vec windows = { 0 };
-	AUTO_VEC span_vec segments = { 0 };
 	AUTO_FREE double *overall = NEW(double, index->rate_classes);
 	AUTO_FREE double *in_windows = NEW(double, index->rate_classes);
 
-	find_segments(index, activations, &segments);
-	choose_windows(index, &segments, activations, &windows);
+	choose_windows(index, activations, &windows);
 	count_involvement(index, (struct span){ 0, index->length_ns }, overall);
-	/* A sample of its own, such as a pause to collect garbage, shows a rare thread at its true
+	/* A window of its own, such as a pause to collect garbage, shows a rare thread at its true
 	 * rate. */
 	for (size_t i = 0; windows.len > 1 && i < windows.len; i++)
 		count_involvement(index, windows.at[i].span, in_windows);
@@ -47,24 +44,24 @@ static void sort_by_rarity(const struct wakeup_index *index, size_t activations,
 		uint32_t id = index->component.threads.at[i],
 			 rate_class = index->rate_class_of.at[i];
 		bool is_rare = overall[rate_class] * ratio(activations, index->wakeups.len) <
-				       FEWEST_WAKEUPS &&
+				       LOW_RATE_WAKEUPS &&
 			       in_windows[rate_class] < 2 &&
 			       !keep_whole[workload->grouping.group_of[id]];
 
-		component_add(is_rare ? rare : common, workload, id);
+		wake_component_add(is_rare ? rare : common, workload, id);
 	}
 }
 
 bool split_off_low_rate_threads(struct wakeup_index *index, size_t activations,
-				const uint32_t *keep_whole, struct wakeup_index *rare)
+				const bool *keep_whole, struct wakeup_index *rare)
 {
 	const struct timeline *timeline = index->timeline;
-	struct component common = { 0 }, seldom = { 0 };
+	struct wake_component common = { 0 }, seldom = { 0 };
 	bool split;
 
 	if (index->component.threads.len < 2 || index->component.activations <= activations)
 		return false;
-	sort_by_rarity(index, activations, keep_whole, &common, &seldom);
+	sort_by_rate(index, activations, keep_whole, &common, &seldom);
 	split = common.threads.len && seldom.threads.len;
 	if (split) {
 		wakeup_index_deinit(index);

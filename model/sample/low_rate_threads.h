@@ -5,8 +5,8 @@
 #include "model/sample/wakeup_index.h"
 
 /*
- * Takes them out of `index`, whose windows will hold about `activations`, and returns true with a
+ * Takes them out of `index`, whose windows will hold about `activations`, and returns true with an
  * index of them in `rare`, which can then have longer windows. Groups marked in `keep_whole` stay.
  */
 bool split_off_low_rate_threads(struct wakeup_index *index, size_t activations,
-				const uint32_t *keep_whole, struct wakeup_index *rare);
+				const bool *keep_whole, struct wakeup_index *rare);

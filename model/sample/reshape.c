@@ -4,20 +4,20 @@
 #include <math.h>
 
 #include "model/metrics/histogram.h"
+#include "model/params.h"
 
-/* What one rate_class has in the excerpt, and what it should have. */
+/* What one rate class has in the excerpt, and what it should have. */
 struct rate_class {
 	VEC(struct burst *) bursts;
 	struct histogram target;
 	double target_work_ns;
-	double instances; /* how many times a lap each burst is played */
 };
 
 static void stretch_time(struct excerpt *excerpt, double factor)
 {
 	excerpt->length_ns = MAX(llround(excerpt->length_ns * factor), 1);
-	vec_each(part, &excerpt->parts) {
-		vec_each(burst, &part->bursts) {
+	vec_each(thread, &excerpt->threads) {
+		vec_each(burst, &thread->bursts) {
 			burst->ready_ns = llround(burst->ready_ns * factor);
 			burst->end_ns = llround(burst->end_ns * factor);
 			burst->blocked_ns = llround(burst->blocked_ns * factor);
@@ -53,8 +53,7 @@ static int compare_bursts(const void *left, const void *right)
 static void reshape_rate_class(struct rate_class *rate_class, double iteration_share)
 {
 	AUTO_FREE double *sizes = NEW(double, rate_class->bursts.len);
-	double whole_ns = 0, cut_ns = 0,
-	       wanted_ns = rate_class->target_work_ns * iteration_share / rate_class->instances,
+	double whole_ns = 0, cut_ns = 0, wanted_ns = rate_class->target_work_ns * iteration_share,
 	       scale;
 	size_t whole = 0;
 
@@ -64,64 +63,40 @@ static void reshape_rate_class(struct rate_class *rate_class, double iteration_s
 		*((*burst)->whole ? &whole_ns : &cut_ns) += (*burst)->work_ns;
 	}
 	/* Where the window's ends cut off much of the work, the whole bursts are no fair sample. */
-	if (rate_class->target.count && cut_ns < whole_ns / 4) {
+	if (rate_class->target.count && cut_ns < RESHAPE_CUT_SHARE * whole_ns) {
 		histogram_condense(&rate_class->target, sizes, whole);
 		for (size_t i = 0; i < whole; i++)
 			rate_class->bursts.at[i]->work_ns = sizes[i];
 		whole_ns = whole * ratio(rate_class->target.sum, rate_class->target.count);
 	}
-	scale = CLAMP(ratio(wanted_ns, whole_ns + cut_ns), 0.5, 2);
+	scale = CLAMP(ratio(wanted_ns, whole_ns + cut_ns), 1 / RESHAPE_SCALE, RESHAPE_SCALE);
 	vec_each(burst, &rate_class->bursts)
 		(*burst)->work_ns *= scale;
 }
 
-/* A pool's threads become one rate_class: that of its part. */
-static void assign_rate_classes(const struct excerpt *excerpt, const struct wakeup_index *index,
-				uint32_t *rate_class_of)
-{
-	const struct grouping *grouping = &index->timeline->workload->grouping;
-	AUTO_FREE uint32_t *pool_rate_class = NEW(uint32_t, grouping->groups.len); /* from 1 */
-
-	vec_each(part, &excerpt->parts) {
-		if (part->pooled)
-			pool_rate_class[grouping->group_of[part->thread]] =
-				1 + index->rate_class_of
-					    .at[component_find(&index->component, part->thread)];
-	}
-	for (size_t i = 0; i < index->component.threads.len; i++) {
-		uint32_t pooled =
-			pool_rate_class[grouping->group_of[index->component.threads.at[i]]];
-
-		rate_class_of[i] = pooled ? pooled - 1 : index->rate_class_of.at[i];
-	}
-}
-
 void reshape_excerpt(struct excerpt *excerpt, const struct wakeup_index *index,
-		     const struct sample_window *sample)
+		     const struct sample_window *window)
 {
 	const index_vec *threads = &index->component.threads;
 	AUTO_FREE struct rate_class *rate_classes = NEW(struct rate_class, index->rate_classes);
-	AUTO_FREE uint32_t *rate_class_of = NEW(uint32_t, threads->len);
+	const uint32_t *rate_class_of = index->rate_class_of.at;
+	double all_ns = 0, all_wakeups = 0, wakeups = wakeups_within(index, window->span);
 
-	double all_ns = 0, all_wakeups = 0, wakeups = wakeups_within(index, sample->span);
-
-	if (!sample->stands_for.len)
+	if (!window->stands_for.len)
 		return;
-	vec_each(span, &sample->stands_for) {
+	vec_each(span, &window->stands_for) {
 		all_ns += span_length(*span);
 		all_wakeups += wakeups_within(index, *span);
 	}
 	if (wakeups && all_wakeups)
 		stretch_time(excerpt, all_ns * wakeups / all_wakeups / excerpt->length_ns);
-	assign_rate_classes(excerpt, index, rate_class_of);
 	for (size_t i = 0; i < threads->len; i++)
 		add_target(&rate_classes[rate_class_of[i]],
-			   &index->timeline->tracks.at[threads->at[i]], &sample->stands_for);
-	vec_each(part, &excerpt->parts) {
-		uint32_t class = rate_class_of[component_find(&index->component, part->thread)];
+			   &index->timeline->tracks.at[threads->at[i]], &window->stands_for);
+	vec_each(thread, &excerpt->threads) {
+		uint32_t class = rate_class_of[wake_component_find(&index->component, thread->id)];
 
-		rate_classes[class].instances = part->instances / part->coverage;
-		vec_each(burst, &part->bursts)
+		vec_each(burst, &thread->bursts)
 			vec_push(&rate_classes[class].bursts, burst);
 	}
 	for (struct rate_class *rate_class = rate_classes;

@@ -6,9 +6,9 @@
 #include "model/sample/windows.h"
 
 /*
- * Gives each rate_class's bursts the distribution and the utilisation that the rate_class has in
- * all of sample->stands_for, each burst keeping its rank, and stretches time to give the true
+ * Gives each rate class's bursts the distribution and the utilisation that the rate class has in
+ * all of window->stands_for, each burst keeping its rank, and stretches time to give the true
  * wake-up rate.
  */
 void reshape_excerpt(struct excerpt *excerpt, const struct wakeup_index *index,
-		     const struct sample_window *sample);
+		     const struct sample_window *window);

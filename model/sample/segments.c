@@ -3,27 +3,18 @@
 
 #include <math.h>
 
-enum {
-	BINS = 120,
-	SHORTEST_SEGMENT = 4,
-	MOST_FEATURES = 64,
-	MOST_SEGMENTS = 8,
-	ACTIVATIONS_A_RATE_CLASS = 12
-};
-
-/* A change must move this share of the workload, and stand this many standard errors clear. */
-static const double LEAST_CHANGE = 0.35, LEAST_CERTAINTY = 6;
+#include "model/params.h"
 
 /* Each bin's work and activations by group, as shares of the mean bin's totals. */
 struct series {
 	size_t features;
-	double sum[BINS + 1][MOST_FEATURES]; /* over the bins before this one */
-	double squares[BINS + 1];
+	double sum[SEGMENT_BINS + 1][SEGMENT_FEATURES]; /* over the bins before this one */
+	double squares[SEGMENT_BINS + 1];
 };
 
 static size_t bin_at(const struct track *track, int64_t time_ns)
 {
-	return MIN((size_t)(BINS * ratio(time_ns, track->length_ns)), BINS - 1);
+	return MIN((size_t)(SEGMENT_BINS * ratio(time_ns, track->length_ns)), SEGMENT_BINS - 1);
 }
 
 /* Adds to each bin's own totals, which are kept one row down. */
@@ -38,9 +29,9 @@ static void add_track(struct series *series, size_t feature, const struct track 
 
 		for (; bin <= last; bin++) {
 			int64_t done_ns =
-				bin == last
-					? run->total_work_ns
-					: track_work_at(track, track->length_ns * (bin + 1) / BINS);
+				bin == last ? run->total_work_ns
+					    : track_work_at(track, track->length_ns * (bin + 1) /
+									   SEGMENT_BINS);
 
 			series->sum[1 + bin][feature] += done_ns - before_ns;
 			before_ns = done_ns;
@@ -61,19 +52,19 @@ static void measure_bins(const struct wakeup_index *index, struct series *series
 		size_t feature;
 
 		*slot = *slot ?: ++slots;
-		feature = (*slot - 1) * 2 % MOST_FEATURES;
+		feature = (*slot - 1) * 2 % SEGMENT_FEATURES;
 		add_track(series, feature, track);
 	}
-	series->features = MIN(2 * slots, MOST_FEATURES);
+	series->features = MIN(2 * slots, SEGMENT_FEATURES);
 	for (size_t feature = 0; feature < series->features; feature++) {
-		for (size_t bin = 1; bin <= BINS; bin++)
+		for (size_t bin = 1; bin <= SEGMENT_BINS; bin++)
 			series->sum[bin][feature] += series->sum[bin - 1][feature];
-		totals[feature % 2] += series->sum[BINS][feature];
+		totals[feature % 2] += series->sum[SEGMENT_BINS][feature];
 	}
-	for (size_t bin = 1; bin <= BINS; bin++) {
+	for (size_t bin = 1; bin <= SEGMENT_BINS; bin++) {
 		series->squares[bin] = series->squares[bin - 1];
 		for (size_t feature = 0; feature < series->features; feature++) {
-			series->sum[bin][feature] *= ratio(BINS, totals[feature % 2]);
+			series->sum[bin][feature] *= ratio(SEGMENT_BINS, totals[feature % 2]);
 			series->squares[bin] +=
 				pow(series->sum[bin][feature] - series->sum[bin - 1][feature], 2);
 		}
@@ -102,21 +93,22 @@ static bool is_real_change(const struct series *series, size_t from, size_t at, 
 
 	for (size_t feature = 0; feature < series->features; feature++)
 		moved += fabs(mean(series, feature, from, at) - mean(series, feature, at, to));
-	return moved > LEAST_CHANGE && explained > pow(LEAST_CERTAINTY, 2) * left / (to - from);
+	return moved > SEGMENT_CHANGE_SHARE &&
+	       explained > pow(SEGMENT_CERTAINTY, 2) * left / (to - from);
 }
 
 /* The cuts of the best split into k + 1 parts, by dynamic programming over the last part's start.
  */
 struct splits {
-	double scatter[BINS + 1];
-	uint8_t last_start[BINS + 1];
+	double scatter[SEGMENT_BINS + 1];
+	uint8_t last_start[SEGMENT_BINS + 1];
 };
 
 static void add_part(const struct series *series, const struct splits *before, struct splits *after)
 {
-	for (size_t to = 0; to <= BINS; to++) {
+	for (size_t to = 0; to <= SEGMENT_BINS; to++) {
 		after->scatter[to] = INFINITY;
-		for (size_t from = 0; from + SHORTEST_SEGMENT <= to; from++) {
+		for (size_t from = 0; from + SHORTEST_SEGMENT_BINS <= to; from++) {
 			double total = before->scatter[from] + scatter(series, from, to);
 
 			if (total < after->scatter[to]) {
@@ -131,7 +123,7 @@ static void add_part(const struct series *series, const struct splits *before, s
 static bool trace_back(const struct series *series, const struct splits *splits, size_t parts,
 		       size_t *cuts)
 {
-	cuts[parts] = BINS;
+	cuts[parts] = SEGMENT_BINS;
 	for (size_t part = parts; part > 0; part--)
 		cuts[part - 1] = splits[part].last_start[cuts[part]];
 	for (size_t part = 1; part < parts; part++) {
@@ -139,14 +131,16 @@ static bool trace_back(const struct series *series, const struct splits *splits,
 			return false;
 	}
 	/* A pattern that keeps recurring has changes too, but a few cuts explain little of it. */
-	return parts == 1 || splits[parts].scatter[BINS] < 0.6 * splits[1].scatter[BINS];
+	return parts == 1 || splits[parts].scatter[SEGMENT_BINS] <
+				     SEGMENT_SCATTER_SHARE * splits[1].scatter[SEGMENT_BINS];
 }
 
 void find_segments(const struct wakeup_index *index, size_t activations, span_vec *segments)
 {
-	size_t parts = CLAMP(activations / ACTIVATIONS_A_RATE_CLASS / MIN(index->rate_classes, 16),
+	size_t parts = CLAMP(activations / SEGMENT_ACTIVATIONS /
+				     MIN(index->rate_classes, SEGMENT_RATE_CLASSES),
 			     1, MOST_SEGMENTS),
-	       cuts[BINS + 1];
+	       cuts[SEGMENT_BINS + 1];
 	AUTO_FREE struct series *series = NEW(struct series, 1);
 	AUTO_FREE struct splits *splits = NEW(struct splits, parts + 1);
 
@@ -155,13 +149,13 @@ void find_segments(const struct wakeup_index *index, size_t activations, span_ve
 		return;
 	}
 	measure_bins(index, series);
-	for (size_t to = 1; to <= BINS; to++)
+	for (size_t to = 1; to <= SEGMENT_BINS; to++)
 		splits[0].scatter[to] = INFINITY;
 	for (size_t part = 1; part <= parts; part++)
 		add_part(series, &splits[part - 1], &splits[part]);
 	while (!trace_back(series, splits, parts, cuts))
 		parts--;
 	for (size_t part = 0; part < parts; part++)
-		vec_push(segments, { index->length_ns * cuts[part] / BINS,
-				     index->length_ns * cuts[part + 1] / BINS });
+		vec_push(segments, { index->length_ns * cuts[part] / SEGMENT_BINS,
+				     index->length_ns * cuts[part + 1] / SEGMENT_BINS });
 }

@@ -6,5 +6,5 @@
 
 typedef VEC(struct span) span_vec;
 
-/* Appends spans that cover the timeline, in order: as many as `activations` can do justice to. */
+/* Appends spans that cover the timeline, in order: no more than `activations` are enough for. */
 void find_segments(const struct wakeup_index *index, size_t activations, span_vec *segments);

@@ -4,22 +4,7 @@
 #include <math.h>
 
 #include "model/metrics/histogram.h"
-
-/* A prime, so that the stretches do not keep step with a program's round periods. */
-enum {
-	STRETCHES = 61
-};
-
-/* A loss of fewer records is marked on its threads' next slices, and distorts no rate. */
-enum {
-	HOLE_RECORDS = 64
-};
-
-/*
- * Stretches keep to the limit only if activations are spread out in time, and are not preempted
- * without end. Past this many times the limit, activations are dropped and runs are joined.
- */
-static const double MOST_OVERSHOOT = 4;
+#include "model/params.h"
 
 struct hole {
 	int64_t from_ns, to_ns; /* from the span's start */
@@ -34,6 +19,7 @@ struct loader {
 	bool *open;			       /* by thread: its last activation goes on */
 	int64_t busy_until_ns[TRACE_MAX_CPUS]; /* 0 for a CPU that was not used */
 	struct histogram idle_exits;
+	/* Stretches keep to the limit only if activations are spread out in time. */
 	double activations_left, runs_left;
 };
 
@@ -43,7 +29,7 @@ int64_t slice_work(const struct machine *machine, const struct slice *slice)
 
 	/* The CPU clock is a little off at every switch. Far behind, it shows time that was stolen.
 	 */
-	if (slice->clock_ns < work_ns - work_ns / 50 - 5 * NS_PER_US)
+	if (slice->clock_ns < (1 - CLOCK_LAG_SHARE) * work_ns - CLOCK_LAG_NS)
 		work_ns = slice->clock_ns;
 	if (slice->cpu < machine->capacities.len &&
 	    machine->capacities.at[slice->cpu] < CAPACITY_FULL)
@@ -51,7 +37,7 @@ int64_t slice_work(const struct machine *machine, const struct slice *slice)
 	return at_top_frequency(slice, work_ns);
 }
 
-static int64_t sound_time(const struct loader *loader, int64_t time_ns)
+static int64_t time_without_holes(const struct loader *loader, int64_t time_ns)
 {
 	int64_t since_ns = CLAMP(time_ns - loader->span.from_ns, 0, span_length(loader->span));
 	size_t begun = vec_count_below(&loader->holes, from_ns, since_ns);
@@ -78,7 +64,7 @@ static void find_holes(struct loader *loader, const struct trace *trace)
 		end_ns = to_ns;
 	}
 	/* If next to nothing would be left, a trace with holes is the better guide. */
-	if (total_ns > length_ns - length_ns / 20)
+	if (total_ns > HOLE_SHARE * length_ns)
 		loader->holes.len = 0;
 }
 
@@ -89,7 +75,7 @@ static int64_t stretch_length(const struct loader *loader, const struct track *t
 
 static int64_t track_time(const struct loader *loader, const struct track *track, int64_t time_ns)
 {
-	int64_t since_ns = sound_time(loader, time_ns), kept_ns;
+	int64_t since_ns = time_without_holes(loader, time_ns), kept_ns;
 
 	if (track->kept >= 1)
 		return since_ns;
@@ -152,11 +138,11 @@ static void add_slice(struct loader *loader, struct track *track, const struct s
 	note_cpu(loader, slice);
 }
 
-/* Most of a long trace does, so this is decided by the quickest test. */
+/* True of most slices of a long trace, so it has to be quick. */
 static bool falls_between_stretches(const struct loader *loader, const struct track *track,
 				    const struct slice *slice)
 {
-	int64_t into_period_ns = sound_time(loader, slice->ready_ns) % loader->period_ns;
+	int64_t into_period_ns = time_without_holes(loader, slice->ready_ns) % loader->period_ns;
 
 	return track->kept < 1 && into_period_ns > stretch_length(loader, track) &&
 	       into_period_ns + slice->end_ns - slice->ready_ns < loader->period_ns;
@@ -177,20 +163,20 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 }
 
 void timeline_init(struct timeline *timeline, struct workload *workload,
-		   const component_vec *components, double limit)
+		   const wake_component_vec *components, double limit)
 {
 	AUTO_FREE bool *open = NEW(bool, workload->trace.threads.len);
 	struct span span = workload->summary.span;
 	struct loader loader = { .timeline = timeline,
 				 .span = span,
 				 .open = open,
-				 .activations_left = MOST_OVERSHOOT * limit,
-				 .runs_left = MOST_OVERSHOOT * MOST_OVERSHOOT * limit };
+				 .activations_left = TIMELINE_OVERSHOOT * limit,
+				 .runs_left = TIMELINE_OVERSHOOT * TIMELINE_OVERSHOOT * limit };
 	double weights = 0;
 
 	*timeline = (struct timeline){ .workload = workload };
 	find_holes(&loader, &workload->trace);
-	loader.period_ns = sound_time(&loader, span.to_ns) / STRETCHES + 1;
+	loader.period_ns = time_without_holes(&loader, span.to_ns) / TIMELINE_STRETCHES + 1;
 	vec_extend(&timeline->tracks, workload->trace.threads.len);
 	vec_each(component, components)
 		weights += sqrt(component->activations + 1);
@@ -209,7 +195,7 @@ void timeline_init(struct timeline *timeline, struct workload *workload,
 	}
 	trace_scan(&workload->trace, add_slices, &loader);
 	timeline->idle_exit_ns =
-		(int64_t)fmin(histogram_quantile(&loader.idle_exits, 0.5), 100 * NS_PER_US);
+		(int64_t)fmin(histogram_quantile(&loader.idle_exits, 0.5), LONGEST_IDLE_EXIT_NS);
 	histogram_deinit(&loader.idle_exits);
 	vec_free(&loader.holes);
 }

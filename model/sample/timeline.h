@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "model/sample/component.h"
+#include "model/sample/wake_component.h"
 
 struct activation {
 	int64_t ready_ns, end_ns;
@@ -41,7 +41,7 @@ struct timeline {
 
 /* Keeps about `limit` activations at most. */
 void timeline_init(struct timeline *timeline, struct workload *workload,
-		   const component_vec *components, double limit);
+		   const wake_component_vec *components, double limit);
 void timeline_deinit(struct timeline *timeline);
 
 /* The work done up to a time. */
@@ -60,7 +60,7 @@ int64_t slice_work(const struct machine *machine, const struct slice *slice);
 
 /* All of a component's tracks have one length. */
 static inline const struct track *first_track(const struct timeline *timeline,
-					      const struct component *component)
+					      const struct wake_component *component)
 {
 	return &timeline->tracks.at[component->threads.at[0]];
 }

@@ -3,49 +3,49 @@
 
 #include <math.h>
 
-enum {
-	MOST_RATE_CLASSES_IN_A_GROUP = 64
-};
+#include "model/params.h"
 
-struct change {
-	int64_t time_ns;
-	int64_t work_ns; /* negative where the activation ends */
-	uint32_t hash;
-};
-
-/* An activation's end sorts after its own start, even at one time. */
-static int compare_changes(const void *left, const void *right)
+bool group_is_one_rate_class(const struct group *group)
 {
-	const struct change *a = left, *b = right;
-
-	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(b->work_ns, a->work_ns) ?: COMPARE(a->hash, b->hash);
+	return group->transient || group->threads.len > RATE_CLASSES_IN_A_GROUP;
 }
 
-static void list_wakeups(struct wakeup_index *index)
+static int compare_wakeups(const void *left, const void *right)
 {
-	AUTO_VEC VEC(struct change) changes = { 0 };
-	uint32_t runnable = 0, hash = 0;
+	const struct indexed_wakeup *a = left, *b = right;
 
-	vec_each(id, &index->component.threads) {
-		uint32_t own_hash = (*id + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->work_ns, b->work_ns);
+}
 
-		vec_each(activation, &index->timeline->tracks.at[*id].activations) {
-			vec_push(&changes, { activation->ready_ns, activation->work_ns, own_hash });
-			vec_push(&changes, { activation->end_ns, -1, own_hash });
-		}
+static void add_track(struct wakeup_index *index, uint32_t position, const struct track *track)
+{
+	struct profile *profile = &index->profile;
+
+	vec_each(activation, &track->activations) {
+		vec_push(&index->wakeups, { .time_ns = activation->ready_ns,
+					    .work_ns = activation->work_ns,
+					    .end_ns = activation->end_ns });
+		profile_add_runnable(profile, activation->ready_ns, activation->end_ns);
+		profile_add_work(profile, position, activation->ready_ns, activation->end_ns,
+				 activation->work_ns);
+		if (activation->whole)
+			profile_add_burst(profile, activation->end_ns, activation->work_ns,
+					  activation->cause == CAUSE_PEER);
 	}
-	vec_sort(&changes, compare_changes);
-	vec_each(change, &changes) {
-		if (change->work_ns >= 0)
-			vec_push(&index->wakeups,
-				 { change->time_ns, change->work_ns, runnable, hash });
-		runnable += change->work_ns >= 0 ? 1 : -1;
-		hash ^= change->hash;
+}
+
+static void mark_ends_of_idle(struct wakeup_index *index)
+{
+	int64_t busy_until_ns = -1;
+
+	vec_each(wakeup, &index->wakeups) {
+		wakeup->ends_idle = wakeup->time_ns > busy_until_ns;
+		busy_until_ns = MAX(busy_until_ns, wakeup->end_ns);
 	}
 }
 
 void wakeup_index_init(struct wakeup_index *index, const struct timeline *timeline,
-		       const struct component *component)
+		       const struct wake_component *component)
 {
 	const struct grouping *grouping = &timeline->workload->grouping;
 	AUTO_FREE uint32_t *shared_rate_class = NEW(uint32_t, grouping->groups.len); /* from 1 */
@@ -54,46 +54,27 @@ void wakeup_index_init(struct wakeup_index *index, const struct timeline *timeli
 					.component = *component,
 					.length_ns = first_track(timeline, component)->length_ns };
 	vec_unshare(&index->component.threads);
+	profile_init(&index->profile, (struct span){ 0, index->length_ns });
 	vec_each(id, &component->threads) {
 		uint32_t group_id = grouping->group_of[*id];
 		const struct group *group = &grouping->groups.at[group_id];
 
-		if (!shared_rate_class[group_id] ||
-		    (!group->transient && group->threads.len <= MOST_RATE_CLASSES_IN_A_GROUP))
+		if (!shared_rate_class[group_id] || !group_is_one_rate_class(group))
 			shared_rate_class[group_id] = ++index->rate_classes;
 		vec_push(&index->rate_class_of, shared_rate_class[group_id] - 1);
+		add_track(index, id - component->threads.at, &timeline->tracks.at[*id]);
 	}
-	list_wakeups(index);
+	vec_sort(&index->wakeups, compare_wakeups);
+	mark_ends_of_idle(index);
+	profile_close(&index->profile);
 }
 
 void wakeup_index_deinit(struct wakeup_index *index)
 {
+	profile_deinit(&index->profile);
 	vec_free(&index->wakeups);
 	vec_free(&index->rate_class_of);
 	vec_free(&index->component.threads);
-}
-
-void wakeup_indexes_deinit(wakeup_index_vec *indexes)
-{
-	vec_each(index, indexes)
-		wakeup_index_deinit(index);
-	vec_free(indexes);
-}
-
-void wakeup_index_profile(const struct wakeup_index *index, struct profile *profile)
-{
-	profile_init(profile, (struct span){ 0, index->length_ns });
-	for (size_t i = 0; i < index->component.threads.len; i++) {
-		vec_each(activation,
-			 &index->timeline->tracks.at[index->component.threads.at[i]].activations) {
-			profile_add_runnable(profile, activation->ready_ns, activation->end_ns);
-			profile_add_work(profile, i, activation->ready_ns, activation->end_ns,
-					 activation->work_ns);
-			if (activation->whole)
-				profile_add_burst(profile, activation->end_ns, activation->work_ns,
-						  activation->cause == CAUSE_PEER);
-		}
-	}
 }
 
 size_t wakeups_before(const struct wakeup_index *index, int64_t time_ns)
@@ -104,13 +85,6 @@ size_t wakeups_before(const struct wakeup_index *index, int64_t time_ns)
 size_t wakeups_within(const struct wakeup_index *index, struct span span)
 {
 	return wakeups_before(index, span.to_ns) - wakeups_before(index, span.from_ns);
-}
-
-int64_t wakeup_time(const struct wakeup_index *index, size_t at)
-{
-	return at == 0			 ? 0
-	       : at < index->wakeups.len ? index->wakeups.at[at].time_ns
-					 : index->length_ns;
 }
 
 void usage_init(struct usage *usage, const struct wakeup_index *index)

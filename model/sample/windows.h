@@ -6,20 +6,12 @@
 
 struct sample_window {
 	struct span span;
-	span_vec stands_for; /* empty if the window stands only for itself */
-	double repeats;	     /* in one pass through the windows; a whole number */
+	span_vec stands_for; /* empty if it stands only for itself */
+	uint64_t repeats;    /* in one pass through the windows */
 };
 
 typedef VEC(struct sample_window) window_vec;
 
-/*
- * Appends windows, in playing order, whose windows hold about `activations` in all. Without
- * segments, one sample stands for everything.
- */
-void choose_windows(const struct wakeup_index *index, const span_vec *segments, size_t activations,
-		    window_vec *windows);
+/* Appends windows, in playing order, that hold about `activations` in all. */
+void choose_windows(const struct wakeup_index *index, size_t activations, window_vec *windows);
 void sample_windows_deinit(window_vec *windows);
-
-/* Whether choose_windows() would give more than one. It is far quicker. */
-bool needs_several_windows(const struct wakeup_index *index, const span_vec *segments,
-			   size_t activations);

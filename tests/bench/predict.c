@@ -2,26 +2,30 @@
 /* predict TRACE DIALECT: the simulated error of emit's default file, in percent. */
 #include <stdio.h>
 
-#include "emit/plan.h"
+#include "emit/dialects.h"
+#include "emit/emit.h"
 #include "model/metrics/observation.h"
+#include "sim/simulator.h"
 
 static struct error *predict(const char *path, const char *dialect)
 {
 	CLEANUP(workload_deinit) struct workload workload = { 0 };
 	CLEANUP(observation_deinit) struct observation original = { 0 };
-	CLEANUP(plan_deinit) struct plan plan = { 0 };
-	CLEANUP(script_deinit) struct script script = { 0 };
-	CLEANUP(simulation_deinit) struct simulation run = { 0 };
-	struct plan_options options = plan_defaults();
+	CLEANUP(emitted_deinit) struct emitted emitted = { 0 };
+	CLEANUP(simulation_deinit) struct simulation simulation = { 0 };
+	const struct program *program = &emitted.lowered.program;
+	struct emit_options options = emit_defaults();
 
+	options.settings.dialect = dialect_named(dialect);
+	if (!options.settings.dialect)
+		return error_new("there is no dialect '%s'", dialect);
 	TRY(workload_open(&workload, path, WHOLE_TRACE, NULL));
-	options.settings.dialect = strcmp(dialect, "1.0") == 0 ? DIALECT_1_0 : DIALECT_UPSTREAM;
 	options.settings.duration_s = whole_seconds(span_length(workload.summary.span));
-	TRY(plan_init(&plan, &workload, &options));
-	plan_assemble(&plan, &script);
-	simulation_init(&run, &script, &plan.ctx.machine, span_length(workload.summary.span));
+	TRY(emit(&emitted, &workload, &options));
+	simulate(&simulation, program->components.at, program->components.len, &program->host,
+		 program->traced_ns);
 	observe_workload(&original, &workload, workload.summary.span);
-	printf("%.1f\n", 100 * profile_distance(&original.profile, &run.profile).mean);
+	printf("%.1f\n", 100 * profile_distance(&original.profile, &simulation.profile).mean);
 	return NULL;
 }
 

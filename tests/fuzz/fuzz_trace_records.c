@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The input is a byte of options, and a recipe for a trace to report, compare or emit. */
 #include "emit/caveats.h"
+#include "emit/dialects.h"
+#include "emit/rtapp/names.h"
 #include "report/comparison.h"
 #include "report/html/html.h"
 #include "report/perfetto/perfetto.h"
@@ -68,25 +70,24 @@ static struct error *compare(FILE *out, struct workload *workload)
 
 	TRY(workload_expect_activity(workload));
 	observe_workload(&original, workload, workload->summary.span);
-	observe_replay(&replay, workload, &workload->grouping);
+	observe_replay(&replay, workload, &workload->grouping, group_of_task_name);
 	comparison_init(&comparison, &original, &replay);
 	comparison_text(out, &comparison, (const char *const[]){ "A", "B" });
 	comparison_json(out, &comparison);
 	return NULL;
 }
 
-static struct error *emit(FILE *out, struct workload *workload, enum option chosen)
+static struct error *emit_file(FILE *out, struct workload *workload, enum option chosen)
 {
-	CLEANUP(plan_deinit) struct plan plan = { 0 };
-	CLEANUP(script_deinit) struct script script = { 0 };
-	struct plan_options options = plan_defaults();
+	CLEANUP(emitted_deinit) struct emitted emitted = { 0 };
+	struct emit_options options = emit_defaults();
 	struct thread_count count = { .threads = 3 };
 
 	TRY(workload_expect_activity(workload));
 	options.max_size = 3000;
 	options.exact = chosen & OPTION_EXACT;
 	options.settings = (struct file_settings){
-		.dialect = chosen & OPTION_UPSTREAM ? DIALECT_UPSTREAM : DIALECT_1_0,
+		.dialect = dialect_named(chosen & OPTION_UPSTREAM ? "upstream" : "1.0"),
 		.duration_s = whole_seconds(span_length(workload->summary.span)),
 		.anonymize = chosen & OPTION_ANONYMIZE,
 		.keep_affinity = true,
@@ -98,9 +99,9 @@ static struct error *emit(FILE *out, struct workload *workload, enum option chos
 		options.scale_work = 2;
 		options.scale_rate = 0.5;
 	}
-	TRY(plan_init(&plan, workload, &options));
-	finish_plan(&plan, &script, NULL);
-	write_rtapp_file(out, &script, &workload->grouping, &options.settings);
+	TRY(emit(&emitted, workload, &options));
+	notify_caveats(&emitted, workload, &options, NULL);
+	fputs(emitted.text, out);
 	return NULL;
 }
 
@@ -117,7 +118,7 @@ static struct error *use(FILE *out, int fd, enum option chosen)
 	check_times(&workload.summary);
 	trace_scan_handoffs(&workload.trace, check_sample, &workload.trace);
 	if (chosen & OPTION_EMIT)
-		return emit(out, &workload, chosen);
+		return emit_file(out, &workload, chosen);
 	report(out, &workload);
 	return compare(out, &workload);
 }

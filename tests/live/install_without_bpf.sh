@@ -29,7 +29,7 @@ for command in "import atrace.txt -o -" "report --json $recorded" "compare $reco
 	(($(uniq sums | wc -l) == 1)) || fail "$command differs"
 	pass "${command%% *} does what the full build does"
 done
-for command in "trace -- true" "verify $recorded" "emit --tune $recorded" bench overhead; do
+for command in "trace -- true" "verify $recorded" bench overhead; do
 	# shellcheck disable=SC2086
 	expect_refusal 1 'WLSYNTH_BPF=OFF' "$plain" $command
 done

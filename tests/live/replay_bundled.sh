@@ -32,7 +32,7 @@ check "Debian's rt-app gets the 1.0 dialect" '.wlsynth.dialect == "1.0"'
 check "a replay lasts as long as its trace" '.global.duration == 3 and .global.calibration == 20'
 check "a pool is one task" '.tasks.render.instance == 3'
 phases=$(jq '[.tasks[].phases | length] | add' app.json)
-(($(grep -cE '^\s"[0-9]+":\{.*\},?$' app.json) == phases)) || fail "not a phase a line"
+(($(grep -cE '^\s+"[0-9]+": \{.*\},?$' app.json) == phases)) || fail "not a phase a line"
 "$wlsynth" emit - --calibration 20 < <(cat "$recorded") | cmp - app.json || fail "a pipe reads differently"
 
 "$wlsynth" emit "$recorded" --dialect upstream --calibration CPU1 --duration forever >app.json

@@ -9,36 +9,46 @@ static void keep_note(void *context, enum notice_kind kind, enum error_code code
 	struct replay *replay = context;
 	size_t used = strlen(replay->notes);
 
+	replay->has_code[code] = true;
 	if (kind != NOTICE_PROGRESS)
 		snprintf(replay->notes + used, sizeof(replay->notes) - used, "%s\n", message);
+}
+
+struct emit_options replay_defaults(void)
+{
+	struct emit_options options = emit_defaults();
+
+	options.settings.dialect = RTAPP_1_0;
+	options.settings.calibration.ns_per_loop = 16;
+	return options;
 }
 
 void replay_emit(struct replay *replay, struct workload *workload)
 {
 	struct file_settings *settings = &replay->options.settings;
 
-	size_t size;
-	FILE *out;
-
 	settings->duration_s =
 		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
-	settings->calibration.ns_per_loop = 16;
-	assert_ok(plan_init(&replay->plan, workload, &replay->options));
-
-	finish_plan(&replay->plan, &replay->script, &(struct notifier){ keep_note, replay });
-	out = open_memstream(&replay->text, &size);
-	write_rtapp_file(out, &replay->script, &workload->grouping, settings);
-	fclose(out);
+	assert_ok(emit(&replay->emitted, workload, &replay->options));
+	notify_caveats(&replay->emitted, workload, &replay->options,
+		       &(struct notifier){ keep_note, replay });
+	replay->text = replay->emitted.text;
 	replay->file = json_tokener_parse(replay->text);
 	assert_non_null(replay->file);
+}
+
+void replay_simulate(const struct replay *replay, int64_t length_ns, struct simulation *simulation)
+{
+	const struct program *program = &replay->emitted.lowered.program;
+
+	simulate(simulation, program->components.at, program->components.len, &program->host,
+		 length_ns);
 }
 
 void replay_deinit(struct replay *replay)
 {
 	json_object_put(replay->file);
-	free(replay->text);
-	script_deinit(&replay->script);
-	plan_deinit(&replay->plan);
+	emitted_deinit(&replay->emitted);
 	vec_free(&replay->options.thread_counts);
 }
 
@@ -104,6 +114,7 @@ const char *setting(const struct replay *replay, const char *task, const char *k
 
 void assert_noted(const struct replay *replay, const char *text)
 {
+	assert_string_not_equal(text, "");
 	if (!strstr(replay->notes, text))
 		fail_msg("'%s' is not in: %s", text, replay->notes);
 }

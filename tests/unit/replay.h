@@ -3,23 +3,33 @@
 #pragma once
 
 #include "core/json.h"
-#include "emit/plan.h"
+#include "emit/dialects.h"
+#include "emit/emit.h"
+#include "sim/simulator.h"
 #include "tests/unit/sketch.h"
 
-#define NEW_REPLAY(name) CLEANUP(replay_deinit) struct replay name = { .options = plan_defaults() }
+#define NEW_REPLAY(name)                                                                           \
+	CLEANUP(replay_deinit) struct replay name = { .options = replay_defaults() }
 
-/* A replay at each stage, from the plan to the parsed file. */
+/* A replay at each stage, from the options to the parsed file. */
 struct replay {
-	struct plan_options options;
-	struct plan plan;
-	struct script script;
-	char *text;
+	struct emit_options options;
+	struct emitted emitted;
+	const char *text;
 	json_object *file;
 	char notes[4096];
+	bool has_code[ERROR_CODE_COUNT]; /* among the notes */
 };
 
-/* Uses replay->options, which start as plan_defaults(). */
+#define RTAPP_1_0 dialect_named("1.0")
+#define RTAPP_UPSTREAM dialect_named("upstream")
+
+/* emit's, for rt-app 1.0. */
+struct emit_options replay_defaults(void);
+
+/* Uses replay->options. */
 void replay_emit(struct replay *replay, struct workload *workload);
+void replay_simulate(const struct replay *replay, int64_t length_ns, struct simulation *simulation);
 void replay_deinit(struct replay *replay);
 
 json_object *replay_task(const struct replay *replay, const char *name);

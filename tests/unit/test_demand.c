@@ -15,7 +15,7 @@ static void two_halves_replay_in_order(void **state)
 	NEW_REPLAY(replay);
 	double at = 0, work[2] = { 0 };
 
-	sketch_thread(&sketch, "moody");
+	sketch_thread(&sketch, "changing");
 	for (int i = 0; at < SECONDS(29.99); i++) {
 		sketch_run(&sketch, 0, at,
 			   (at < SECONDS(15) ? 100 : 2000) * (0.5 + sketch_random(&sketch)),
@@ -24,8 +24,8 @@ static void two_halves_replay_in_order(void **state)
 	}
 	sketch_load(&sketch, SECONDS(30), &workload);
 	replay_emit(&replay, &workload);
-	replay_events(&replay, "moody", "run", &runs);
-	replay_events(&replay, "moody", "timer", &periods);
+	replay_events(&replay, "changing", "run", &runs);
+	replay_events(&replay, "changing", "timer", &periods);
 	at = 0;
 	for (size_t i = 0; i < MIN(runs.len, periods.len); at += periods.at[i++])
 		work[at >= SECONDS(15)] += runs.at[i];
@@ -51,7 +51,7 @@ static void a_rare_pause_stops_the_world_at_its_own_rate(void **state)
 		sketch_wake(&sketch, collector, mutator, SECONDS(second) + 998900, 40);
 	}
 	sketch_load(&sketch, SECONDS(20), &workload);
-	replay.options.settings.dialect = DIALECT_UPSTREAM;
+	replay.options.settings.dialect = RTAPP_UPSTREAM;
 	replay_emit(&replay, &workload);
 	assert_near(sum_of(&replay, "mutator", "timer"), SECONDS(1), 0.05);
 	assert_int_equal(count_of(&replay, "collector", "sem_wait"), 1);
@@ -167,7 +167,7 @@ static void short_lived_threads_keep_their_load(void **state)
 	replay_emit(&replay, &workload);
 	assert_in_range(strlen(replay.text), 1, 64000);
 	assert_near(mean_of(&replay, "acceptor", "timer"), 2000, 0.02);
-	simulation_init(&run, &replay.script, &replay.plan.ctx.machine, 10 * NS_PER_S);
+	replay_simulate(&replay, 10 * NS_PER_S, &run);
 	assert_near(run.profile.bursts.count / 10.0, 1000, 0.2);
 	assert_near(run.profile.bursts.sum / (10 * NS_PER_S), 0.53, 0.03);
 }
@@ -219,7 +219,7 @@ static void the_size_limit_holds_or_is_said_not_to(void **state)
 	load_connections(&crowd, 100, false);
 	too_big.options.max_size = 2000;
 	replay_emit(&too_big, &crowd);
-	assert_noted(&too_big, "more than --max-size");
+	assert_true(too_big.has_code[ERROR_FILE_TOO_LARGE]);
 }
 
 /* The consumer's last wake-up before the hole ended is kept, but its producer's slice is not. */
@@ -238,7 +238,7 @@ static void a_hole_is_neither_sleep_nor_linked_across(void **state)
 	}
 	sketch_load(&sketch, SECONDS(4), &workload);
 	replay.options.exact = true;
-	replay.options.settings.dialect = DIALECT_UPSTREAM;
+	replay.options.settings.dialect = RTAPP_UPSTREAM;
 	replay_emit(&replay, &workload);
 	assert_near(sum_of(&replay, "source", "timer"), SECONDS(2), 0.01);
 	assert_int_equal(count_of(&replay, "source", "sem_post"), 1999);
@@ -254,7 +254,7 @@ static void exact_follows_every_event_once(void **state)
 	load_pool(&workload, SECONDS(3));
 	worker = &workload.summary.threads.at[1];
 	replay.options.exact = true;
-	replay.options.settings.dialect = DIALECT_UPSTREAM;
+	replay.options.settings.dialect = RTAPP_UPSTREAM;
 	replay_emit(&replay, &workload);
 	assert_string_equal(setting(&replay, "worker-0", "loop"), "1");
 	assert_int_equal(count_of(&replay, "worker-0", "sem_wait"), worker->activations);
@@ -288,7 +288,7 @@ static void affinity_and_names_are_kept_as_asked(void **state)
 	workload.trace.threads.at[0].affinity = must_strdup("1,4-5");
 	replay_emit(&plain, &workload);
 	assert_null(strstr(plain.text, "cpus"));
-	assert_noted(&plain, "--keep-affinity");
+	assert_true(plain.has_code[ERROR_AFFINITY_DROPPED]);
 	changed.options.settings.keep_affinity = changed.options.settings.anonymize = true;
 	replay_emit(&changed, &workload);
 	assert_string_equal(setting(&changed, "anon.a", "cpus"), "[ 1, 4, 5 ]");
@@ -306,10 +306,11 @@ static void work_that_1_0_cannot_queue_is_told_of(void **state)
 	vec_push(&old.options.thread_counts, { "worker", 1 });
 	vec_push(&upstream.options.thread_counts, { "worker", 1 });
 	old.options.scale_work = upstream.options.scale_work = 4;
-	upstream.options.settings.dialect = DIALECT_UPSTREAM;
+	upstream.options.settings.dialect = RTAPP_UPSTREAM;
 	replay_emit(&old, &workload);
 	replay_emit(&upstream, &workload);
-	assert_noted(&old, "--dialect upstream");
+	assert_noted(&old, "not queued");
+	assert_true(old.has_code[ERROR_DIALECT_LACKS]);
 	assert_null(strstr(upstream.notes, "queue"));
 }
 

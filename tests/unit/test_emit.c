@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "sim/costs.h"
+
 static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 {
 	static const char *const wakes[] = { "signal", "sem_post" }, *const waits[] = {
@@ -11,18 +13,19 @@ static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 	CLEANUP(workload_deinit) struct workload workload;
 
 	load_pool(&workload, SECONDS(10));
-	for (enum dialect dialect = DIALECT_1_0; dialect <= DIALECT_UPSTREAM; dialect++) {
+	for (int upstream = 0; upstream < 2; upstream++) {
 		NEW_REPLAY(replay);
 
-		replay.options.settings.dialect = dialect;
+		replay.options.settings.dialect = upstream ? RTAPP_UPSTREAM : RTAPP_1_0;
 		replay_emit(&replay, &workload);
 		assert_string_equal(setting(&replay, "worker", "instance"), "4");
-		assert_true(count_of(&replay, "worker", waits[dialect]) > 50);
-		assert_int_equal(count_of(&replay, "feeder", wakes[dialect]),
+		assert_true(count_of(&replay, "worker", waits[upstream]) > 50);
+		assert_int_equal(count_of(&replay, "feeder", wakes[upstream]),
 				 count_of(&replay, "feeder", "timer"));
 		assert_near(mean_of(&replay, "feeder", "timer"), 1000, 0.02);
 		assert_near(mean_of(&replay, "worker", "run"),
-			    220 - block_cost_ns(&replay.plan.ctx.machine.costs, US(3780)) / 1e3,
+			    220 - block_cost_ns(&replay.emitted.lowered.program.host, US(3780)) /
+					    1e3,
 			    0.03);
 	}
 }
@@ -94,46 +97,37 @@ static void tasks_carry_their_policy_as_far_as_the_dialect_can(void **state)
 {
 	static const struct {
 		struct sched_params sched;
-		enum dialect dialect;
-		const char *key, *value, *note;
+		const char *dialect, *key, *value, *note;
 	} cases[] = {
 		{ { POLICY_FIFO, 40, .util_max = 1024 },
-		  DIALECT_1_0,
+		  "1.0",
 		  "policy",
 		  "SCHED_FIFO",
 		  "needs root" },
-		{ { POLICY_RR, 40, .util_max = 1024 },
-		  DIALECT_UPSTREAM,
-		  "priority",
-		  "40",
-		  "needs root" },
+		{ { POLICY_RR, 40, .util_max = 1024 }, "upstream", "priority", "40", "needs root" },
 		{ { POLICY_OTHER, -5, .util_max = 1024 },
-		  DIALECT_UPSTREAM,
+		  "upstream",
 		  "dl-runtime",
 		  "2800",
 		  "needs root" },
 		{ { POLICY_DEADLINE, 0, US(400), US(900), US(1000), 0, 1024 },
-		  DIALECT_1_0,
+		  "1.0",
 		  "dl-deadline",
 		  "900",
 		  "needs root" },
 		{ { POLICY_BATCH, 0, .util_max = 1024 },
-		  DIALECT_1_0,
+		  "1.0",
 		  "policy",
 		  "",
 		  "lacks its SCHED_BATCH" },
 		{ { POLICY_IDLE, 0, .util_max = 1024 },
-		  DIALECT_1_0,
+		  "1.0",
 		  "priority",
 		  "19",
 		  "lacks its SCHED_IDLE" },
-		{ { POLICY_IDLE, 0, .util_max = 1024 },
-		  DIALECT_UPSTREAM,
-		  "policy",
-		  "SCHED_IDLE",
-		  "" },
-		{ { POLICY_OTHER, 0, .util_max = 300 }, DIALECT_1_0, "util_max", "", "unclamped" },
-		{ { POLICY_OTHER, 0, .util_max = 300 }, DIALECT_UPSTREAM, "util_max", "300", "" },
+		{ { POLICY_IDLE, 0, .util_max = 1024 }, "upstream", "policy", "SCHED_IDLE", NULL },
+		{ { POLICY_OTHER, 0, .util_max = 300 }, "1.0", "util_max", "", "unclamped" },
+		{ { POLICY_OTHER, 0, .util_max = 300 }, "upstream", "util_max", "300", NULL },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -141,10 +135,13 @@ static void tasks_carry_their_policy_as_far_as_the_dialect_can(void **state)
 		NEW_REPLAY(replay);
 
 		load_tickers(&workload, "tick", cases[i].sched, 10000);
-		replay.options.settings.dialect = cases[i].dialect;
+		replay.options.settings.dialect = dialect_named(cases[i].dialect);
 		replay_emit(&replay, &workload);
 		assert_string_equal(setting(&replay, "tick-0", cases[i].key), cases[i].value);
-		assert_noted(&replay, cases[i].note);
+		if (cases[i].note)
+			assert_noted(&replay, cases[i].note);
+		else
+			assert_string_equal(replay.notes, "");
 	}
 }
 
@@ -172,7 +169,7 @@ static void names_are_unique_and_fit_a_thread(void **state)
 		     (struct sched_params){ .util_max = CAPACITY_FULL }, 10000);
 	replay_emit(&old, &workload);
 	assert_non_null(replay_task(&old, "a_\"? long nam-1"));
-	upstream.options.settings.dialect = DIALECT_UPSTREAM;
+	upstream.options.settings.dialect = RTAPP_UPSTREAM;
 	replay_emit(&upstream, &workload);
 	assert_non_null(replay_task(&upstream, "a_\"? long n-1"));
 }

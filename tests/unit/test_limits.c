@@ -2,6 +2,8 @@
 /* Small files that claim a great deal. */
 #include "tests/unit/replay.h"
 
+#include "model/sample/timeline.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -188,7 +190,7 @@ static void a_clock_that_stood_still_is_refused(void **state)
 		sketch_tick(&sketch, 0, 0, 0);
 	sketch_tick(&sketch, 0, 1000, 100000);
 	sketch_load(&sketch, SECONDS(1), &workload);
-	assert_error(plan_init(&replay.plan, &workload, &replay.options), "at one instant");
+	assert_error(emit(&replay.emitted, &workload, &replay.options), "at one instant");
 }
 
 static void a_year_on_one_cpu_is_emitted(void **state)
@@ -207,21 +209,22 @@ static void a_year_on_one_cpu_is_emitted(void **state)
 /* Loops do not nest, so the run would be written out in tenths of a second. */
 static void a_long_run_in_a_loop_stays_short_to_write(void **state)
 {
-	CLEANUP(workload_deinit) struct workload workload;
-	CLEANUP(script_deinit) struct script script = { 0 };
-	struct task *task = vec_push(&script.tasks, { .instances = 1 });
+	CLEANUP(program_deinit) struct program program = { 0 };
+	struct component *component = vec_push(&program.components, (struct component){ 0 });
+	struct task *task = component_add_task(component, (struct task){ .instances = 1 });
 	struct phase *phase = vec_push(&task->phases, { .repeats = 2 });
+	AUTO_FREE char *text = NULL;
 
-	vec_push(&phase->ops, { .kind = OP_RUN, .ns = TRACE_MAX_NS });
-	load_pool(&workload, 20000);
-	assert_in_range(rtapp_file_size(&script, &workload.grouping, &(struct file_settings){ 0 }),
-			1, 64000);
+	vec_push(&program.groups, { .name = "a" });
+	vec_push(&phase->steps, { .kind = STEP_RUN, .ns = TRACE_MAX_NS });
+	text = RTAPP_1_0->write(&program, &(struct file_settings){ .dialect = RTAPP_1_0 });
+	assert_in_range(strlen(text), 1, 64000);
 }
 
 static void ties_do_not_swell_the_timeline(void **state)
 {
 	CLEANUP(workload_deinit) struct workload workload;
-	CLEANUP(components_deinit) component_vec components = { 0 };
+	CLEANUP(wake_components_deinit) wake_component_vec components = { 0 };
 	CLEANUP(timeline_deinit) struct timeline timeline;
 	struct sketch sketch = { 0 };
 
@@ -230,7 +233,7 @@ static void ties_do_not_swell_the_timeline(void **state)
 		sketch_run(&sketch, 0, 0, 0, i % 100 ? CAUSE_RESUMED : CAUSE_IO)->ending =
 			END_PREEMPTED;
 	sketch_load(&sketch, 1000, &workload);
-	component_add(vec_push(&components, { 0 }), &workload, 0);
+	wake_component_add(vec_push(&components, { 0 }), &workload, 0);
 	timeline_init(&timeline, &workload, &components, 10);
 	assert_in_range(timeline.tracks.at[0].activations.len, 10, 40);
 	assert_in_range(timeline.tracks.at[0].runs.len, 10, 200);

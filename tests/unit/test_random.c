@@ -143,10 +143,9 @@ static void the_five_times_add_up_in_any_span(void **state)
 	}
 }
 
-static void assert_replays(struct workload *workload, enum dialect dialect, bool exact,
-			   uint32_t threads)
+static void assert_fits(struct workload *workload, const struct dialect *dialect, bool exact,
+			uint32_t threads)
 {
-	CLEANUP(simulation_deinit) struct simulation run = { 0 };
 	NEW_REPLAY(replay);
 
 	replay.options.settings.dialect = dialect;
@@ -157,20 +156,21 @@ static void assert_replays(struct workload *workload, enum dialect dialect, bool
 		       workload->grouping.groups.at[0].name, GROUP_NAME_SIZE);
 	replay_emit(&replay, workload);
 	assert_true(exact || strlen(replay.text) <= 16000);
-	simulation_init(&run, &replay.script, &replay.plan.ctx.machine, NS_PER_S);
-	assert_false(run.stalls);
 }
 
-static void every_file_fits_and_passes_the_simulation(void **state)
+/* tests/live/replay_random.sh plays these seeds on the real rt-app. */
+static void every_file_fits(void **state)
 {
 	for (unsigned seed = FIRST_REPLAYED; seed <= LAST_REPLAYED; seed++) {
 		CLEANUP(workload_deinit) struct workload workload;
 
 		load_random(&workload, seed, WHOLE_TRACE);
-		for (enum dialect dialect = DIALECT_1_0; dialect <= DIALECT_UPSTREAM; dialect++) {
-			assert_replays(&workload, dialect, false, 0);
-			assert_replays(&workload, dialect, true, 0);
-			assert_replays(&workload, dialect, false, 5);
+		for (int upstream = 0; upstream < 2; upstream++) {
+			const struct dialect *dialect = upstream ? RTAPP_UPSTREAM : RTAPP_1_0;
+
+			assert_fits(&workload, dialect, false, 0);
+			assert_fits(&workload, dialect, true, 0);
+			assert_fits(&workload, dialect, false, 5);
 		}
 	}
 }
@@ -180,7 +180,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(writing_and_reading_changes_nothing),
 		cmocka_unit_test(the_five_times_add_up_in_any_span),
-		cmocka_unit_test(every_file_fits_and_passes_the_simulation),
+		cmocka_unit_test(every_file_fits),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

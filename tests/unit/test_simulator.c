@@ -3,89 +3,85 @@
 #include "tests/unit/sketch.h"
 
 /* clang-format off */
-#define RUN(us) { .kind = OP_RUN, .ns = US(us) }
-#define CLOCK(us) { .kind = OP_CLOCK, .ns = US(us) }
-#define AWAIT { .kind = OP_AWAIT }
-#define POST(task) { .kind = OP_POST, .target = (task) }
-#define MEET(point) { .kind = OP_MEET, .target = (point) }
+#define RUN(us) { .kind = STEP_RUN, .ns = US(us) }
+#define TIMER(us) { .kind = STEP_TIMER, .period_ns = US(us) }
+#define RECEIVE(channel) { .kind = STEP_RECEIVE, .target = (channel) }
+#define SEND(channel) { .kind = STEP_SEND, .target = (channel) }
 /* clang-format on */
 
-#define TASK(script, queues, ...)                                                                  \
-	add_task(script, queues, (struct op[]){ __VA_ARGS__ },                                     \
-		 ARRAY_SIZE(((struct op[]){ __VA_ARGS__ })))
+#define TASK(component, ...)                                                                       \
+	add_task(component, (struct step[]){ __VA_ARGS__ },                                        \
+		 ARRAY_SIZE(((struct step[]){ __VA_ARGS__ })))
 
 /* Each task is meant to go round once a millisecond. */
-static void add_task(struct script *script, bool queues, const struct op *ops, size_t count)
+static void add_task(struct component *component, const struct step *steps, size_t count)
 {
-	struct task *task = vec_push(&script->tasks, { .instances = 1, .queues = queues });
-	struct phase *phase = vec_push(&task->phases, { .repeats = 1 });
+	struct task *task = component_add_task(component, (struct task){ .instances = 1 });
+	struct phase *phase = vec_push(&task->phases, { .repeats = 1, .plays = 1 });
 
-	for (size_t i = 0; i < count; i++) {
-		vec_push(&phase->ops, ops[i]);
-		task->waits_per_s += 1000 * op_waits(&ops[i]);
-	}
+	for (size_t i = 0; i < count; i++)
+		vec_push(&phase->steps, steps[i]);
 }
 
-/* Returns how the last task fared, or a progress of -1 if the script stalled. */
-static struct dry_task play(struct script *script)
+/* Returns how the last task fared, or a progress of -1 if the component stalled. */
+static struct task_outcome play(struct component *component, enum channel_kind kind)
 {
-	struct dry_machine machine = { .cpus = 2,
-				       .costs = { .scale = 1 },
-				       .threads = &(struct thread){ 0 } };
 	CLEANUP(simulation_deinit) struct simulation run;
 
-	script->pass_ns = NS_PER_MS;
-	script->meetings = 2;
-	simulation_init(&run, script, &machine, NS_PER_S);
-	script_deinit(script);
-	return run.stalls ? (struct dry_task){ .progress = -1 } : *vec_last(&run.tasks);
+	vec_each(channel, &component->channels)
+		channel->kind = kind;
+	component->pass_ns = NS_PER_MS;
+	component_count_waits(component);
+	simulate(&run, component, 1, &(struct host){ .cpus = 2, .cost_scale = 1 }, NS_PER_S);
+	component_deinit(component);
+	return run.stalls ? (struct task_outcome){ .progress = -1 } : *vec_last(&run.tasks);
 }
 
-static struct dry_task play_early_reply(bool queues)
+static struct task_outcome play_early_reply(enum channel_kind kind)
 {
-	struct script script = { 0 };
+	struct component component = { 0 };
 
-	TASK(&script, queues, CLOCK(1000), POST(1), RUN(300), AWAIT);
-	TASK(&script, queues, AWAIT, RUN(50), POST(0));
-	return play(&script);
+	TASK(&component, TIMER(1000), SEND(1), RUN(300), RECEIVE(0));
+	TASK(&component, RECEIVE(1), RUN(50), SEND(0));
+	return play(&component, kind);
 }
 
 static void one_lost_signal_stops_a_cycle(void **state)
 {
-	assert_true(play_early_reply(false).progress < 0);
-	assert_near(play_early_reply(true).progress, 1, 0.01);
+	assert_true(play_early_reply(CHANNEL_SIGNAL).progress < 0);
+	assert_near(play_early_reply(CHANNEL_QUEUE).progress, 1, 0.01);
 }
 
 static void barriers_in_opposite_orders_deadlock(void **state)
 {
-	struct script script = { 0 };
+	struct component component = { 0 };
 
-	TASK(&script, false, RUN(1000), MEET(0), MEET(1));
-	TASK(&script, false, MEET(1), MEET(0));
-	assert_true(play(&script).progress < 0);
-	TASK(&script, false, RUN(1000), MEET(0), MEET(1));
-	TASK(&script, false, MEET(0), MEET(1));
-	assert_near(play(&script).progress, 1, 0.05);
+	TASK(&component, RUN(1000), SEND(0), SEND(1));
+	TASK(&component, RECEIVE(1), RECEIVE(0));
+	assert_true(play(&component, CHANNEL_BARRIER).progress < 0);
+	TASK(&component, RUN(1000), SEND(0), SEND(1));
+	TASK(&component, RECEIVE(0), RECEIVE(1));
+	assert_near(play(&component, CHANNEL_BARRIER).progress, 1, 0.05);
 }
 
 static void a_part_that_dies_is_found_while_the_rest_goes_on(void **state)
 {
-	struct script script = { 0 };
+	struct component component = { 0 };
 
-	TASK(&script, true, AWAIT, POST(1));
-	TASK(&script, true, AWAIT, POST(0));
-	TASK(&script, true, CLOCK(1000), RUN(100));
-	assert_true(play(&script).progress < 0);
+	TASK(&component, RECEIVE(0), SEND(1));
+	TASK(&component, RECEIVE(1), SEND(0));
+	TASK(&component, TIMER(1000), RUN(100));
+	assert_true(play(&component, CHANNEL_QUEUE).progress < 0);
 }
 
 static void a_busy_consumer_misses_signals(void **state)
 {
-	struct script script = { 0 };
-	struct dry_task consumer;
+	struct component component = { 0 };
+	struct task_outcome consumer;
 
-	TASK(&script, false, CLOCK(1000), POST(1));
-	TASK(&script, false, AWAIT, RUN(1500));
-	consumer = play(&script);
+	TASK(&component, TIMER(1000), SEND(1));
+	TASK(&component, RECEIVE(1), RUN(1500));
+	consumer = play(&component, CHANNEL_SIGNAL);
 	assert_near(consumer.progress, 0.5, 0.02);
 	assert_near(consumer.early, 0.5, 0.02);
 }

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "model/sample/component.h"
+#include "model/sample/wake_component.h"
 
 #include "model/analysis/graph.h"
 
-void component_add(struct component *component, const struct workload *workload, uint32_t thread)
+void wake_component_add(struct wake_component *component, const struct workload *workload,
+			uint32_t thread)
 {
 	vec_push(&component->threads, thread);
 	component->activations += workload->summary.threads.at[thread].activations;
-	component->run_ns =
-		add_times(component->run_ns, workload->summary.threads.at[thread].run_ns);
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -16,7 +15,7 @@ static int compare_ids(const void *left, const void *right)
 	return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-uint32_t component_find(const struct component *component, uint32_t thread)
+uint32_t wake_component_find(const struct wake_component *component, uint32_t thread)
 {
 	const uint32_t *found = bsearch(&thread, component->threads.at, component->threads.len,
 					sizeof(thread), compare_ids);
@@ -24,19 +23,8 @@ uint32_t component_find(const struct component *component, uint32_t thread)
 	return found ? found - component->threads.at : NONE;
 }
 
-/* A few wake-ups still matter to threads that have hardly any others. */
-static bool binds(const struct grouping *grouping, const struct link *link)
-{
-	const struct group *from = &grouping->groups.at[link->from],
-			   *to = &grouping->groups.at[link->to];
-
-	return link->kind != LINK_RARE ||
-	       (from->role != ROLE_IDLE && to->role != ROLE_IDLE &&
-		4 * link->count >= MIN(from->totals.activations, to->totals.activations));
-}
-
-struct error *find_components(const struct workload *workload, size_t most_solos,
-			      const uint32_t *keep_whole, component_vec *components)
+struct error *find_wake_components(const struct workload *workload, size_t most_solos,
+				   const bool *keep_whole, wake_component_vec *components)
 {
 	const struct grouping *grouping = &workload->grouping;
 	AUTO_FREE uint32_t *component_of = NEW(uint32_t, grouping->groups.len);
@@ -47,7 +35,7 @@ struct error *find_components(const struct workload *workload, size_t most_solos
 	uint32_t count;
 
 	vec_each(link, &grouping->links) {
-		if (!binds(grouping, link))
+		if (link->kind == LINK_RARE)
 			continue;
 		vec_push(&arcs, { link->from, link->to });
 		linked[link->from] = linked[link->to] = true;
@@ -66,12 +54,13 @@ struct error *find_components(const struct workload *workload, size_t most_solos
 			vec_push(components, { .solo = solo });
 			number_of[component_of[index]] = components->len;
 		}
-		component_add(&components->at[number_of[component_of[index]] - 1], workload, id);
+		wake_component_add(&components->at[number_of[component_of[index]] - 1], workload,
+				   id);
 	}
 	return NULL;
 }
 
-void components_deinit(component_vec *components)
+void wake_components_deinit(wake_component_vec *components)
 {
 	vec_each(component, components)
 		vec_free(&component->threads);

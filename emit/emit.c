@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/emit.h"
+
+#include <math.h>
+
+#include "model/program/build.h"
+
+struct emit_options emit_defaults(void)
+{
+	return (struct emit_options){
+		.cost_scale = 1, .max_size = 64000, .scale_work = 1, .scale_rate = 1
+	};
+}
+
+int32_t whole_seconds(int64_t ns)
+{
+	return MAX((ns + NS_PER_S / 2) / NS_PER_S, 1);
+}
+
+/* Fills both arrays, by group. */
+static struct error *find_resized_groups(const struct workload *workload,
+					 const struct emit_options *options, uint32_t *threads,
+					 bool *is_resized)
+{
+	const struct grouping *grouping = &workload->grouping;
+
+	vec_each(count, &options->thread_counts) {
+		size_t group = 0;
+
+		while (group < grouping->groups.len &&
+		       strcmp(grouping->groups.at[group].name, count->group) != 0)
+			group++;
+		if (group == grouping->groups.len)
+			return error_coded(ERROR_NO_SUCH_GROUP, "%s has no group '%s'",
+					   workload->trace.name, count->group);
+		threads[group] = count->threads;
+		is_resized[group] = true;
+	}
+	return NULL;
+}
+
+static struct error *emit_at_size(struct emitted *emitted, const struct sampled_trace *sampled,
+				  size_t activations, const struct emit_options *options,
+				  const uint32_t *threads, const struct emitted *earlier)
+{
+	CLEANUP(program_deinit) struct program program;
+	struct lowering lowering = { .program = &program,
+				     .settings = &options->settings,
+				     .what_ifs = { options->scale_work, options->scale_rate,
+						   threads },
+				     .most_tasks = options->max_size / BYTES_PER_TASK };
+
+	program_build(&program, sampled, activations);
+	program.host.cost_scale = options->cost_scale;
+	TRY(lower(&emitted->lowered, &lowering, earlier->text ? &earlier->lowered : NULL));
+	emitted->text =
+		options->settings.dialect->write(&emitted->lowered.program, &options->settings);
+	return emitted->text ? NULL
+			     : error_coded(ERROR_SPAN_UNUSABLE, "the file would take over 2 GB");
+}
+
+/* Among files that fit, the larger holds more of the trace; among the others, the smaller is
+ * nearer. */
+static bool is_better_size(size_t size, size_t other, size_t limit)
+{
+	return size <= limit ? other > limit || size > other : size < other;
+}
+
+/* How long a program's text is shows only once it is written, so this may take a few attempts. */
+static struct error *emit_within_limit(struct emitted *best, const struct sampled_trace *sampled,
+				       const struct emit_options *options, const uint32_t *threads)
+{
+	size_t most = MAX(activations_needed(sampled), 1),
+	       activations = MIN(sampled->options.activations, most);
+
+	for (int attempt = 0; attempt < SIZE_ATTEMPTS; attempt++) {
+		CLEANUP(emitted_deinit) struct emitted next = { 0 };
+		double room;
+
+		TRY(emit_at_size(&next, sampled, activations, options, threads, best));
+		room = ratio(options->max_size, strlen(next.text));
+		if (!best->text ||
+		    is_better_size(strlen(next.text), strlen(best->text), options->max_size))
+			SWAP(*best, next);
+		if (room < 1 ? activations == 1
+			     : room < SIZE_SLACK || activations == most ||
+				       attempt >= GROWING_ATTEMPTS)
+			break;
+		activations = CLAMP(
+			(size_t)(activations *
+				 fmin(room * pow(SIZE_MARGIN, 1 + attempt * attempt), SIZE_GROWTH)),
+			1, most);
+	}
+	return NULL;
+}
+
+struct error *emit(struct emitted *emitted, struct workload *workload,
+		   const struct emit_options *options)
+{
+	AUTO_FREE uint32_t *threads = NEW(uint32_t, workload->grouping.groups.len);
+	AUTO_FREE bool *is_resized = NEW(bool, workload->grouping.groups.len);
+	CLEANUP(sampled_trace_deinit) struct sampled_trace sampled = { 0 };
+
+	*emitted = (struct emitted){ 0 };
+	TRY(find_resized_groups(workload, options, threads, is_resized));
+	TRY(sample_trace(&sampled, workload,
+			 (struct sampling_options){
+				 .exact = options->exact,
+				 .activations = MAX(options->max_size / BYTES_PER_ACTIVATION, 1),
+				 .most_solos = options->max_size / BYTES_PER_SOLO,
+				 .keep_whole = is_resized }));
+	if (options->exact)
+		return emit_at_size(emitted, &sampled, SIZE_MAX, options, threads,
+				    &(struct emitted){ 0 });
+	return emit_within_limit(emitted, &sampled, options, threads);
+}
+
+void emitted_deinit(struct emitted *emitted)
+{
+	free(emitted->text);
+	lowered_deinit(&emitted->lowered);
+}

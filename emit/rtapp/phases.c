@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/rtapp/phases.h"
+
+#include <math.h>
+
+/* rt-app looks for its end only between events, so a longer `run` is written in pieces. */
+static const int64_t LONGEST_RUN_NS = 100 * NS_PER_MS;
+
+enum {
+	LOOPED_PIECES = 5, /* so many become a loop, where a phase may end */
+	MOST_PIECES = 1024
+};
+
+enum event {
+	EVENT_RUN,
+	EVENT_SLEEP,
+	EVENT_TIMER,
+	EVENT_SUSPEND,
+	EVENT_SIGNAL,
+	EVENT_SEM_WAIT,
+	EVENT_SEM_POST,
+	EVENT_BARRIER,
+	EVENT_LOCK,
+	EVENT_UNLOCK,
+	EVENT_COUNT
+};
+
+static const char *const event_keys[EVENT_COUNT] = {
+	[EVENT_RUN] = "run",	       [EVENT_SLEEP] = "sleep",	    [EVENT_TIMER] = "timer",
+	[EVENT_SUSPEND] = "suspend",   [EVENT_SIGNAL] = "signal",   [EVENT_SEM_WAIT] = "sem_wait",
+	[EVENT_SEM_POST] = "sem_post", [EVENT_BARRIER] = "barrier", [EVENT_LOCK] = "lock",
+	[EVENT_UNLOCK] = "unlock",
+};
+
+struct writer {
+	const struct placed_component *placed;
+	size_t task;
+	double work_factor, run_carry_us;
+	bool has_timer;
+	json_object *phases;
+	json_object *phase;	    /* not among them yet */
+	uint32_t uses[EVENT_COUNT]; /* in that phase */
+};
+
+json_object *json_microseconds(int64_t ns)
+{
+	return json_object_new_int(MIN(ns / NS_PER_US, INT32_MAX));
+}
+
+static void end_phase(struct writer *writer)
+{
+	char key[24];
+
+	if (!writer->phase)
+		return;
+	snprintf(key, sizeof(key), "%d", json_object_object_length(writer->phases));
+	json_add(writer->phases, key, json_on_one_line(writer->phase));
+	writer->phase = NULL;
+	memset(writer->uses, 0, sizeof(writer->uses));
+}
+
+static void start_phase(struct writer *writer, uint64_t repeats)
+{
+	end_phase(writer);
+	writer->phase = json_object_new_object();
+	if (repeats > 1)
+		json_add_int(writer->phase, "loop", MIN(repeats, INT32_MAX));
+}
+
+/* rt-app knows an event by the start of its key, and a key can stand only once in a phase. */
+static void add_event(struct writer *writer, enum event event, json_object *value)
+{
+	char key[32];
+
+	if (!writer->phase)
+		start_phase(writer, 1);
+	snprintf(key, sizeof(key), writer->uses[event] ? "%s%u" : "%s", event_keys[event],
+		 writer->uses[event]);
+	writer->uses[event]++;
+	json_add(writer->phase, key, value);
+}
+
+/* `suspend` takes the mutex and the condition that have its task's name, which has no slash. */
+static json_object *resource_name(char kind, size_t number)
+{
+	char name[24];
+
+	snprintf(name, sizeof(name), "%c/%zx", kind, number);
+	return json_object_new_string(name);
+}
+
+static json_object *run_value(struct writer *writer, int64_t ns)
+{
+	double us = ns * writer->work_factor / NS_PER_US + writer->run_carry_us;
+
+	writer->run_carry_us = us - round(us);
+	return json_object_new_int(CLAMP(llround(us), 0, INT32_MAX));
+}
+
+static void add_run(struct writer *writer, int64_t ns, bool may_end_phase)
+{
+	int64_t pieces = (ns + LONGEST_RUN_NS - 1) / LONGEST_RUN_NS;
+
+	if (pieces >= LOOPED_PIECES && may_end_phase) {
+		start_phase(writer, pieces);
+		add_event(writer, EVENT_RUN, run_value(writer, ns / pieces));
+		end_phase(writer);
+		return;
+	}
+	pieces = MIN(pieces, MOST_PIECES);
+	for (int64_t i = 0; i < pieces; i++)
+		add_event(writer, EVENT_RUN, run_value(writer, ns / pieces));
+}
+
+static void add_timer(struct writer *writer, const struct step *step)
+{
+	json_object *timer = json_object_new_object();
+	bool is_shared = writer->placed->component->tasks.at[writer->task].instances > 1;
+
+	json_add(timer, "ref",
+		 is_shared ? resource_name('t', writer->placed->first_task + writer->task)
+			   : json_object_new_string("unique"));
+	json_add(timer, "period", json_microseconds(step->period_ns));
+	/* The mode belongs to the timer, not to the event. */
+	if (!writer->has_timer)
+		json_add_text(timer, "mode", "absolute");
+	writer->has_timer = true;
+	add_event(writer, EVENT_TIMER, timer);
+}
+
+/* An inbox has its task's name: upstream's `suspend` allows no other. */
+static void add_message(struct writer *writer, const struct step *step)
+{
+	static const enum event events[][2] = {
+		[CHANNEL_QUEUE] = { EVENT_SEM_WAIT, EVENT_SEM_POST },
+		[CHANNEL_SIGNAL] = { EVENT_SUSPEND, EVENT_SIGNAL },
+		[CHANNEL_BARRIER] = { EVENT_BARRIER, EVENT_BARRIER },
+	};
+	const struct placed_component *placed = writer->placed;
+	enum channel_kind kind = placed->component->channels.at[step->target].kind;
+
+	add_event(writer, events[kind][step->kind == STEP_SEND],
+		  step->target < placed->component->tasks.len
+			  ? json_object_new_string(placed->names[step->target].text)
+			  : resource_name(kind == CHANNEL_BARRIER ? 'b' : 'q',
+					  placed->first_channel + step->target));
+}
+
+static void add_step(struct writer *writer, const struct step *step, bool may_end_phase)
+{
+	switch (step->kind) {
+	case STEP_RUN:
+		add_run(writer, step->ns, may_end_phase);
+		break;
+	case STEP_SLEEP:
+	case STEP_IO:
+		add_event(writer, EVENT_SLEEP, json_microseconds(step->ns));
+		break;
+	case STEP_TIMER:
+		add_timer(writer, step);
+		break;
+	case STEP_RECEIVE:
+	case STEP_SEND:
+		add_message(writer, step);
+		break;
+	case STEP_LOCK:
+	case STEP_UNLOCK:
+		add_event(writer, step->kind == STEP_LOCK ? EVENT_LOCK : EVENT_UNLOCK,
+			  resource_name('m', writer->placed->first_mutex + step->target));
+		break;
+	}
+}
+
+/* What does not repeat gets a phase an activation. None ends with a mutex held: 1.0 would hang. */
+static void add_phase(struct writer *writer, const struct phase *phase)
+{
+	int held = 0;
+
+	if (phase->repeats > 1)
+		start_phase(writer, phase->repeats);
+	vec_each(step, &phase->steps) {
+		bool may_end_phase = phase->repeats == 1 && !held;
+
+		if (may_end_phase && step_waits(step))
+			end_phase(writer);
+		add_step(writer, step, may_end_phase);
+		held += (step->kind == STEP_LOCK) - (step->kind == STEP_UNLOCK);
+	}
+	end_phase(writer);
+}
+
+json_object *phases_section(const struct placed_component *placed, size_t task,
+			    const struct calibration *calibration)
+{
+	/* The calibration is a whole number of nanoseconds; the `run` values make up for that. */
+	struct writer writer = {
+		.placed = placed,
+		.task = task,
+		.phases = json_object_new_object(),
+		.work_factor = ratio(calibration->ns_per_loop, calibration->true_ns_per_loop) ?: 1
+	};
+
+	vec_each(phase, &placed->component->tasks.at[task].phases)
+		add_phase(&writer, phase);
+	return writer.phases;
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* clang-format off */
+/*
+ * Every tuning constant of the model, the simulator and the lowering. Each has its unit in its name
+ * or its comment, and its origin in brackets:
+ *
+ * [corpus: T +N]  without the rule, tests/bench/corpus predicts N points more for trace T
+ * [measured]      on the machine of docs/fidelity.md, which gives the method
+ * [kernel]        Linux's own value
+ * [test]          the rule is held by a unit test; the value is a round number that passes it
+ * [bound]         it bounds time or memory, and is far from what the corpus needs
+ *
+ * A rule was measured, not its exact value: none of these was swept.
+ */
+#pragma once
+
+#include "core/util.h"
+
+/* Groups: analysis/partition.c and summary.h. All [test]: test_groups.c. */
+#define TRANSIENT_LIFE_SHARE	0.25	/* of the span: a shorter life is one of a series */
+#define IDLE_CPU_SHARE		0.01	/* of its life: an idle thread runs for less */
+#define IDLE_ACTIVE_BINS	4	/* and is woken in no more 64ths of the span */
+#define IDLE_TIMER_WAKEUPS	2	/* and no more often by a timer */
+#define BUSY_CPU_SHARE		0.0005	/* of its life, and */
+#define BUSY_WORK_SHARE		0.002	/* of all work: a lasting thread above both is not idle */
+#define FEW_WAKEUPS		16	/* too few to judge a thread by */
+#define BURST_JUMP		4.0	/* a factor between sorted mean bursts that splits a group */
+#define PERIOD_JUMP		1.8	/* the same for timer periods */
+#define SHORTEST_BURST_NS	(10 * NS_PER_US)  /* shorter bursts are all kernel work, and alike */
+#define LONGEST_BURST_NS	(100 * NS_PER_MS) /* longer ones are too few to compare */
+#define PLACE_DISTANCE		0.9	/* summed gaps in shares of wakers and wakees that split one */
+#define SURE_PLACE_DISTANCE	1.9	/* the same for a thread with FEW_WAKEUPS */
+#define PARTITION_ROUNDS	24	/* [bound] each tells one more pipeline stage from the next */
+#define PARTITION_SPLIT		32	/* [bound] classes that one round makes of one */
+
+/* Roles: analysis/roles.c. All [test]: test_groups.c. */
+#define SIGNIFICANT_LINK_SHARE	0.05	/* of either end's activations */
+#define SLEEP_DRIVE_WEIGHT	0.4	/* a sleep may be work, so it counts less than an arrival */
+#define LEAST_DRIVE_SHARE	0.05	/* of a group's activations, to make it a cycle's start */
+#define LEAST_OUTFLOW_SHARE	0.3	/* of its wake-ups sent and received, likewise */
+
+/* Pairing groups: metrics/comparison.c. All [test]: test_comparison.c. */
+#define PAIRING_DISTANCE	0.4	/* mean relative gap beyond which two groups stay unpaired */
+#define NEGLIGIBLE_WAKEUPS_PER_S 2.0	/* groups that do less than this */
+#define NEGLIGIBLE_UTILISATION	1e-3	/* and this, in CPUs, are alike */
+
+/* The timeline: sample/timeline.c. */
+#define TIMELINE_ACTIVATIONS	200000	/* [bound] kept in memory */
+#define TIMELINE_OVERSHOOT	4.0	/* [bound] times that, where activations come in a heap */
+#define TIMELINE_STRETCHES	61	/* [bound] a prime, to stay out of step with round periods */
+#define HOLE_RECORDS		64	/* [test] a smaller loss distorts no rate */
+#define HOLE_SHARE		0.95	/* [test] of the span: past this, holes are not cut out */
+#define CLOCK_LAG_SHARE		0.02	/* [measured] of a slice, and */
+#define CLOCK_LAG_NS		(5 * NS_PER_US)	  /* this: a CPU clock further behind was stolen from */
+#define LONGEST_IDLE_EXIT_NS	(100 * NS_PER_US) /* [bound] a longer delay was a run queue's */
+#define MOST_AT_ONE_INSTANT	10000	/* [bound] wake-ups: more mean that the clock stood still */
+
+/* Segments: sample/segments.c. All [corpus: python +2.8, nginx +1.9]. */
+#define SEGMENT_BINS		120	/* into which the timeline is cut */
+#define SHORTEST_SEGMENT_BINS	4
+#define MOST_SEGMENTS		8
+#define SEGMENT_FEATURES	64	/* two for each group; more groups share them */
+#define SEGMENT_ACTIVATIONS	12	/* that a segment's window needs for each rate class */
+#define SEGMENT_RATE_CLASSES	16	/* counted at most in that */
+#define SEGMENT_CHANGE_SHARE	0.35	/* of the workload, that a change must move */
+#define SEGMENT_CERTAINTY	6.0	/* standard errors by which it must stand clear */
+#define SEGMENT_SCATTER_SHARE	0.6	/* of the variance, that the cuts may leave unexplained */
+
+/* Windows: sample/windows.c, low_rate_threads.c and reshape.c. */
+#define WINDOW_CANDIDATES	400	/* [corpus: nginx +5.8, pgbench +2.4] tried for each window */
+#define WINDOW_SEARCH_THREADS	40000	/* [bound] candidates times threads */
+#define WINDOW_CUT_SHARE	0.125	/* [test] of its length, by which a window's end may move */
+#define SURGE_BLOCKS		8	/* [test] blocks of wake-ups in a window's length */
+#define SURGE_BLOCK_WAKEUPS	8	/* [test] in a block, at least */
+#define SURGE_FACTOR		2.5	/* [test] times the median block's work */
+#define SURGE_SHARE		0.04	/* [test] of a segment's time or work, to get a window */
+#define SURGE_WINDOW_SHARE	0.25	/* [test] of the segment's activations, at most */
+#define LOW_RATE_WAKEUPS	3.0	/* [corpus: java +1.4] a window: fewer are sampled apart */
+#define LOW_RATE_SPLITS		3	/* [bound] how often that is repeated */
+#define RATE_CLASSES_IN_A_GROUP	64	/* [bound] a larger group is reshaped as one */
+#define RESHAPE_CUT_SHARE	0.25	/* [corpus: node +4.7] of whole bursts' work, cut by the ends */
+#define RESHAPE_SCALE		2.0	/* [corpus: java +2.2] the most that work is scaled by */
+#define STEADY_ACTIVATIONS	20.0	/* [test] of a periodic thread, times its spread squared */
+
+/* Waits: sample/excerpt.c. All [test]: test_demand.c. */
+#define PACED_SLEEP_CHANGE	0.9	/* sleeps vary by this share of what the intervals do, */
+#define PACED_SLEEP_SHARE	0.005	/* and by this share of an interval: it keeps a pace */
+#define LOST_WAKER_NS		(100 * NS_PER_US) /* past its waker's burst: that one was lost */
+
+/* The program: program/. */
+#define MOST_MUTEXES		64	/* [bound] in a component; more locks share them */
+#define MOST_IDLE_TASKS		8	/* [bound] in a group; more threads share one task */
+
+/* What blocking and waking cost a thread: sim/costs.c. All [measured]. */
+#define HOT_BLOCK_NS		4300.0	/* to block and come back at once */
+#define CACHE_COOLING_NS	500e3	/* a wait this long doubles that */
+#define CACHE_COLD_NS		8e6	/* a longer one adds no more */
+#define BUSY_WAKE_NS		1500.0	/* to wake a thread on a busy CPU */
+#define IDLE_WAKE_NS		5500.0	/* on an idle one */
+#define ON_CPU_SHARE		0.62	/* of a sleeper's CPU clock, which starts in the interrupt */
+#define SHORTEST_SLEEP_NS	3000	/* a shorter one can be over before the thread has blocked */
+
+/* The simulator: sim/. */
+#define TIMER_SLACK_NS		(50 * NS_PER_US)  /* [kernel] */
+#define BASE_SLICE_NS		(700 * NS_PER_US) /* [kernel] */
+#define STEP_NS			50	/* [measured] what any step takes, so that no loop is free */
+#define LEAST_IDLE_SHARE	0.01	/* [bound] of the CPUs' time */
+#define SIMULATED_PASSES	4	/* [test] at least, to tell a stall from a long wait */
+#define STALLED_PROGRESS	0.25	/* [test] of its waits, if a task that plays once ends blocked */
+#define SIMULATED_STEPS		(1 << 18) /* [bound] beyond those that are written */
+#define EVENTS_PER_STEP		32.0	/* [bound] scheduler events, time slices among them */
+#define LONG_SIMULATION_NS	(600 * NS_PER_S)  /* [bound] a longer one gets longer slices, */
+#define LONG_SIMULATION_SLICES	1024.0	/* this many in all */
+#define RUN_QUEUE_DEPTH		32	/* [bound] threads that a pick considers */
+#define SIMULATED_CPUS		256	/* [bound] */
+
+/* Choosing an encoding: emit/lower/search.c. A penalty is added to the simulated error. */
+#define SEARCH_ACTIVATIONS	20000	/* [bound] in one simulation */
+#define SEARCH_PASSES		32	/* [test] a pool's threads may drift apart for many */
+#define SEARCH_OVERLOAD		100.0	/* [bound] a what-if's load factor past which none is run */
+#define UNPOOLED_PENALTY	0.02	/* [test] a pool bears a change of scheduler better */
+#define UNQUEUED_PENALTY	0.03	/* [test] so does a queue */
+#define INEXACT_PENALTY		0.03	/* [test] one lost signal, and --exact is exact no more */
+#define ORDERED_LOCKS_PENALTY	0.02	/* [corpus: sysbench-locks +19, pigz +6.6] */
+#define TIMED_BIRTHS_PENALTY	0.04	/* [corpus: thread-per-job +12] */
+#define FULL_BIRTHS_PENALTY	0.3	/* [measured] on full CPUs timed births pile up, as make's did */
+#define FORCED_GAPS_PENALTY	0.01	/* [corpus: redis +4.7] */
+#define APPROXIMATION_SHARE	0.02	/* [bound] of the waits, for one of those three to be tried */
+#define MOST_BARRIERS		12000	/* [measured] rt-app's start-up is quadratic in them */
+
+/* Pools: emit/lower/pools.c. */
+#define POOL_ACTIVATIONS	64	/* [test] at least, to keep the spread of its bursts */
+#define MOST_POOL_STAND_INS	256	/* [bound] threads that play short-lived ones */
+#define CROWDED_GROUP_THREADS	8	/* [test] a larger group shares a task if the file is full */
+
+/* Signals: emit/lower/cycles.c [corpus: pigz +5.4, hackbench +4.0]. A task goes on timers if */
+#define RARE_RECEIVE_SHARE	0.05	/* each of its threads has less of the component's waits, */
+#define RARE_RECEIVES_SHARE	0.2	/* all of them together less than this, */
+#define RARE_RECEIVE_TIME_SHARE	0.5	/* and they spend less of their time in them */
+
+/* Redundant wake-ups: emit/lower/. All [corpus: nginx +32, hackbench +16]. */
+#define REDUNDANCY_ROUNDS	6	/* of simulating and adding more */
+#define MOST_REDUNDANCY		16.0	/* signals sent for one that was traced */
+#define REDUNDANCY_STEP		1.5	/* the most that one round takes a task to lag by */
+#define REDUNDANCY_SATURATED	1.3	/* past this redundancy most are lost, so */
+#define REDUNDANCY_EXPONENT	2.5	/* it has to grow by this power of the lag */
+#define REDUNDANCY_TOLERANCE	0.03	/* a smaller change is not made */
+#define LOOPED_REDUNDANCY	3	/* this many in one burst are written as a loop */
+
+/* Timers: emit/lower/timers.c. All [test]: test_emit.c. */
+#define TIMER_JITTER_NS		100e3	/* slack and interrupt latency move a wake-up by this, */
+#define TIMER_JITTER_SHARE	0.125	/* or this share of the period; as large a share may stray */
+#define SHORT_GAP_FACTOR	1.5	/* times the slack: a timer that is nearer may not block */
+#define PROMPT_END_NS		(100 * NS_PER_MS) /* how long a wait may outlast the replay, */
+#define LATE_END_NS		NS_PER_S	  /* or this, if the splits would show: */
+#define END_SPLITS_PER_S	2.0	/* more than this many, */
+#define END_SPLITS_SHARE	0.02	/* and this share of the wake-ups */
+#define LONGEST_SLEEP_NS	(500 * NS_PER_MS) /* a longer one is split, */
+#define MOST_SLEEP_PIECES	64	/* into this many at most */
+
+/* The file's size: emit/emit.c. */
+#define BYTES_PER_ACTIVATION	56	/* [measured] the first guess */
+#define BYTES_PER_TASK		250	/* [measured] leaves a thread a few activations of its own */
+#define BYTES_PER_SOLO		1024	/* [measured] the same for a periodic thread's own window */
+#define SIZE_ATTEMPTS		8	/* [bound] at fitting the limit, */
+#define GROWING_ATTEMPTS	2	/* [bound] of which this many may use room that is left: */
+#define SIZE_SLACK		1.15	/* if the limit is this many times the size, */
+#define SIZE_GROWTH		8.0	/* by this factor at most */
+#define SIZE_MARGIN		0.96	/* of the limit, aimed at; less at each further attempt */
+
+/* Caveats: emit/caveats.c and lower/overhead.c. */
+#define NOTED_SHARE		0.01	/* [bound] of the workload: less is not mentioned */
+#define NOTED_EXCESS		1.5	/* [bound] times too long, for a burst or sleep to count */
+
+/* clang-format on */

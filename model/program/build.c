@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/program/build.h"
+
+#include <math.h>
+
+#include "model/params.h"
+#include "model/program/from_wakeups.h"
+
+static struct host describe_host(const struct timeline *timeline)
+{
+	const struct summary *summary = &timeline->workload->summary;
+	double all_ns = (double)timeline->cpus * span_length(summary->span);
+	double idle_ns = fmax(all_ns - summary->run_ns, LEAST_IDLE_SHARE * all_ns);
+
+	return (struct host){ .cpus = timeline->cpus,
+			      .online_cpus = summary->trace->machine.online_cpus,
+			      .idle_exit_ns = timeline->idle_exit_ns,
+			      .idle_share = ratio(idle_ns, all_ns),
+			      .idle_ns = ratio(idle_ns, summary->activations),
+			      .cost_scale = 1 };
+}
+
+static void add_idle_task(struct component *component, const struct workload *workload,
+			  uint32_t thread, uint32_t instances)
+{
+	struct task *task = component_add_task(component, task_for_thread(workload, thread));
+	struct phase *phase = vec_push(&task->phases, { .repeats = 1 });
+
+	task->instances = instances;
+	vec_push(&phase->steps, { .kind = STEP_RECEIVE, .target = component->tasks.len - 1 });
+}
+
+static void add_idle_threads(struct program *program, const struct sampled_trace *sampled)
+{
+	const struct workload *workload = sampled->timeline.workload;
+	struct component idle = { .is_idle = true, .plays_once = sampled->options.exact };
+
+	vec_each(group, &workload->grouping.groups) {
+		if (group->role != ROLE_IDLE)
+			continue;
+		if (group->threads.len > MOST_IDLE_TASKS ||
+		    sampled->options.keep_whole[group - workload->grouping.groups.at]) {
+			add_idle_task(&idle, workload, group->threads.at[0], group->threads.len);
+			continue;
+		}
+		vec_each(id, &group->threads)
+			add_idle_task(&idle, workload, *id, 1);
+	}
+	if (idle.tasks.len)
+		vec_push(&program->components, idle);
+}
+
+static void weigh_omissions(struct program *program, const struct workload *workload)
+{
+	AUTO_FREE bool *has_task = NEW(bool, workload->trace.threads.len);
+	AUTO_FREE uint32_t *tasks_in = NEW(uint32_t, program->groups.len);
+	double left_ns = 0, transient_ns = 0;
+
+	program_each_task(task, program) {
+		has_task[task->thread] = task_has(task, STEP_RUN);
+		tasks_in[task->group] += has_task[task->thread];
+	}
+	vec_each(group, &workload->grouping.groups) {
+		/* The tasks of one rate class are given the work of all its threads. */
+		bool is_covered = group_is_one_rate_class(group) &&
+				  tasks_in[group - workload->grouping.groups.at];
+
+		transient_ns += group->transient ? group->totals.run_ns : 0;
+		vec_each(id, &group->threads)
+			left_ns += is_covered || has_task[*id]
+					   ? 0
+					   : workload->summary.threads.at[*id].run_ns;
+	}
+	program->left_out_share = ratio(left_ns, workload->summary.run_ns);
+	program->transient_share = ratio(transient_ns, workload->summary.run_ns);
+}
+
+void program_build(struct program *program, const struct sampled_trace *sampled, size_t activations)
+{
+	const struct workload *workload = sampled->timeline.workload;
+	AUTO_FREE size_t *shares = share_out_activations(sampled, activations);
+
+	*program = (struct program){ .host = describe_host(&sampled->timeline),
+				     .traced_ns = span_length(workload->summary.span) };
+	vec_each(group, &workload->grouping.groups) {
+		struct program_group *own = vec_push(
+			&program->groups, { .role = group->role, .transient = group->transient });
+
+		memcpy(own->name, group->name, sizeof(own->name));
+	}
+	for (size_t i = 0; i < sampled->indexes.len; i++)
+		component_from_wakeups(vec_push(&program->components, (struct component){ 0 }),
+				       &sampled->indexes.at[i], shares[i], sampled->options.exact);
+	add_idle_threads(program, sampled);
+	weigh_omissions(program, workload);
+}

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The connected components of the wake graph. Each is modelled by itself. */
+#pragma once
+
+#include "model/analysis/workload.h"
+
+struct wake_component {
+	index_vec threads; /* ascending */
+	uint64_t activations;
+	bool solo; /* one periodic thread, which nothing else waits for */
+};
+
+typedef VEC(struct wake_component) wake_component_vec;
+
+/*
+ * Idle threads are in none. Periodic groups of up to `most_solos` threads are taken apart, unless
+ * they are marked in `keep_whole`.
+ */
+struct error *find_wake_components(const struct workload *workload, size_t most_solos,
+				   const bool *keep_whole, wake_component_vec *components);
+void wake_components_deinit(wake_component_vec *components);
+
+void wake_component_add(struct wake_component *component, const struct workload *workload,
+			uint32_t thread);
+
+/* The thread's position in `threads`, or NONE. */
+uint32_t wake_component_find(const struct wake_component *component, uint32_t thread);
