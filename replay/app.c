@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "replay/app_events.h"
+#include "replay/assumed_marks.h"
 
 enum {
 	MOST_THREADS = 1 << 15
@@ -33,6 +34,19 @@ static struct error *read_optional(json_object *object, const char *key, int32_t
 	return value ? app_read_integer(key, value, least, number) : NULL;
 }
 
+static void note_if_unknown(struct app *app, const struct app_task *task, const char *key)
+{
+	bool known = strcmp(key, "loop") == 0 || strcmp(key, "instance") == 0 ||
+		     strcmp(key, "delay") == 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(phase_attributes); i++)
+		known |= strcmp(key, phase_attributes[i]) == 0;
+	if (known || app->unknown_key)
+		return;
+	app->unknown_key = key;
+	app->unknown_key_task = task->name;
+}
+
 static struct error *read_phase(struct app *app, struct app_task *task, const char *name,
 				json_object *source)
 {
@@ -46,6 +60,8 @@ static struct error *read_phase(struct app *app, struct app_task *task, const ch
 	json_object_object_foreach(source, key, value) {
 		if (app_key_is_event(key))
 			TRY(app_add_event(app, phase, key, value));
+		else
+			note_if_unknown(app, task, key);
 	}
 	for (size_t i = 0; source != task->source && i < ARRAY_SIZE(phase_attributes); i++) {
 		json_object *attribute = json_object_object_get(source, phase_attributes[i]);
@@ -136,40 +152,6 @@ bool app_is_paced(const struct app *app)
 	return app->timers.len || has_event(app, APP_SLEEP) || has_event(app, APP_SLEEP_ARRIVAL);
 }
 
-/* A pass ends with the last phase, or with each turn of a phase that never ends. */
-static void count_passes(struct app_task *task)
-{
-	struct app_phase *last = task->phases.at;
-
-	while (last->loop != LOOP_FOREVER && last != vec_last(&task->phases))
-		last++;
-	if (last->loop > 1)
-		last = vec_push(&task->phases, (struct app_phase){ .name = "", .loop = 1 });
-	vec_push(&last->events, (struct app_event){ APP_DONE, "done", .units = 1 });
-}
-
-static void count_timers(struct app *app)
-{
-	vec_each(task, &app->tasks) {
-		app_each_event(event, task)
-		{
-			if (event->kind == APP_TIMER)
-				event->kind = APP_TIMER_ARRIVAL;
-		}
-	}
-}
-
-/* Makes up marks for a file that has none. */
-static void assume_marks(struct app *app)
-{
-	if (has_arrivals(app) || has_event(app, APP_DONE))
-		return;
-	if (app->timers.len)
-		count_timers(app);
-	else
-		count_passes(&app->tasks.at[0]);
-}
-
 static struct error *read_flag(json_object *section, const char *key, bool *flag)
 {
 	json_object *value = json_object_object_get(section, key);
@@ -180,20 +162,34 @@ static struct error *read_flag(json_object *section, const char *key, bool *flag
 	return NULL;
 }
 
+static struct error *read_rate(json_object *section, double *per_s)
+{
+	json_object *value = json_object_object_get(section, "per_s");
+	bool is_number = json_object_is_type(value, json_type_int) ||
+			 json_object_is_type(value, json_type_double);
+
+	*per_s = json_object_get_double(value);
+	if (!value || (is_number && *per_s >= 0 && *per_s < 1e12))
+		return NULL;
+	return error_new("\"per_s\" takes a number of units a second, not %s", json_compact(value));
+}
+
 static struct error *read_unit(struct app *app, json_object *section)
 {
 	const char *loop = json_object_get_string(json_object_object_get(section, "loop"));
-	double per_s = json_object_get_double(json_object_object_get(section, "per_s"));
 
 	if (loop && strcmp(loop, "open") != 0 && strcmp(loop, "closed") != 0)
 		return error_new("the \"loop\" of \"wlsynth\" is \"open\" or \"closed\", not %s",
 				 loop);
 	app->unit = json_object_get_string(json_object_object_get(section, "unit"));
-	app->traced_per_s = per_s > 0 && per_s < 1e12 ? per_s : 0;
-	if (!app->unit)
-		assume_marks(app);
+	if (app->unit && !*app->unit)
+		return error_new("\"unit\" takes a name, such as \"requests\"");
+	TRY(read_rate(section, &app->traced_per_s));
+	app->assumes_marks = !app->unit && !has_arrivals(app) && !has_event(app, APP_DONE);
+	if (app->assumes_marks)
+		app->unit = assume_marks(app, json_object_object_get(section, "dialect"));
 	app->open_loop = loop ? strcmp(loop, "open") == 0 : has_arrivals(app);
-	app->unit = app->unit ?: app->open_loop ? "arrivals" : "loops";
+	app->unit = app->unit ?: app->open_loop ? "arrivals" : "units";
 	if (app->open_loop ? !has_arrivals(app) : !has_event(app, APP_DONE))
 		return error_new("no task has a %s event, so there is nothing to count",
 				 app->open_loop ? "\"timer_arrival\" or \"sleep_arrival\""

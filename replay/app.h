@@ -75,7 +75,8 @@ struct app {
 
 	const char *unit;
 	double traced_per_s; /* 0 if unknown */
-	bool upstream, open_loop, has_latency, periodic, uses_semaphores;
+	bool upstream, open_loop, has_latency, periodic, uses_semaphores, assumes_marks;
+	const char *unknown_key, *unknown_key_task; /* the first, which may be a misspelling */
 	int32_t ns_per_loop; /* 0 if it is to be measured on calibration_cpu */
 	uint32_t calibration_cpu;
 };

@@ -76,12 +76,13 @@ static struct error *play_and_score(struct runner *runner, size_t index, struct 
 	const struct experiment *experiment = runner->experiment;
 	const struct setting *setting = &experiment->settings.at[index];
 	struct setting_result *result = &runner->result->settings.at[index];
-	uint64_t plays = (uint64_t)experiment->rounds * experiment->settings.len;
+	uint64_t later_plays =
+		(uint64_t)experiment->rounds * experiment->settings.len - ++runner->played;
 	AUTO_FREE char *activity = must_printf("round %zu of %u: %.40s", result->rounds.len + 1,
 					       experiment->rounds, setting->name);
 	struct supervision supervision = {
 		experiment->warm_up_ns, experiment->stop, experiment->notifier, activity,
-		(int64_t)MIN((double)(plays - ++runner->played) * round_ns(experiment), 1e18)
+		(int64_t)MIN((double)later_plays * round_ns(experiment), 1e18)
 	};
 	struct plan_file file = { &runner->plans[index], setting, runner->result->ns_per_loop,
 				  round_ns(experiment) };
@@ -185,9 +186,9 @@ static void describe(struct result *result, const struct experiment *experiment,
 			 (struct setting_result){ .name = must_strdup(setting->name),
 						  .kernel = must_strdup(system.release),
 						  .load = setting->load,
-						  .series = must_strdup(setting->series_name),
-						  .baseline = result->settings.len ? 0 : NONE });
+						  .series = must_strdup(setting->series_name) });
 	}
+	result_choose_baselines(result);
 }
 
 static struct error *prepare(struct runner *runner, struct log_plan *plans)
@@ -220,12 +221,20 @@ struct error *experiment_run(const struct experiment *experiment, json_object *r
 	struct error *error;
 
 	TRY(app_init(&app, root, json_file_name(experiment->path)));
+	if (app.unknown_key)
+		notify(experiment->notifier, NOTICE_WARNING,
+		       "%s: task %s: rt-app knows no \"%s\", and will skip it", app.name,
+		       app.unknown_key_task, app.unknown_key);
 	describe(result, experiment, &app);
 	error = prepare(&runner, plans) ?: play_rounds(&runner);
 	notify(experiment->notifier, NOTICE_PROGRESS, "%s", "");
 	for (size_t i = 0; i < experiment->settings.len; i++)
 		log_plan_deinit(&plans[i]);
-	if (!error)
-		result_summarise(result);
-	return error;
+	TRY(error);
+	if (app.assumes_marks)
+		notify(experiment->notifier, NOTICE_NOTE,
+		       "%s marks no unit of work, so each %s counts as one", app.name,
+		       app.open_loop ? "timer event" : "burst of CPU work");
+	result_summarise(result);
+	return NULL;
 }

@@ -100,6 +100,8 @@ static struct error *check_ending(const char *program, const struct app *app,
 		return error_coded(ERROR_WRONG_PLAYER, "%s needs upstream rt-app, and %s is older",
 				   app->name, program);
 	logs->killed = WIFSIGNALED(rtapp->status) && WTERMSIG(rtapp->status) == SIGALRM;
+	if (logs->killed && !logs->zero_us)
+		return error_new("%s hung before it logged anything, and was killed", program);
 	if (logs->killed || stopped || (status == EXIT_SUCCESS && logs->zero_us))
 		return NULL;
 	if (status == EXIT_SUCCESS)

@@ -44,9 +44,8 @@ struct error *process_start(struct process *process, const struct process_option
 	int report[2], failure = 0;
 
 	*process = (struct process){ .own_group = options->own_group };
-	/* Orphans of the group come to this process, which can then tell when all have ended. */
-	if (options->own_group)
-		prctl(PR_SET_CHILD_SUBREAPER, 1);
+	/* Its orphans come to this process, which can then end them and tell when they are gone. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_DFL);
 	if (pipe2(report, O_CLOEXEC) < 0)
 		return error_os(errno, "cannot run %s", options->argv[0]);

@@ -39,7 +39,7 @@ bool process_is_alive(struct process *process);
 /* Ends it and its own group: by SIGTERM, and by SIGKILL once patience_ns has passed. */
 void process_end(struct process *process, int64_t patience_ns);
 
-/* Appends this thread's children. Orphans of a process with its own group are among them. */
+/* Appends this thread's children. The orphans of a started process are among them. */
 void process_list_children(index_vec *pids);
 
 /* Ends each child but those spared, and so the descendants that left their process group. */

@@ -84,10 +84,37 @@ static struct score total_of(const struct setting_result *setting)
 	return total;
 }
 
+static uint32_t find_at_load(const struct result *result, const char *series, double load)
+{
+	for (uint32_t i = 0; i < result->settings.len; i++) {
+		const struct setting_result *setting = &result->settings.at[i];
+
+		if (setting->load == load && strcmp(setting->series, series) == 0)
+			return i;
+	}
+	return NONE;
+}
+
+void result_choose_baselines(struct result *result)
+{
+	const char *reference = result->settings.at->series;
+	bool one_series = strcmp(vec_last(&result->settings)->series, reference) == 0;
+
+	vec_each(setting, &result->settings) {
+		uint32_t partner = find_at_load(result, reference, setting->load);
+
+		if (strcmp(setting->series, reference) != 0)
+			setting->baseline = partner == NONE ? 0 : partner;
+		else
+			setting->baseline = one_series && partner ? 0 : NONE;
+	}
+}
+
 void result_summarise(struct result *result)
 {
 	vec_each(setting, &result->settings) {
 		setting->total = total_of(setting);
+		memset(setting->against_baseline, 0, sizeof(setting->against_baseline));
 		find_changes(result, result->settings.at, setting, setting->against_first);
 		if (setting->baseline != NONE)
 			find_changes(result, &result->settings.at[setting->baseline], setting,

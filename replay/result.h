@@ -61,6 +61,8 @@ struct result {
 	VEC(struct setting_result) settings;
 };
 
+/* Each setting is judged against the first; where two are swept, at the same load. */
+void result_choose_baselines(struct result *result);
 void result_summarise(struct result *result);
 void result_deinit(struct result *result);
 

@@ -181,8 +181,9 @@ static struct error *check_progress(struct tally *tally, const struct log_plan *
 		longest_gap_us = MAX(longest_gap_us, *at_us - last_us);
 		last_us = *at_us;
 	}
-	if (tally->to_us - MAX(last_us, tally->waiting_since_us) >
-	    MAX(LEAST_HANG_US + longest_step_us(plan), HANG_FACTOR * longest_gap_us))
+	if (tally->progress_us.len &&
+	    tally->to_us - MAX(last_us, tally->waiting_since_us) >
+		    MAX(LEAST_HANG_US + longest_step_us(plan), HANG_FACTOR * longest_gap_us))
 		return error_new(
 			"the replay hung: it finished no %s after %s; its threads wait for each other, or are starved",
 			plan->app->unit, text_duration(1e3 * (last_us - logs->zero_us)).text);

@@ -76,15 +76,31 @@ static void load_scales_timers_and_sleeps_but_not_io(void **state)
 	assert_int_equal(played.work_us, 1500);
 }
 
-static void a_file_without_timers_counts_passes(void **state)
+static void a_file_without_timers_counts_bursts(void **state)
 {
 	MADE_UP(replay,
 		"/* by hand */ {'tasks': {'off': {'instance': 0, 'run': 1}, // none\n"
 		"'a': {'loop': 5, 'phases': {'0': {'loop': 4, 'run': 900,},},},},}\n// end");
 
-	assert_string_equal(replay.app.unit, "loops");
+	assert_string_equal(replay.app.unit, "bursts");
 	assert_false(replay.app.has_latency);
-	assert_int_equal(play(&replay.plan.tasks.at[0], INT64_MAX).units, 5);
+	assert_int_equal(play(&replay.plan.tasks.at[0], INT64_MAX).units, 20);
+}
+
+#define EMITTED(tasks) "{'wlsynth': {'dialect': '1.0'}, 'tasks': {" tasks "}}"
+
+static void an_emitted_file_counts_timers_only_if_they_bring_the_work(void **state)
+{
+	MADE_UP(paced, EMITTED("'a': {'instance': 2, " TIMER(9) ", 'run': 1}, 'b': {'sleep': 5}"));
+	MADE_UP(busy, EMITTED("'a': {" TIMER(9) "}, 'b': {'instance': 2, 'sleep': 5, 'run': 1}"));
+	MADE_UP(coupled,
+		EMITTED("'a': {" TIMER(9) ", 'barrier': 'b'}, 'b': {'barrier': 'b', 'run': 1}"));
+	MADE_UP(replied, EMITTED("'a': {" TIMER(9) ", 'sem_wait': 'q', 'run': 1}"));
+
+	assert_string_equal(replied.app.unit, "bursts");
+	assert_string_equal(paced.app.unit, "arrivals");
+	assert_string_equal(busy.app.unit, "bursts");
+	assert_string_equal(coupled.app.unit, "bursts");
 }
 
 static void faults_are_named(void **state)
@@ -109,6 +125,8 @@ static void faults_are_named(void **state)
 			     "'q': {'run': 1}}}"),
 		  "phase p repeats a barrier" },
 		{ "{'wlsynth': {'unit': 'x'}, 'tasks': {'a': {'run': 1}}}", "nothing to count" },
+		{ "{'wlsynth': {'unit': ''}, 'tasks': {'a': {'done': 1}}}", "\"unit\" takes" },
+		{ "{'wlsynth': {'per_s': 'n/a'}, 'tasks': {'a': {'run': 1}}}", "\"per_s\" takes" },
 		{ "{'global': {'calibration': 'x'}, 'tasks': {'a': {'run': 1}}}", "\"CPUn\"" },
 	};
 
@@ -126,7 +144,8 @@ int main(void)
 		cmocka_unit_test(dense_intervals_are_sampled),
 		cmocka_unit_test(a_barrier_is_never_copied),
 		cmocka_unit_test(load_scales_timers_and_sleeps_but_not_io),
-		cmocka_unit_test(a_file_without_timers_counts_passes),
+		cmocka_unit_test(a_file_without_timers_counts_bursts),
+		cmocka_unit_test(an_emitted_file_counts_timers_only_if_they_bring_the_work),
 		cmocka_unit_test(faults_are_named),
 	};
 
