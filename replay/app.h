@@ -81,9 +81,10 @@ struct app {
 	uint32_t calibration_cpu;
 };
 
-/* Takes over the root. app_deinit() is due even after a failure. */
-struct error *app_init(struct app *app, json_object *root, const char *name);
 void app_deinit(struct app *app);
+
+bool app_has_event(const struct app *app, enum app_event_kind kind);
+bool app_has_arrivals(const struct app *app);
 
 /* Whether the file has arrivals that a load factor could change. */
 bool app_is_paced(const struct app *app);

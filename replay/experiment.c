@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "core/file.h"
+#include "replay/app_reader.h"
 #include "replay/player.h"
 #include "replay/score.h"
 
@@ -220,7 +221,7 @@ struct error *experiment_run(const struct experiment *experiment, json_object *r
 	struct runner runner = { experiment, &app, plans, .result = result };
 	struct error *error;
 
-	TRY(app_init(&app, root, json_file_name(experiment->path)));
+	TRY(app_read(&app, root, json_file_name(experiment->path)));
 	if (app.unknown_key)
 		notify(experiment->notifier, NOTICE_WARNING,
 		       "%s: task %s: rt-app knows no \"%s\", and will skip it", app.name,

@@ -2,7 +2,7 @@
 /* Pairs the posts on one channel with the waits that they ended. */
 #pragma once
 
-#include "replay/units.h"
+#include "core/memory.h"
 
 /* A thread's stretch from one wait to the next, in which it holds at most one unit. */
 struct holding {

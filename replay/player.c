@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "replay/app_reader.h"
 
 #define PLAN_FILE "app.json"
 #define OUTPUT_FILE "output"
@@ -189,7 +190,7 @@ struct error *player_calibrate(const char *program, uint32_t cpu,
 
 	CPU_SET(cpu, &setting.cpus);
 	json_add_int(task, "run", CALIBRATION_LOOPS * file.ns_per_loop / NS_PER_US);
-	TRY(app_init(&app, root, name));
+	TRY(app_read(&app, root, name));
 	TRY(log_plan_init(&plan, &app, 1, file.length_ns));
 	TRY(player_play(program, &file, supervision, &logs));
 	vec_each(line, &logs.threads.at[0])

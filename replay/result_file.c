@@ -74,8 +74,7 @@ static void add_setting(json_object *object, const struct result *result,
 		 setting == result->settings.at ? NULL
 						: changes_json(result, setting->against_first));
 	if (setting->baseline && setting->baseline != NONE)
-		json_add(object, "paired_change",
-			 changes_json(result, setting->against_baseline));
+		json_add(object, "paired_change", changes_json(result, setting->against_baseline));
 	rounds = json_add_array(object, "rounds");
 	vec_each(round, &setting->rounds)
 		add_score(json_add_object(rounds, NULL), result, round);

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "replay/app_reader.h"
 #include "replay/score.h"
 
 #define ZERO_US INT64_C(7000000)
@@ -35,7 +36,7 @@ static inline struct error *made_up_init(struct made_up *made_up, const char *fi
 	for (char *quote = text; (quote = strchr(quote, '\''));)
 		*quote = '"';
 	TRY(json_file_parse(text, strlen(text), "app.json", &root));
-	TRY(app_init(&made_up->app, json_object_get(root), "app.json"));
+	TRY(app_read(&made_up->app, json_object_get(root), "app.json"));
 	vec_extend(&made_up->logs.threads, made_up->app.threads);
 	return log_plan_init(&made_up->plan, &made_up->app, load, NS_PER_S);
 }
