@@ -26,6 +26,24 @@ expect_slices "that was so with a reader that no message woke" \
 expect_handoffs "a sample ends at 4,000 transfers or 100 ms" \
 	'all((.transfers | length) <= 4000 and .to_ns - .from_ns <= 1e8)'
 
+trace -- sh -c 'dd if=/dev/zero bs=300 count=20000 | dd of=/dev/null ibs=100 obs=1M'
+expect_handoffs "two processes agree on a pipe, and what goes in comes out but for what it holds" '
+	([.[].transfers[].key] | unique | length == 1)
+	and ([.[].transfers[] | select(.is_send).bytes] | unique == [300])
+	and ([.[].transfers[] | select(.is_send | not).bytes] | unique == [100])
+	and all(.[].transfers | select(length > 0);
+		(map(if .is_send then .bytes else -.bytes end) | add | fabs) <= .[0].capacity + 600)'
+
+# The shell stays as the parent, and its child dies with it.
+sh -c 'setpriv --pdeathsig KILL "$0" unix 60; true' "$messages" &
+known_pid=$!
+await "the child to start" prints server ps -o comm= -L --ppid "$known_pid"
+trace -p "$known_pid" --children -d 0.6
+check_messages unix
+trace -p "$known_pid" -d 0.6
+expect_handoffs "without --children, a child's messages stay out" 'length > 0 and all(.transfers == [])'
+stop_known
+
 "$messages" tcp 60 &
 known_pid=$!
 await "the server to start" prints . tid_of server

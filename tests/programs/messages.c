@@ -32,8 +32,8 @@ struct end {
 };
 
 static struct end client, server;
-static bool is_socket, is_eventfd;
-static int file;
+static bool is_pipe, is_socket, is_eventfd;
+static int file, sink;
 
 static long check(long result)
 {
@@ -46,6 +46,8 @@ static long send_by(int call, int fd, struct iovec data)
 {
 	struct mmsghdr message = { .msg_hdr = { .msg_iov = &data, .msg_iovlen = 1 } };
 
+	if (is_pipe && call % 7 == 0)
+		return splice(file, &(off_t){ 0 }, fd, NULL, data.iov_len, 0);
 	switch (call % (is_socket ? 6 : is_eventfd ? 2 : 3)) {
 	case 0:
 		return write(fd, data.iov_base, data.iov_len);
@@ -69,6 +71,8 @@ static long receive_by(int call, int fd, struct iovec data)
 	if (is_socket && (recv(fd, data.iov_base, 1, MSG_PEEK) < 0 ||
 			  recvmsg(fd, &message.msg_hdr, MSG_PEEK) < 0))
 		return -1;
+	if (is_pipe && call % 5 == 0)
+		return splice(fd, NULL, sink, NULL, data.iov_len, 0);
 	switch (call % (is_socket ? 5 : 2)) {
 	case 0:
 		return read(fd, data.iov_base, data.iov_len);
@@ -175,6 +179,8 @@ static void open_medium(const char *medium)
 	int fds[2];
 
 	if (strcmp(medium, "pipe") == 0) {
+		is_pipe = true;
+		sink = (int)check(open("/dev/null", O_WRONLY));
 		open_pipe(&server.in, &client.out);
 		open_pipe(&client.in, &server.out);
 	} else if (strcmp(medium, "eventfd") == 0) {

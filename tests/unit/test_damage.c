@@ -11,6 +11,7 @@
 enum {
 	BLOCKS = 5,
 	TICKS = 20, /* in a block */
+	CHANNEL_KEY = 77,
 };
 
 #define BLOCK_NS (TICKS * NS_PER_MS)
@@ -27,13 +28,27 @@ static struct slice tick(int64_t number)
 			       .ending = END_SLEEP };
 }
 
+/* A send at each tick of a block. Its size is the tick's number. */
+static void write_sample(struct trace_writer *writer, int64_t block)
+{
+	CLEANUP(handoff_sample_deinit)
+	struct handoff_sample sample = { .span = { block * BLOCK_NS, (block + 1) * BLOCK_NS } };
+
+	vec_push(&sample.channels, { .key = CHANNEL_KEY, .reverse = NONE });
+	for (int64_t number = block * TICKS; number < (block + 1) * TICKS; number++)
+		vec_push(&sample.transfers,
+			 { .time_ns = tick(number).start_ns, .bytes = number, .is_send = true });
+	trace_write_handoffs(writer, &sample);
+}
+
 /* Gives the file's size after each block. */
 static int write_ticker(off_t sizes[BLOCKS])
 {
 	int fd = memfd_create("trace", 0);
 	struct trace_writer *writer = trace_writer_new(
 		dup(fd), "test",
-		&(struct machine){ .kernel = "6.1", .captured = CAPTURE_SYSCALLS });
+		&(struct machine){ .kernel = "6.1",
+				   .captured = CAPTURE_SYSCALLS | CAPTURE_HANDOFFS });
 
 	trace_write_thread(writer, &(struct thread){ .name = "ticker", .parent = NONE });
 	for (int block = 0; block < BLOCKS; block++) {
@@ -42,6 +57,7 @@ static int write_ticker(off_t sizes[BLOCKS])
 
 			trace_write_slice(writer, &slice);
 		}
+		write_sample(writer, block);
 		trace_write_tally(writer, &(struct tally){ .key.label = "read", .count = 1 });
 		assert_ok(trace_writer_flush(writer, (block + 1) * BLOCK_NS));
 		sizes[block] = (off_t)trace_writer_size(writer);
@@ -59,6 +75,22 @@ static void count_true_slices(void *context, const struct slice *slices, size_t 
 		assert_same_slice(&slices[i], &written);
 	}
 	*(size_t *)context += count;
+}
+
+static void count_true_samples(void *context, const struct handoff_sample *sample)
+{
+	int64_t number = sample->span.from_ns / NS_PER_MS;
+
+	assert_int_equal(span_length(sample->span), BLOCK_NS);
+	assert_int_equal(sample->channels.len, 1);
+	assert_int_equal(sample->transfers.len, TICKS);
+	vec_each(transfer, &sample->transfers) {
+		assert_int_equal(sample->channels.at[transfer->channel].key, CHANNEL_KEY);
+		assert_int_equal(transfer->time_ns, tick(number).start_ns);
+		assert_int_equal(transfer->bytes, number);
+		number++;
+	}
+	++*(size_t *)context;
 }
 
 static void load(int fd, struct workload *workload)
@@ -84,13 +116,15 @@ static void a_cut_anywhere_keeps_the_whole_blocks(void **state)
 
 	for (off_t size = lseek(fd, 0, SEEK_END) - 1; size >= sizes[0]; size--) {
 		CLEANUP(workload_deinit) struct workload workload;
-		size_t slices = 0;
+		size_t slices = 0, samples = 0;
 
 		whole -= size < sizes[whole - 1];
 		assert_int_equal(ftruncate(fd, size), 0);
 		load(fd, &workload);
 		trace_scan(&workload.trace, count_true_slices, &slices);
+		trace_scan_handoffs(&workload.trace, count_true_samples, &samples);
 		assert_false(workload.trace.complete);
+		assert_int_equal(samples, whole);
 		assert_int_equal(slices, whole * TICKS);
 		assert_int_equal(workload.trace.duration_ns, whole * BLOCK_NS);
 	}
@@ -102,10 +136,12 @@ static void assert_flip_noticed_or_harmless(int fd)
 {
 	CLEANUP(workload_deinit) struct workload workload;
 	const struct trace *trace = &workload.trace;
-	size_t slices = 0;
+	size_t slices = 0, samples = 0;
 
 	load(fd, &workload);
 	trace_scan(&workload.trace, count_true_slices, &slices);
+	trace_scan_handoffs(&workload.trace, count_true_samples, &samples);
+	assert_in_range(samples, BLOCKS - !trace->complete, BLOCKS);
 	assert_in_range(slices, (BLOCKS - !trace->complete) * TICKS, BLOCKS * TICKS);
 	assert_int_equal(trace->threads.len, 1);
 	if (trace->complete || strcmp(trace->threads.at[0].name, "unknown") != 0)
