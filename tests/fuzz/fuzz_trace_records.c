@@ -8,6 +8,7 @@
 #include "report/perfetto/perfetto.h"
 #include "report/report.h"
 #include "tests/fuzz/fuzzing.h"
+#include "tests/fuzz/handoff_check.h"
 #include "tests/fuzz/recipe.h"
 
 enum option {
@@ -28,28 +29,6 @@ static void check_times(const struct summary *summary)
 				    thread->runqueue_ns !=
 			    span_length(thread->life))
 			abort();
-	}
-}
-
-static void check_sample(void *context, const struct handoff_sample *sample)
-{
-	const struct trace *trace = context;
-	struct span rest = sample->span;
-
-	if (rest.from_ns < 0 || rest.to_ns > trace->duration_ns)
-		abort();
-	vec_each(channel, &sample->channels) {
-		if (channel->reverse != NONE && (channel->reverse >= sample->channels.len ||
-						 sample->channels.at[channel->reverse].reverse !=
-							 channel - sample->channels.at))
-			abort();
-	}
-	vec_each(transfer, &sample->transfers) {
-		if (!span_holds(rest, transfer->time_ns) ||
-		    transfer->thread >= trace->threads.len ||
-		    transfer->channel >= sample->channels.len)
-			abort();
-		rest.from_ns = transfer->time_ns;
 	}
 }
 
@@ -116,7 +95,7 @@ static struct error *use(FILE *out, int fd, enum option chosen)
 				      workload.trace.duration_ns / 3 * 2 + 1 };
 	TRY(workload_analyse(&workload, span, NULL));
 	check_times(&workload.summary);
-	trace_scan_handoffs(&workload.trace, check_sample, &workload.trace);
+	check_handoffs(&workload.trace);
 	if (chosen & OPTION_EMIT)
 		return emit_file(out, &workload, chosen);
 	report(out, &workload);
