@@ -11,6 +11,10 @@ collect 6.1
 [[ -s 6.1/graph/app.json && -s 6.1/extras/trace.bin ]] || fail "nothing was recorded: $(cat 6.1/console)"
 [[ ! -s 6.1/libraries ]] || fail "the guest has libraries: $(cat 6.1/libraries)"
 
+[[ $(<6.1/utf16.status) == 1 && $(<6.1/utf16.err) == *"lacks the C library's gconv module"* ]] ||
+	fail "UTF-16 without gconv: status $(cat 6.1/utf16.{status,err})"
+pass "it refuses UTF-16, and says why"
+
 cd 6.1/graph
 report
 check_graph
