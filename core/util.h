@@ -37,6 +37,15 @@ static inline double ratio(double part, double whole)
 	return whole > 0 ? part / whole : 0;
 }
 
+static inline size_t greatest_common_divisor(size_t a, size_t b)
+{
+	while (b) {
+		a %= b;
+		SWAP(a, b);
+	}
+	return a;
+}
+
 static inline int64_t monotonic_ns(void)
 {
 	struct timespec now;

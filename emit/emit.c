@@ -106,6 +106,7 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 	TRY(sample_trace(&sampled, workload,
 			 (struct sampling_options){
 				 .exact = options->exact,
+				 .has_queues = options->settings.dialect->has_queues,
 				 .activations = MAX(options->max_size / BYTES_PER_ACTIVATION, 1),
 				 .most_solos = options->max_size / BYTES_PER_SOLO,
 				 .keep_whole = is_resized }));

@@ -6,6 +6,7 @@
  *
  * [corpus: T +N]  without the rule, tests/bench/corpus predicts N points more for trace T
  * [measured]      on the machine of docs/fidelity.md, which gives the method
+ * [estimate]      not measured on its own; replays with it keep their programs' pace there
  * [kernel]        Linux's own value
  * [test]          the rule is held by a unit test; the value is a round number that passes it
  * [bound]         it bounds time or memory, and is far from what the corpus needs
@@ -38,6 +39,30 @@
 #define SLEEP_DRIVE_WEIGHT	0.4	/* a sleep may be work, so it counts less than an arrival */
 #define LEAST_DRIVE_SHARE	0.05	/* of a group's activations, to make it a cycle's start */
 #define LEAST_OUTFLOW_SHARE	0.3	/* of its wake-ups sent and received, likewise */
+
+/* Messages: analysis/messages.c, traffic.c and groups.c. */
+#define MOST_HANDOFF_SAMPLES	64	/* [bound] that are read */
+#define MOST_TRANSFERS		(1 << 19) /* [bound] past this many, no further sample is */
+#define TRANSFERS_IN_A_TURN	16	/* [test] on average: more make a stream, answered or not */
+#define UNANSWERED_TRANSFERS	4	/* [test] over a socket: more make a stream */
+#define SOCKET_BUFFER_OVERHEAD	768	/* [kernel] bytes of a Unix socket's room that a write takes */
+#define MOST_PROBE_SHARE	0.5	/* [bound] of a thread's work in the samples */
+#define MESSAGES_PER_WAKEUP	0.5	/* [test] sent and received, for a thread to be known by them */
+#define SIGNIFICANT_FLOW_SHARE	0.05	/* [test] of either end's messages */
+
+/* The unit of work: analysis/unit.c, requests.c and arrivals.c. */
+#define KEPT_SLICES		(1 << 15) /* [bound] in which arrivals are followed, */
+#define KEPT_SLICES_AFTER	0.125	/* [test] from this share of the span on */
+#define LEAST_ARRIVAL_SHARE	0.02	/* [test] of all activations, for a loop to be open */
+#define LEAST_OWN_ARRIVAL_SHARE	0.25	/* [test] of a group's own, if it hands none of them on */
+#define PERIODIC_CHANGE_SHARE	0.25	/* [test] of an interval: the most that the next differs by */
+#define GENERATOR_WORK_SHARE	0.25	/* [test] of the unit's work: a load generator does less, */
+#define GENERATOR_FAN_OUT	1.5	/* [test] and wakes fewer threads at a time */
+#define MOST_ROUND_TRIPS	32	/* [bound] in a transaction */
+#define LEAST_SIZE_GAP		0.1	/* [test] between round trips, for there to be transactions */
+#define PERIOD_SIZE_GAP		0.25	/* [test] times that gap, between two a transaction apart */
+#define STEADY_PAUSE_CHANGE	0.5	/* [test] times the intervals' change: the client has no clock */
+#define LONGEST_PATH		64	/* [bound] in groups */
 
 /* Pairing groups: metrics/comparison.c. All [test]: test_comparison.c. */
 #define PAIRING_DISTANCE	0.4	/* mean relative gap beyond which two groups stay unpaired */
@@ -89,14 +114,21 @@
 
 /* The program: program/. */
 #define MOST_MUTEXES		64	/* [bound] in a component; more locks share them */
+#define MOST_LOOP_MESSAGES	4096	/* [bound] that a message loop is written with */
+#define WORK_QUANTILES		64	/* [test] of the work for a message, in a pool's pass */
+#define LEAST_WORK_QUANTILES	8	/* [estimate] where there are many threads to write */
+#define MESSAGE_WORK_SHARE	0.8	/* [test] of the unit's work, to be modelled by messages */
+#define UNBALANCED_SHARE	0.25	/* [test] between what a group sends and what it receives */
 #define MOST_IDLE_TASKS		8	/* [bound] in a group; more threads share one task */
 
-/* What blocking and waking cost a thread: sim/costs.c. All [measured]. */
+/* What blocking and waking cost a thread: sim/costs.c. [measured] unless marked. */
 #define HOT_BLOCK_NS		4300.0	/* to block and come back at once */
 #define CACHE_COOLING_NS	500e3	/* a wait this long doubles that */
 #define CACHE_COLD_NS		8e6	/* a longer one adds no more */
 #define BUSY_WAKE_NS		1500.0	/* to wake a thread on a busy CPU */
 #define IDLE_WAKE_NS		5500.0	/* on an idle one */
+#define SWITCH_NS		1500.0	/* [estimate] to block and come back, on a CPU with other work */
+#define PLAYER_STEP_NS		40.0	/* [estimate] what rt-app spends on an event */
 #define ON_CPU_SHARE		0.62	/* of a sleeper's CPU clock, which starts in the interrupt */
 #define SHORTEST_SLEEP_NS	3000	/* a shorter one can be over before the thread has blocked */
 
@@ -146,6 +178,9 @@
 #define REDUNDANCY_EXPONENT	2.5	/* it has to grow by this power of the lag */
 #define REDUNDANCY_TOLERANCE	0.03	/* a smaller change is not made */
 #define LOOPED_REDUNDANCY	3	/* this many in one burst are written as a loop */
+
+/* Streams: emit/lower/message_loops.c. */
+#define LEAST_MESSAGE_NS	2000.0	/* [measured] of work, on hackbench: lighter ones are joined */
 
 /* Timers: emit/lower/timers.c. All [test]: test_emit.c. */
 #define TIMER_JITTER_NS		100e3	/* slack and interrupt latency move a wake-up by this, */

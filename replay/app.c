@@ -15,7 +15,14 @@ bool app_has_event(const struct app *app, enum app_event_kind kind)
 
 bool app_has_arrivals(const struct app *app)
 {
-	return app_has_event(app, APP_TIMER_ARRIVAL) || app_has_event(app, APP_SLEEP_ARRIVAL);
+	vec_each(task, &app->tasks) {
+		app_each_event(event, task)
+		{
+			if (app_event_arrives(event))
+				return true;
+		}
+	}
+	return false;
 }
 
 bool app_is_paced(const struct app *app)

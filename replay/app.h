@@ -30,6 +30,7 @@ struct app_event {
 	json_object *value;
 	int32_t duration_us; /* of a run, a sleep or a timer's period */
 	int32_t units;	     /* of APP_DONE */
+	bool issues;	     /* a post that is the arrival of a unit */
 	uint32_t resource;   /* an index into `channels`, or for a timer into `timers` */
 };
 
@@ -106,7 +107,8 @@ static inline bool app_event_receives(const struct app_event *event)
 
 static inline bool app_event_arrives(const struct app_event *event)
 {
-	return event->kind == APP_TIMER_ARRIVAL || event->kind == APP_SLEEP_ARRIVAL;
+	return event->kind == APP_TIMER_ARRIVAL || event->kind == APP_SLEEP_ARRIVAL ||
+	       event->issues;
 }
 
 static inline bool app_event_is_timer(const struct app_event *event)

@@ -28,6 +28,8 @@ static const struct event_type {
 	{ "sleep", APP_SLEEP, FORM_MICROSECONDS, NULL },
 	{ "timer_arrival", APP_TIMER_ARRIVAL, FORM_OBJECT, NULL },
 	{ "timer", APP_TIMER, FORM_OBJECT, NULL },
+	{ "sem_post_io", APP_WORK, FORM_NAME, NULL },
+	{ "sem_wait_io", APP_WORK, FORM_NAME, NULL },
 	{ "sem_post", APP_POST, FORM_NAME, "semaphore" },
 	{ "sem_wait", APP_WAIT, FORM_NAME, "semaphore" },
 	{ "barrier_post", APP_POST, FORM_NAME, "barrier" },
@@ -149,6 +151,8 @@ struct error *app_add_event(struct app *app, struct app_phase *phase, const char
 		return error_new("\"%s\" takes an object, not %s", key, json_compact(value));
 	if (app_event_is_timer(&event))
 		TRY(read_timer(app, &event));
+	event.issues =
+		app_event_sends(&event) && starts_with(key + strlen(type->prefix), "_arrival");
 	if (type->family)
 		join_channel(app, &event, type->family);
 	app->uses_semaphores |= starts_with(key, "sem_");

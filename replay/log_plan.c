@@ -65,8 +65,8 @@ static bool is_timed_before(const struct planner *planner, const struct app_even
 	if (!planner->plan->follows_units)
 		return false;
 	return app_event_waits(event) ||
-	       (app_event_sends(event) &&
-		(channels[event->resource].lossy || channels[event->resource].senders.threads > 1));
+	       (app_event_sends(event) && (event->issues || channels[event->resource].lossy ||
+					   channels[event->resource].senders.threads > 1));
 }
 
 static bool is_timed_after(const struct planner *planner, const struct app_event *event)

@@ -60,6 +60,23 @@ static bool is_time_shared(const struct app *app, const struct app_task *task)
 	return !policy || strcmp(policy, "SCHED_OTHER") == 0 || strcmp(policy, "SCHED_BATCH") == 0;
 }
 
+/*
+ * Upstream sets SCHED_OTHER by two calls, and exits if anybody makes the thread real-time between
+ * them. The thread inherits that policy anyway, and this priority means "leave it as it is".
+ */
+static void keep_inherited_policy(json_object *task, const struct app *app)
+{
+	const char *policy = json_object_get_string(json_object_object_get(task, "policy"));
+
+	if (app->upstream && policy && strcmp(policy, "SCHED_OTHER") == 0 &&
+	    !json_object_object_get(task, "priority") &&
+	    !json_object_object_get(task, "dl-runtime")) {
+		json_add_int(task, "priority", INT32_MAX);
+		/* It has no effect, but upstream crashes on a task that sets nothing. */
+		json_add_int(task, "dl-period", 1);
+	}
+}
+
 static void add_task(json_object *tasks, const struct plan_file *file, const struct task_plan *plan)
 {
 	json_object *task = json_add_object(tasks, plan->task->name), *phases;
@@ -73,6 +90,7 @@ static void add_task(json_object *tasks, const struct plan_file *file, const str
 		if (!is_time_shared(file->plan->app, plan->task))
 			json_object_object_del(task, "priority");
 	}
+	keep_inherited_policy(task, file->plan->app);
 	json_add_int(task, "loop", plan->loop);
 	phases = json_add_object(task, "phases");
 	for (size_t i = 0; i < plan->segments.len; i++) {
@@ -94,13 +112,14 @@ static void add_stop_timer(json_object *phases, const char *name, int64_t loop, 
 	json_add_text(timer, "mode", "absolute");
 }
 
-static void add_stop_task(json_object *tasks, int64_t length_ns)
+static void add_stop_task(json_object *tasks, const struct plan_file *file)
 {
 	json_object *task = json_add_object(tasks, STOP_TASK_NAME);
 	json_object *phases = json_add_object(task, "phases"), *last;
-	int64_t length_us = length_ns / NS_PER_US, turns = length_us / INT32_MAX + 1;
+	int64_t length_us = file->length_ns / NS_PER_US, turns = length_us / INT32_MAX + 1;
 
 	json_add_text(task, "policy", "SCHED_OTHER");
+	keep_inherited_policy(task, file->plan->app);
 	add_stop_timer(phases, "zero", 1, 0);
 	add_stop_timer(phases, "play", turns, length_us / turns);
 	last = json_add_object(phases, "exit");
@@ -142,7 +161,7 @@ struct error *plan_file_write(const struct plan_file *file, const char *path)
 	if (json_object_object_get(tasks, STOP_TASK_NAME))
 		return error_new("%s: the task name " STOP_TASK_NAME " is reserved; rename it",
 				 file->plan->app->name);
-	add_stop_task(tasks, file->length_ns);
+	add_stop_task(tasks, file);
 	if (json_object_to_file_ext(path, root, JSON_C_TO_STRING_PLAIN) < 0)
 		return error_new("cannot write %s: %s; set TMPDIR", path, strerror(errno));
 	return NULL;

@@ -136,6 +136,7 @@ static struct error *start(struct process *rtapp, const char *program, const str
 			       .argv = (char *[]){ absolute ?: (char *)program, PLAN_FILE, NULL },
 			       .output_fd = output_fd,
 			       .folder = folder,
+			       .resets_policy = true,
 			       .cpus = file->setting->has_cpus ? &file->setting->cpus : NULL,
 			       .lifetime_s = lifetime_s(file) });
 	if (error && error->errnum == EINVAL) {

@@ -31,6 +31,8 @@ static void become(const struct process_options *options, pid_t parent)
 	    dup2(options->output_fd, STDOUT_FILENO) < 0 ||
 	    dup2(options->output_fd, STDERR_FILENO) < 0 || dup2(nothing, STDIN_FILENO) < 0 ||
 	    (options->own_group && setpgid(0, 0) < 0) ||
+	    (options->resets_policy &&
+	     sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 }) < 0) ||
 	    (options->folder && chdir(options->folder) < 0) ||
 	    (options->cpus && sched_setaffinity(0, sizeof(cpu_set_t), options->cpus) < 0))
 		return;

@@ -14,6 +14,7 @@ struct process_options {
 	const char *folder;    /* its working directory, or NULL */
 	const cpu_set_t *cpus; /* or NULL */
 	bool own_group;
+	bool resets_policy; /* to SCHED_OTHER */
 	/* If not 0, the kernel kills it after this long, even if nothing else can get a CPU. */
 	unsigned int lifetime_s;
 };

@@ -49,6 +49,16 @@ static void hold_arrival(struct follower *follower, struct thread_walk *walk, in
 	follower->holdings.at[walk->holding].unit = add_unit(follower, walk, due_us, due_us);
 }
 
+/* A load generator has no part in the units that it posts. Returns a holding that ends at once. */
+static uint32_t issue_unit(struct follower *follower, struct thread_walk *walk, int64_t at_us)
+{
+	vec_push(&follower->holdings,
+		 (struct holding){ .end_us = at_us,
+				   .unit = add_unit(follower, walk, at_us, at_us),
+				   .sender = NONE });
+	return follower->holdings.len - 1;
+}
+
 static void follow_step(struct follower *follower, struct thread_walk *walk,
 			const struct plan_step *step, const struct log_line *line,
 			int64_t previous_end_us)
@@ -61,7 +71,10 @@ static void follow_step(struct follower *follower, struct thread_walk *walk,
 	}
 	if (app_event_sends(event))
 		vec_push(&follower->channels[event->resource].posts,
-			 (struct logged_post){ line->start_us, walk->holding,
+			 (struct logged_post){ line->start_us,
+					       event->issues
+						       ? issue_unit(follower, walk, line->start_us)
+						       : walk->holding,
 					       event->kind == APP_BROADCAST });
 	if (app_event_receives(event))
 		vec_push(&follower->channels[event->resource].waits,

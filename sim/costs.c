@@ -17,6 +17,16 @@ int64_t wake_cost_ns(const struct host *host)
 		       (BUSY_WAKE_NS + host->idle_share * (IDLE_WAKE_NS - BUSY_WAKE_NS)));
 }
 
+double switches_cost_ns(const struct host *host, const struct switches *switches)
+{
+	double from_idle = switches->activations_from_idle;
+
+	return from_idle * block_cost_ns(host, llround(host->idle_ns)) +
+	       host->cost_scale * ((switches->activations - from_idle) * SWITCH_NS +
+				   switches->wakeups * BUSY_WAKE_NS +
+				   switches->wakeups_from_idle * (IDLE_WAKE_NS - BUSY_WAKE_NS));
+}
+
 int64_t timer_slack_ns(const struct sched_params *sched)
 {
 	return policy_is_realtime(sched->policy) ? 0 : TIMER_SLACK_NS;

@@ -47,7 +47,7 @@ struct simulator {
 	VEC(struct sim_thread) threads;
 	VEC(struct channel_state) channels;
 	VEC(struct sim_mutex) mutexes;
-	uint64_t held_up;
+	uint64_t held_up, units;
 };
 
 static void sleep_until(struct simulator *sim, uint32_t id, int64_t time_ns)
@@ -180,13 +180,16 @@ static void advance_thread(struct simulator *sim, uint32_t id)
 		if (!play(sim, &phase->steps.at[thread->step], id))
 			return;
 		thread->task->waits += step_waits(&phase->steps.at[thread->step]);
+		sim->units += phase->steps.at[thread->step].units +
+			      phase->steps.at[thread->step].is_arrival;
 		thread->step = (thread->step + 1) % phase->steps.len;
 		if (thread->step || ++thread->repeat < phase->repeats)
 			return;
 	}
 	thread->repeat = 0;
 	thread->phase = (thread->phase + 1) % phases->len;
-	thread->finished = !thread->phase && thread->task->component->plays_once;
+	thread->finished = !thread->phase &&
+			   (thread->task->component->plays_once || thread->task->task->plays_once);
 }
 
 static void judge(struct simulation *simulation, struct simulator *sim)
@@ -243,7 +246,7 @@ static void add_component(struct simulator *sim, const struct component *compone
 		vec_push(&sim->tasks, state);
 	}
 	vec_each(channel, &component->channels)
-		vec_push(&sim->channels, { .channel = channel });
+		vec_push(&sim->channels, { .channel = channel, .queued = channel->initial });
 	vec_extend(&sim->mutexes, sim->mutexes.len + component->mutexes);
 }
 
@@ -290,6 +293,7 @@ void simulate(struct simulation *simulation, const struct component *components,
 	profile_close(&simulation->profile);
 	judge(simulation, &sim);
 	simulation->held_up = sim.held_up;
+	simulation->units_per_s = ratio(sim.units * 1e9, simulation->profile.span.to_ns);
 }
 
 void simulation_deinit(struct simulation *simulation)

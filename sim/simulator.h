@@ -12,6 +12,7 @@ struct task_outcome {
 struct simulation {
 	bool stalls;	  /* it deadlocks, or a part of it dies out */
 	uint64_t held_up; /* how often a signal made its sender wait */
+	double units_per_s;
 	struct profile profile;
 	VEC(struct task_outcome) tasks; /* of all the components, in order */
 };

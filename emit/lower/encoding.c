@@ -33,6 +33,7 @@ bool choose_pools(const struct lowering *lowering, const struct component *compo
 	vec_each(task, &component->tasks) {
 		const struct program_group *group = &program->groups.at[task->group];
 		bool is_pool = (group->role == ROLE_CONSUMER || group->role == ROLE_STAGE ||
+				(group->role == ROLE_SERVER && task_has(task, STEP_RECEIVE)) ||
 				group->transient) &&
 			       task->group_threads > 1 && !differs[task->group];
 		bool must_share = is_crowded && !group->transient &&
@@ -113,7 +114,8 @@ static struct error *couple(struct component *component, const struct dialect *d
 	return NULL;
 }
 
-static void fit_timers(struct component *component, struct encoding encoding)
+static void fit_timers(struct component *component, const struct program_unit *unit,
+		       struct encoding encoding)
 {
 	struct task *clocked = NULL;
 	size_t clocks = 0;
@@ -125,6 +127,8 @@ static void fit_timers(struct component *component, struct encoding encoding)
 			task_drop_clock(task);
 		if (encoding.approximations & FORCED_GAPS)
 			task_force_short_gaps(task);
+		if (unit->has_outside_client)
+			task_join_short_sleeps(task);
 		task_pad_iterations(task, component->plays_once);
 	}
 	component_count_waits(component);
@@ -153,6 +157,8 @@ struct error *encode(struct component *component, const struct lowering *lowerin
 	AUTO_FREE bool *pooled = NEW(bool, lowering->program->groups.len);
 
 	*compromises = (struct compromises){ 0 };
+	if (encoding.coupling != COUPLING_QUEUE)
+		drop_inferred_handoffs(component);
 	if (encoding.approximations & ORDERED_LOCKS) {
 		compromises->ordered_locks = approximation_reach(component, ORDERED_LOCKS);
 		order_locks(component);
@@ -163,6 +169,6 @@ struct error *encode(struct component *component, const struct lowering *lowerin
 		pool_tasks(component, lowering->program, pooled);
 	TRY(couple(component, lowering->settings->dialect, encoding.coupling));
 	compromises->cut = share_of_waits(component, lost_its_peer);
-	fit_timers(component, encoding);
+	fit_timers(component, &lowering->program->unit, encoding);
 	return NULL;
 }

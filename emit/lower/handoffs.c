@@ -76,6 +76,17 @@ void replace_receives_with_sleeps(struct component *component, const bool *by_ta
 	filter_steps(component, receive_to_sleep, by_task);
 }
 
+static bool was_seen(struct step *step, const void *unused)
+{
+	(void)unused;
+	return !step->is_inferred;
+}
+
+void drop_inferred_handoffs(struct component *component)
+{
+	filter_steps(component, was_seen, NULL);
+}
+
 /* A sender lets go of its mutex meanwhile: the receiver may need that to reach the barrier. */
 static void use_barriers_in(struct phase *phase, uint32_t first_barrier)
 {

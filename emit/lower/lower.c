@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "emit/lower/message_loops.h"
 #include "emit/lower/search.h"
 #include "emit/lower/timers.h"
 
@@ -12,6 +13,11 @@ static struct error *choose_candidate(struct candidate *candidate, const struct 
 {
 	AUTO_FREE bool *pooled = NEW(bool, lowering->program->groups.len);
 
+	if (component->by_messages) {
+		component_copy(&candidate->component, component);
+		lower_message_loop(&candidate->component, lowering);
+		return NULL;
+	}
 	if (component->is_idle) {
 		component_copy(&candidate->component, component);
 		vec_each(channel, &candidate->component.channels)
@@ -36,7 +42,8 @@ static struct error *add_component(struct lowered *lowered, const struct lowerin
 	double waits_per_s;
 
 	TRY(choose_candidate(&candidate, lowering, component, earlier));
-	apply_what_ifs(&candidate.component, &lowering->what_ifs);
+	if (!component->by_messages)
+		apply_what_ifs(&candidate.component, &lowering->what_ifs);
 	vec_each(task, &candidate.component.tasks)
 		task->sched = dialect_sched(lowering->settings->dialect, &task->sched);
 	waits_per_s = component_waits_per_s(&candidate.component);
@@ -61,6 +68,8 @@ struct error *lower(struct lowered *lowered, const struct lowering *lowering,
 	*lowered = (struct lowered){ .program = *lowering->program };
 	program->components = (component_vec){ 0 };
 	vec_unshare(&program->groups);
+	if (program->unit.loop == LOOP_OPEN)
+		program->unit.per_s *= lowering->what_ifs.rate;
 	for (size_t i = 0; i < lowering->program->components.len; i++)
 		TRY(add_component(lowered, lowering, &lowering->program->components.at[i],
 				  earlier ? &earlier->encodings.at[i] : NULL));

@@ -14,6 +14,8 @@ struct deduction {
 
 static int64_t cost_of(const struct step *step, const struct host *host)
 {
+	if (step->is_inferred)
+		return 0;
 	if (step_waits(step))
 		return block_cost_ns(host, step->ns);
 	return step->kind == STEP_SEND && !step->is_redundant ? wake_cost_ns(host) : 0;
@@ -63,7 +65,7 @@ static void drop_empty_runs(struct phase *phase)
 	size_t kept = 0;
 
 	vec_each(step, &phase->steps) {
-		if (step->kind != STEP_RUN || step->ns)
+		if (step->kind != STEP_RUN || step->ns || step->units)
 			phase->steps.at[kept++] = *step;
 	}
 	if (!kept)
@@ -90,8 +92,12 @@ static void deduct_from_phase(struct deduction *deduction, struct phase *phase)
 void deduct_overhead(struct component *component, const struct host *host,
 		     struct shortfall *shortfall)
 {
+	struct host costs = *host;
+
+	/* Which messages wake anybody is not known beforehand: see lower_message_loop(). */
+	costs.cost_scale *= !component->by_messages;
 	vec_each(task, &component->tasks) {
-		struct deduction deduction = { .host = host,
+		struct deduction deduction = { .host = &costs,
 					       .slack_ns = timer_slack_ns(&task->sched) };
 
 		vec_each(phase, &task->phases)

@@ -61,8 +61,13 @@ static void condense_work(activation_vec *activations, size_t kept, double all_w
 		double factor =
 			ratio(sizes[i], ranked.at[i]->work_ns) * ratio(all_work_ns, all.sum);
 
-		for (struct step *step = ranked.at[i]->first; step < ranked.at[i]->end; step++)
-			step->ns = step->kind == STEP_RUN ? llround(step->ns * factor) : step->ns;
+		for (struct step *step = ranked.at[i]->first; step < ranked.at[i]->end; step++) {
+			if (step->kind == STEP_RUN) {
+				step->ns = llround(step->ns * factor);
+				step->units =
+					(uint32_t)fmin(round(step->units * factor), INT32_MAX);
+			}
+		}
 	}
 }
 

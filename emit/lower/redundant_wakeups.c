@@ -79,6 +79,9 @@ static void add_to_phase(const struct component *component, const struct phase *
 			vec_push(steps, *step);
 			continue;
 		}
+		/* The run's units end once, however many pieces it gets. */
+		if (step->units)
+			vec_push(steps, { .kind = STEP_RUN, .units = step->units });
 		vec_each(quota, &quotas) {
 			quota->due += quota->per_ns * step->ns;
 			loops = quota->due >= LOOPED_REDUNDANCY

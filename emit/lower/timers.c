@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "sim/costs.h"
+
 void task_drop_clock(struct task *task)
 {
 	task_each_step(step, task) {
@@ -32,6 +34,30 @@ void task_force_short_gaps(struct task *task)
 	}
 }
 
+/* The thread then works for the right share of the time, in fewer and longer bursts. */
+void task_join_short_sleeps(struct task *task)
+{
+	vec_each(phase, &task->phases) {
+		AUTO_VEC step_vec old = phase->steps;
+		struct step owed = { 0 };
+
+		phase->steps = (step_vec){ 0 };
+		vec_each(step, &old) {
+			if (step->kind == STEP_SLEEP && step->units && !step->is_padding) {
+				step->ns += owed.ns;
+				step->units += owed.units;
+				owed = step != old.at && step->ns < timer_slack_ns(&task->sched) +
+									    SHORTEST_SLEEP_NS
+					       ? *step
+					       : (struct step){ 0 };
+				if (owed.units)
+					continue;
+			}
+			steps_append(&phase->steps, *step);
+		}
+	}
+}
+
 /* Two timed waits in a row would wake the thread for nothing. Moves the first step into `last`. */
 static bool merge_wait(struct step *last, step_vec *steps)
 {
@@ -40,6 +66,7 @@ static bool merge_wait(struct step *last, step_vec *steps)
 	if (steps->len < 2 || !step_is_timed(last) || merged.kind != last->kind)
 		return false;
 	merged.ns += last->ns;
+	merged.units += last->units;
 	merged.period_ns += last->period_ns;
 	*last = merged;
 	memmove(steps->at, steps->at + 1, --steps->len * sizeof(*steps->at));

@@ -10,6 +10,9 @@ void task_drop_clock(struct task *task);
 /* Makes a sleep of each timer that is too near to block. */
 void task_force_short_gaps(struct task *task);
 
+/* Adds each pause of a client that is shorter than the timer slack to the next. */
+void task_join_short_sleeps(struct task *task);
+
 /* Joins phases that do not repeat, and the timed waits that then meet. Drops empty phases. */
 void task_join_phases(struct task *task, bool plays_once);
 

@@ -27,6 +27,7 @@ static void task_scale(struct task *task, double work, double rate)
 		else if (step->kind == STEP_SLEEP || step->kind == STEP_TIMER)
 			step->ns = llround(step->ns / rate);
 		step->period_ns = llround(step->period_ns / rate);
+		step->at_ns = llround(step->at_ns / rate);
 	}
 	task->delay_ns = llround(task->delay_ns / rate);
 	task->waits_per_s *= rate;

@@ -22,14 +22,43 @@ enum event {
 	EVENT_BARRIER,
 	EVENT_LOCK,
 	EVENT_UNLOCK,
+	EVENT_SLEEP_IO,
+	EVENT_SLEEP_ARRIVAL,
+	EVENT_TIMER_ARRIVAL,
+	EVENT_BARRIER_WAIT,
+	EVENT_BARRIER_POST,
+	EVENT_SEM_POST_IO,
+	EVENT_SEM_WAIT_IO,
+	EVENT_SEM_POST_ARRIVAL,
+	EVENT_SIGNAL_ARRIVAL,
+	EVENT_BARRIER_POST_ARRIVAL,
+	EVENT_DONE,
 	EVENT_COUNT
 };
 
 static const char *const event_keys[EVENT_COUNT] = {
-	[EVENT_RUN] = "run",	       [EVENT_SLEEP] = "sleep",	    [EVENT_TIMER] = "timer",
-	[EVENT_SUSPEND] = "suspend",   [EVENT_SIGNAL] = "signal",   [EVENT_SEM_WAIT] = "sem_wait",
-	[EVENT_SEM_POST] = "sem_post", [EVENT_BARRIER] = "barrier", [EVENT_LOCK] = "lock",
+	[EVENT_RUN] = "run",
+	[EVENT_SLEEP] = "sleep",
+	[EVENT_TIMER] = "timer",
+	[EVENT_SUSPEND] = "suspend",
+	[EVENT_SIGNAL] = "signal",
+	[EVENT_SEM_WAIT] = "sem_wait",
+	[EVENT_SEM_POST] = "sem_post",
+	[EVENT_BARRIER] = "barrier",
+	[EVENT_LOCK] = "lock",
 	[EVENT_UNLOCK] = "unlock",
+	/* rt-app takes these for the events that they start with, and skips "done". */
+	[EVENT_SLEEP_IO] = "sleep_io",
+	[EVENT_SLEEP_ARRIVAL] = "sleep_arrival",
+	[EVENT_TIMER_ARRIVAL] = "timer_arrival",
+	[EVENT_BARRIER_WAIT] = "barrier_wait",
+	[EVENT_BARRIER_POST] = "barrier_post",
+	[EVENT_SEM_POST_IO] = "sem_post_io",
+	[EVENT_SEM_WAIT_IO] = "sem_wait_io",
+	[EVENT_SEM_POST_ARRIVAL] = "sem_post_arrival",
+	[EVENT_SIGNAL_ARRIVAL] = "signal_arrival",
+	[EVENT_BARRIER_POST_ARRIVAL] = "barrier_post_arrival",
+	[EVENT_DONE] = "done",
 };
 
 struct writer {
@@ -70,7 +99,7 @@ static void start_phase(struct writer *writer, uint64_t repeats)
 /* rt-app knows an event by the start of its key, and a key can stand only once in a phase. */
 static void add_event(struct writer *writer, enum event event, json_object *value)
 {
-	char key[32];
+	char key[40];
 
 	if (!writer->phase)
 		start_phase(writer, 1);
@@ -125,36 +154,56 @@ static void add_timer(struct writer *writer, const struct step *step)
 	if (!writer->has_timer)
 		json_add_text(timer, "mode", "absolute");
 	writer->has_timer = true;
-	add_event(writer, EVENT_TIMER, timer);
+	add_event(writer, step->is_arrival ? EVENT_TIMER_ARRIVAL : EVENT_TIMER, timer);
+}
+
+static enum event message_event(const struct placed_component *placed, const struct step *step,
+				enum channel_kind kind)
+{
+	/* To receive, to send, and to send a unit that arrives. */
+	static const enum event passing_units[][3] = {
+		[CHANNEL_QUEUE] = { EVENT_SEM_WAIT, EVENT_SEM_POST, EVENT_SEM_POST_ARRIVAL },
+		[CHANNEL_SIGNAL] = { EVENT_SUSPEND, EVENT_SIGNAL, EVENT_SIGNAL_ARRIVAL },
+		[CHANNEL_BARRIER] = { EVENT_BARRIER_WAIT, EVENT_BARRIER_POST,
+				      EVENT_BARRIER_POST_ARRIVAL },
+	};
+	bool sends = step->kind == STEP_SEND, is_call = placed->component->by_messages;
+
+	if (kind == CHANNEL_BARRIER && (is_call || !placed->follows_units))
+		return EVENT_BARRIER;
+	/* The client of a message loop keeps its unit while it waits. */
+	if (kind == CHANNEL_QUEUE && is_call && placed->follows_units)
+		return sends ? EVENT_SEM_POST_IO : EVENT_SEM_WAIT_IO;
+	return passing_units[kind][sends + (sends && step->is_arrival)];
 }
 
 /* An inbox has its task's name: upstream's `suspend` allows no other. */
 static void add_message(struct writer *writer, const struct step *step)
 {
-	static const enum event events[][2] = {
-		[CHANNEL_QUEUE] = { EVENT_SEM_WAIT, EVENT_SEM_POST },
-		[CHANNEL_SIGNAL] = { EVENT_SUSPEND, EVENT_SIGNAL },
-		[CHANNEL_BARRIER] = { EVENT_BARRIER, EVENT_BARRIER },
-	};
 	const struct placed_component *placed = writer->placed;
-	enum channel_kind kind = placed->component->channels.at[step->target].kind;
+	const struct program_channel *channel = &placed->component->channels.at[step->target];
 
-	add_event(writer, events[kind][step->kind == STEP_SEND],
-		  step->target < placed->component->tasks.len
-			  ? json_object_new_string(placed->names[step->target].text)
-			  : resource_name(kind == CHANNEL_BARRIER ? 'b' : 'q',
+	add_event(writer, message_event(placed, step, channel->kind),
+		  channel->receiver != NONE
+			  ? json_object_new_string(placed->names[channel->receiver].text)
+			  : resource_name(channel->kind == CHANNEL_BARRIER ? 'b' : 'q',
 					  placed->first_channel + step->target));
 }
 
 static void add_step(struct writer *writer, const struct step *step, bool may_end_phase)
 {
+	if (step->units)
+		add_event(writer, EVENT_DONE, json_object_new_int64(MIN(step->units, INT32_MAX)));
 	switch (step->kind) {
 	case STEP_RUN:
 		add_run(writer, step->ns, may_end_phase);
 		break;
 	case STEP_SLEEP:
+		add_event(writer, step->is_arrival ? EVENT_SLEEP_ARRIVAL : EVENT_SLEEP,
+			  json_microseconds(step->ns));
+		break;
 	case STEP_IO:
-		add_event(writer, EVENT_SLEEP, json_microseconds(step->ns));
+		add_event(writer, EVENT_SLEEP_IO, json_microseconds(step->ns));
 		break;
 	case STEP_TIMER:
 		add_timer(writer, step);
@@ -171,6 +220,13 @@ static void add_step(struct writer *writer, const struct step *step, bool may_en
 	}
 }
 
+/* Upstream refuses a phase with nothing but marks. */
+static bool has_playable_event(const struct writer *writer)
+{
+	return writer->phase &&
+	       (uint32_t)json_object_object_length(writer->phase) > writer->uses[EVENT_DONE];
+}
+
 /* What does not repeat gets a phase an activation. None ends with a mutex held: 1.0 would hang. */
 static void add_phase(struct writer *writer, const struct phase *phase)
 {
@@ -181,7 +237,7 @@ static void add_phase(struct writer *writer, const struct phase *phase)
 	vec_each(step, &phase->steps) {
 		bool may_end_phase = phase->repeats == 1 && !held;
 
-		if (may_end_phase && step_waits(step))
+		if (may_end_phase && step_waits(step) && has_playable_event(writer))
 			end_phase(writer);
 		add_step(writer, step, may_end_phase);
 		held += (step->kind == STEP_LOCK) - (step->kind == STEP_UNLOCK);

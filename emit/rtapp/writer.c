@@ -62,21 +62,49 @@ static void add_tasks(json_object *tasks, const struct placed_component *placed,
 			add_affinity(object, task);
 		if (task->delay_ns >= NS_PER_US)
 			json_add(object, "delay", json_microseconds(task->delay_ns));
-		if (placed->component->plays_once)
+		if (placed->component->plays_once || task->plays_once)
 			json_add_int(object, "loop", 1);
 		json_add(object, "phases", phases_section(placed, i, &settings->calibration));
 	}
+}
+
+static bool has_marks(const struct program *program)
+{
+	program_each_task(task, program) {
+		task_each_step(step, task) {
+			if (step->is_arrival || step->units)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* For `wlsynth run`; rt-app skips it. */
+static json_object *own_section(const struct program *program, const struct dialect *dialect)
+{
+	const struct program_unit *unit = &program->unit;
+	json_object *section = json_object_new_object();
+
+	json_add_text(section, "dialect", dialect->name);
+	if (!has_marks(program))
+		return section;
+	json_add_text(section, "unit", unit->name);
+	json_add_text(section, "loop", loop_name(unit->loop));
+	json_add_real(section, "per_s", unit->per_s);
+	json_add_bool(section, "latency", unit->has_latency);
+	json_add_bool(section, "periodic", unit->is_periodic);
+	return section;
 }
 
 char *write_rtapp(const struct program *program, const struct file_settings *settings)
 {
 	CLEANUP(json_release) json_object *root = json_object_new_object();
 	AUTO_FREE struct task_name *names = name_tasks(program, settings);
-	struct placed_component placed = { 0 };
+	struct placed_component placed = { .follows_units = program->unit.loop == LOOP_OPEN };
 	json_object *tasks;
 	const char *text;
 
-	json_add_text(json_add_object(root, "wlsynth"), "dialect", settings->dialect->name);
+	json_add(root, "wlsynth", own_section(program, settings->dialect));
 	json_add(root, "global",
 		 global_section(settings->dialect, &settings->calibration, settings->duration_s));
 	tasks = json_add_object(root, "tasks");

@@ -12,7 +12,8 @@ const char *role_name(enum role role)
 		[ROLE_PRODUCER] = "producer", [ROLE_CONSUMER] = "consumer",
 		[ROLE_STAGE] = "stage",	      [ROLE_MUTUAL] = "mutual",
 		[ROLE_PERIODIC] = "periodic", [ROLE_INDEPENDENT] = "independent",
-		[ROLE_IDLE] = "idle",
+		[ROLE_IDLE] = "idle",	      [ROLE_CLIENT] = "client",
+		[ROLE_SERVER] = "server",
 	};
 
 	return names[role];
@@ -162,6 +163,80 @@ static void link_groups(struct grouping *grouping)
 		add_link(grouping, &grouping->links.at[i]);
 }
 
+static void add_traffic(struct group *group, const struct summary *summary)
+{
+	double passing_ns = 0;
+
+	vec_each(id, &group->threads) {
+		const struct thread_traffic *thread = &summary->traffic.threads.at[*id];
+
+		group->traffic.sent += thread->sent;
+		group->traffic.received += thread->received;
+		group->traffic.work_ns += thread->work_ns;
+		switches_add(&group->traffic.switches, &thread->switches, 1);
+		histogram_merge(&group->traffic.services, &thread->services);
+		if (thread_passes_messages(&summary->traffic, *id))
+			passing_ns += summary->threads.at[*id].run_ns;
+	}
+	group->passes_messages = !group->transient && 2 * passing_ns > group->totals.run_ns;
+}
+
+static bool is_significant_for(const struct grouping *grouping, uint32_t end, double messages)
+{
+	const struct group *group = end == NONE ? NULL : &grouping->groups.at[end];
+
+	return group && group->passes_messages && messages >= FEW_WAKEUPS &&
+	       messages >= SIGNIFICANT_FLOW_SHARE * (group->traffic.sent + group->traffic.received);
+}
+
+static void find_flows(struct grouping *grouping)
+{
+	const struct summary *summary = grouping->summary;
+	AUTO_VEC flow_vec flows = { 0 };
+
+	vec_each(group, &grouping->groups)
+		add_traffic(group, summary);
+	vec_each(flow, &summary->traffic.flows)
+		vec_push(&flows,
+			 { flow->sender == NONE ? NONE : grouping->group_of[flow->sender],
+			   flow->receiver == NONE ? NONE : grouping->group_of[flow->receiver],
+			   flow->kind, flow->messages });
+	flows_merge(&flows);
+	vec_each(flow, &flows) {
+		if (is_significant_for(grouping, flow->sender, flow->messages) ||
+		    is_significant_for(grouping, flow->receiver, flow->messages))
+			vec_push(&grouping->flows, *flow);
+	}
+}
+
+const struct flow *find_flow(const struct grouping *grouping, uint32_t sender, uint32_t receiver,
+			     enum message_kind kind)
+{
+	const flow_vec *flows = &grouping->flows;
+
+	for (size_t i = vec_count_below(flows, sender, sender);
+	     i < flows->len && flows->at[i].sender == sender; i++) {
+		if (flows->at[i].receiver == receiver && flows->at[i].kind == kind)
+			return &flows->at[i];
+	}
+	return NULL;
+}
+
+/* Sampling slows a busy program down, so the rate follows from CPU time and not from the clock. */
+double sampled_per_s(const struct grouping *grouping, uint32_t group, double count)
+{
+	const struct group *own = &grouping->groups.at[group];
+
+	return ratio(count * NS_PER_S, own->traffic.work_ns) *
+	       ratio(own->totals.run_ns, span_length(grouping->summary->span));
+}
+
+double flow_per_s(const struct grouping *grouping, const struct flow *flow)
+{
+	return sampled_per_s(grouping, flow->sender == NONE ? flow->receiver : flow->sender,
+			     flow->messages);
+}
+
 void grouping_init(struct grouping *grouping, const struct summary *summary)
 {
 	*grouping = (struct grouping){ .summary = summary,
@@ -182,12 +257,17 @@ void grouping_init(struct grouping *grouping, const struct summary *summary)
 	for (int round = 0; round < GROUP_NAME_SIZE && tell_namesakes_apart(grouping);)
 		round++;
 	link_groups(grouping);
+	if (summary->traffic.flows.len)
+		find_flows(grouping);
 }
 
 void grouping_deinit(struct grouping *grouping)
 {
-	vec_each(group, &grouping->groups)
+	vec_each(group, &grouping->groups) {
 		vec_free(&group->threads);
+		histogram_deinit(&group->traffic.services);
+	}
+	vec_free(&grouping->flows);
 	vec_free(&grouping->groups);
 	vec_free(&grouping->links);
 	free(grouping->group_of);

@@ -12,6 +12,8 @@ enum role {
 	ROLE_PERIODIC,
 	ROLE_INDEPENDENT,
 	ROLE_IDLE,
+	ROLE_CLIENT,
+	ROLE_SERVER,
 };
 
 enum {
@@ -23,7 +25,9 @@ struct group {
 	enum role role;
 	bool transient; /* its threads come and go */
 	index_vec threads;
-	struct thread_summary totals; /* sums over its threads; `life` is not used */
+	struct thread_summary totals;  /* sums over its threads; `life` is not used */
+	struct thread_traffic traffic; /* likewise */
+	bool passes_messages;	       /* for most of its work */
 };
 
 enum link_kind {
@@ -47,11 +51,21 @@ struct grouping {
 	VEC(struct group) groups;
 	uint32_t *group_of;	/* by thread id; NONE for a thread outside the span */
 	VEC(struct link) links; /* sorted by their ends */
+	flow_vec flows; /* between groups, and sorted; those that are rare at both ends are left out
+			 */
 };
 
 /* Leaves the roles and the links' kinds to assign_roles(). */
 void grouping_init(struct grouping *grouping, const struct summary *summary);
 void grouping_deinit(struct grouping *grouping);
+
+/* Returns it, or NULL. */
+const struct flow *find_flow(const struct grouping *grouping, uint32_t sender, uint32_t receiver,
+			     enum message_kind kind);
+
+/* The rate over the whole span of what the group did so often within the samples. */
+double sampled_per_s(const struct grouping *grouping, uint32_t group, double count);
+double flow_per_s(const struct grouping *grouping, const struct flow *flow);
 
 /* Appends ".a" for 0, ".b" for 1 and so on: unlike digits, letters stay part of a name's stem. */
 void name_add_letters(char name[GROUP_NAME_SIZE], size_t number);

@@ -17,6 +17,7 @@ typedef VEC(struct contact) contact_vec;
 struct member {
 	const struct thread *identity;
 	const struct thread_summary *totals;
+	const struct thread_traffic *traffic; /* if it is to be known by its messages */
 	uint32_t class;
 	uint32_t kind; /* idle and transient threads stay apart from the rest */
 	double measure;
@@ -106,13 +107,17 @@ static uint32_t split_at_jumps(member_vec *members, double (*measure)(const stru
 	return count;
 }
 
-/* Lock hand-overs cut bursts up at random, so they are not counted. */
+/* Lock hand-overs cut bursts up at random, and a late reader joins messages into one. */
 static double mean_burst(const struct member *member)
 {
 	const struct thread_summary *totals = member->totals;
 	uint64_t bursts = MAX(totals->activations - totals->lock_waits, 1);
 
-	return CLAMP(totals->run_ns / (double)bursts, SHORTEST_BURST_NS, LONGEST_BURST_NS);
+	const struct thread_traffic *traffic = member->traffic;
+
+	return CLAMP(traffic ? ratio(traffic->work_ns, fmax(traffic->sent, traffic->received))
+			     : ratio(totals->run_ns, bursts),
+		     SHORTEST_BURST_NS, LONGEST_BURST_NS);
 }
 
 static double timer_period(const struct member *member)
@@ -148,6 +153,41 @@ static void merge_contacts(contact_vec *contacts)
 	contacts->len = kept;
 }
 
+/* Which messages woke a thread was the scheduler's doing, so all of them stand in for that. */
+static void replace_wakeups_by_messages(const struct traffic *traffic, const member_vec *members,
+					const uint32_t *class_of, size_t threads,
+					contact_vec *contacts)
+{
+	AUTO_FREE bool *by_messages = NEW(bool, threads);
+	size_t kept = 0;
+
+	vec_each(member, members)
+		by_messages[member->identity->id] = member->traffic;
+
+	vec_each(contact, contacts) {
+		if (!by_messages[contact->thread])
+			contacts->at[kept++] = *contact;
+	}
+	contacts->len = kept;
+	vec_each(flow, &traffic->flows) {
+		const uint32_t ends[] = { flow->sender, flow->receiver };
+
+		for (int i = 0; i < 2; i++) {
+			uint32_t other = ends[!i] == NONE ? NONE : class_of[ends[!i]];
+			const struct thread_traffic *own;
+
+			if (ends[i] == NONE || !by_messages[ends[i]])
+				continue;
+			own = &traffic->threads.at[ends[i]];
+			vec_push(contacts,
+				 { ends[i],
+				   other == NONE ? CAUSE_OUTSIDE : CAUSE_COUNT + 2 * other + !i,
+				   flow->messages /
+					   fmax(i ? own->received : own->sent, flow->messages) });
+		}
+	}
+}
+
 /* Keys below CAUSE_COUNT are causes; after them each class has one as waker and one as wakee. */
 static void list_contacts(const struct summary *summary, const uint32_t *class_of,
 			  contact_vec *contacts)
@@ -180,7 +220,6 @@ static void list_contacts(const struct summary *summary, const uint32_t *class_o
 						 thread_wakeups(thread) - thread->lock_waits) });
 		}
 	}
-	merge_contacts(contacts);
 }
 
 static void find_places(const struct summary *summary, member_vec *members, uint32_t *class_of,
@@ -192,6 +231,9 @@ static void find_places(const struct summary *summary, member_vec *members, uint
 		class_of[member->identity->id] = member->class;
 	vec_reserve(contacts, 1);
 	list_contacts(summary, class_of, contacts);
+	replace_wakeups_by_messages(&summary->traffic, members, class_of, summary->threads.len,
+				    contacts);
+	merge_contacts(contacts);
 	vec_each(contact, contacts)
 		first[contact->thread + 1]++;
 	for (size_t id = 0; id < summary->threads.len; id++)
@@ -255,6 +297,27 @@ static uint32_t split_by_place(member_vec *members)
 	return count;
 }
 
+/*
+ * Samples of hand-offs are short, and can miss a thread that is as busy as its namesakes. That must
+ * not set it apart, so they are then all known by their wake-ups.
+ */
+static void choose_message_passers(member_vec *members, const struct traffic *traffic)
+{
+	AUTO_FREE uint64_t *busiest_missed_ns = NEW(uint64_t, members->len);
+
+	vec_each(member, members) {
+		uint64_t *most_ns = &busiest_missed_ns[member->class];
+
+		if (thread_was_missed(traffic, member->identity->id))
+			*most_ns = MAX(*most_ns, (uint64_t)member->totals->run_ns);
+	}
+	vec_each(member, members) {
+		if (thread_passes_messages(traffic, member->identity->id) &&
+		    (uint64_t)member->totals->run_ns > 2 * busiest_missed_ns[member->class])
+			member->traffic = &traffic->threads.at[member->identity->id];
+	}
+}
+
 static void number_by_first_thread(const member_vec *members, uint32_t count, uint32_t *class_of,
 				   size_t threads)
 {
@@ -284,12 +347,14 @@ uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
 				 {
 					 .identity = &summary->trace->threads.at[id],
 					 .totals = &summary->threads.at[id],
+
 					 .kind = thread_is_idle(summary, id)	    ? KIND_IDLE
 						 : thread_is_transient(summary, id) ? KIND_TRANSIENT
 										    : KIND_REGULAR,
 				 });
 	}
 	split_by_identity(&members);
+	choose_message_passers(&members, &summary->traffic);
 	split_at_jumps(&members, mean_burst, BURST_JUMP);
 	count = split_at_jumps(&members, timer_period, PERIOD_JUMP);
 	for (int round = 0; round < PARTITION_ROUNDS && count != before; round++) {

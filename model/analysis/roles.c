@@ -12,6 +12,7 @@ struct cycle_flow {
 	double fed;	       /* wake-ups from outside the cycle */
 	double sent, received; /* within the cycle, to and from other groups */
 	bool feeds, is_fed, has_equals;
+	bool writes_stream, reads_stream;
 };
 
 /* Ways to tell where work enters a cycle, the surest first. Each scores a group from 0 up. */
@@ -19,6 +20,12 @@ struct root_rule {
 	double (*score)(const struct group *group, const struct cycle_flow *flow);
 	double least; /* below this, the best score says nothing */
 };
+
+static double starts_stream(const struct group *group, const struct cycle_flow *flow)
+{
+	(void)group;
+	return flow->writes_stream && !flow->reads_stream;
+}
 
 /* Work arrives by a clock, from the outside, or from a group upstream. A sleep may be work. */
 static double arrival_share(const struct group *group, const struct cycle_flow *flow)
@@ -56,11 +63,11 @@ static double least_work(const struct group *group, const struct cycle_flow *flo
 	return 1.0 / (group->totals.run_ns + 1);
 }
 
-static const struct root_rule root_rules[] = { { arrival_share, LEAST_DRIVE_SHARE },
-					       { is_lasting, 0 },
-					       { net_outflow, LEAST_OUTFLOW_SHARE },
-					       { fewest_threads, 0 },
-					       { least_work, 0 } };
+static const struct root_rule root_rules[] = {
+	{ starts_stream, 0 },  { arrival_share, LEAST_DRIVE_SHARE },
+	{ is_lasting, 0 },     { net_outflow, LEAST_OUTFLOW_SHARE },
+	{ fewest_threads, 0 }, { least_work, 0 }
+};
 
 static bool group_is_idle(const struct grouping *grouping, uint32_t group)
 {
@@ -79,6 +86,9 @@ static enum link_kind classify_link(const struct grouping *grouping, const struc
 
 	if (group_is_idle(grouping, link->from) || group_is_idle(grouping, link->to))
 		return LINK_RARE;
+	/* A writer that is always ahead seldom wakes its reader. */
+	if (find_flow(grouping, link->from, link->to, MESSAGE_STREAM))
+		return LINK_WORK;
 	if (work > start_and_stop && work >= SIGNIFICANT_LINK_SHARE * least)
 		return LINK_WORK;
 	return link->lock_count > MAX(work, start_and_stop) ? LINK_LOCK : LINK_RARE;
@@ -154,6 +164,11 @@ static struct error *find_depths(const struct grouping *grouping, struct cycle_f
 		flows[link->to].received += work;
 		vec_push(&inner, { link->from, link->to });
 	}
+	vec_each(flow, &grouping->flows) {
+		if (flow->kind == MESSAGE_STREAM && flow->sender != NONE && flow->receiver != NONE)
+			flows[flow->sender].writes_stream = flows[flow->receiver].reads_stream =
+				true;
+	}
 	find_roots(grouping, flows, cycle_of, cycles, &roots);
 	return graph_distances(grouping->groups.len, &inner, &roots, depth);
 }
@@ -173,6 +188,39 @@ static enum role role_of(const struct group *group, const struct cycle_flow *flo
 	    totals->interval_change_ns < totals->interval_ns / 2)
 		return ROLE_PERIODIC;
 	return ROLE_INDEPENDENT;
+}
+
+/* Where messages were seen, they settle which way the work goes, however few of them woke anybody.
+ */
+static void follow_requests(struct grouping *grouping)
+{
+	AUTO_FREE bool *asks = NEW(bool, grouping->groups.len);
+	AUTO_FREE bool *answers = NEW(bool, grouping->groups.len);
+
+	vec_each(flow, &grouping->flows) {
+		if (flow->kind != MESSAGE_REQUEST || flow->sender == flow->receiver)
+			continue;
+		if (flow->sender != NONE)
+			asks[flow->sender] = true;
+		if (flow->receiver != NONE)
+			answers[flow->receiver] = true;
+	}
+	for (size_t i = 0; i < grouping->groups.len; i++) {
+		struct group *group = &grouping->groups.at[i];
+
+		if (group->passes_messages && (asks[i] || answers[i]))
+			group->role = !answers[i] ? ROLE_CLIENT
+				      : asks[i]	  ? ROLE_STAGE
+						  : ROLE_SERVER;
+	}
+	vec_each(link, &grouping->links) {
+		if (link->from != link->to &&
+		    find_flow(grouping, link->from, link->to, MESSAGE_REQUEST))
+			link->kind = LINK_WORK;
+		else if (link->from != link->to &&
+			 find_flow(grouping, link->from, link->to, MESSAGE_REPLY))
+			link->kind = LINK_REPLY;
+	}
 }
 
 struct error *assign_roles(struct grouping *grouping)
@@ -201,5 +249,6 @@ struct error *assign_roles(struct grouping *grouping)
 
 		group->role = group_is_idle(grouping, i) ? ROLE_IDLE : role_of(group, &flows[i]);
 	}
+	follow_requests(grouping);
 	return NULL;
 }

@@ -28,6 +28,7 @@ struct pass {
 	struct summary *summary;
 	struct history *histories;
 	struct edge_entry *edges;
+	struct traffic_scan traffic;
 	int64_t bin_ns;
 	bool has_excess_edges;
 };
@@ -135,9 +136,24 @@ static void add_slice(struct pass *pass, const struct slice *slice)
 	history->ending = slice->ending;
 }
 
+/* The start of a trace is often the start of its program, and not typical. */
+static void keep_slices(struct summary *summary, const struct slice *slices, size_t count)
+{
+	struct span span = summary->span;
+
+	span.from_ns += (int64_t)(KEPT_SLICES_AFTER * span_length(span));
+	for (size_t i = 0; i < count && summary->kept_slices.len < KEPT_SLICES; i++) {
+		if (span_holds(span, slices[i].ready_ns))
+			vec_push(&summary->kept_slices, slices[i]);
+	}
+}
+
 static void add_slices(void *context, const struct slice *slices, size_t count)
 {
 	struct pass *pass = context;
+
+	keep_slices(pass->summary, slices, count);
+	traffic_scan_add(&pass->traffic, slices, count);
 
 	for (size_t i = 0; i < count; i++) {
 		/* With thousands of threads, their totals do not stay in the cache. */
@@ -223,7 +239,9 @@ struct error *summary_init(struct summary *summary, struct trace *trace, struct 
 		histories[thread->id].end_ns = thread->first_ns;
 		histories[thread->id].ending = ending_before_trace(thread);
 	}
+	traffic_scan_init(&pass.traffic, &summary->traffic, trace, span);
 	trace_scan(trace, add_slices, &pass);
+	traffic_scan_deinit(&pass.traffic);
 	vec_each(thread, &trace->threads)
 		close_thread(summary, thread, &histories[thread->id]);
 	collect_edges(summary, pass.edges);
@@ -234,4 +252,6 @@ void summary_deinit(struct summary *summary)
 {
 	vec_free(&summary->threads);
 	vec_free(&summary->edges);
+	vec_free(&summary->kept_slices);
+	traffic_deinit(&summary->traffic);
 }

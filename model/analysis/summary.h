@@ -2,7 +2,7 @@
 /* Totals for each thread and each edge, from one pass over a trace. */
 #pragma once
 
-#include "core/format/trace_reader.h"
+#include "model/analysis/traffic.h"
 #include "model/params.h"
 
 struct thread_summary {
@@ -41,6 +41,8 @@ struct summary {
 	VEC(struct edge) edges;		    /* sorted by waker, wakee and mechanism */
 	uint64_t activations;
 	int64_t run_ns;
+	struct traffic traffic;
+	VEC(struct slice) kept_slices; /* a bounded run of them, for what totals cannot tell */
 };
 
 /* summary_deinit() is due even after a failure. */
@@ -66,4 +68,14 @@ static inline bool thread_is_transient(const struct summary *summary, uint32_t i
 
 	return (summary->trace->threads.at[id].born || thread->exited) &&
 	       span_length(thread->life) < TRANSIENT_LIFE_SHARE * span_length(summary->span);
+}
+
+/*
+ * Many programs keep a deadline by working out how long to sleep. Then the lengths of the sleeps
+ * vary no less than the intervals between wake-ups do.
+ */
+static inline bool thread_keeps_a_clock(const struct thread_summary *thread)
+{
+	return thread->sleep_change_ns > PACED_SLEEP_CHANGE * thread->interval_change_ns &&
+	       thread->sleep_change_ns > PACED_SLEEP_SHARE * thread->interval_ns;
 }

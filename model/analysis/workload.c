@@ -21,6 +21,7 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 	TRY(summary_init(&workload->summary, trace, wanted));
 	grouping_init(&workload->grouping, &workload->summary);
 	TRY(assign_roles(&workload->grouping));
+	TRY(find_unit(&workload->unit, &workload->grouping));
 	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);
 	trace_warn(trace, notifier);
 	if (workload->stack_profile.partial)
@@ -59,6 +60,7 @@ struct error *workload_expect_activity(const struct workload *workload)
 void workload_deinit(struct workload *workload)
 {
 	stack_profile_deinit(&workload->stack_profile);
+	unit_deinit(&workload->unit);
 	grouping_deinit(&workload->grouping);
 	summary_deinit(&workload->summary);
 	trace_deinit(&workload->trace);

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "model/analysis/stack_profile.h"
+#include "model/analysis/unit.h"
 
 /* It points into itself, so it must not be moved. */
 struct workload {
 	struct trace trace;
 	struct summary summary;
 	struct grouping grouping;
+	struct unit_of_work unit;
 	struct stack_profile stack_profile;
 };
 

@@ -28,6 +28,18 @@ void histogram_add(struct histogram *histogram, int64_t ns)
 	histogram->max = MAX(histogram->max, ns);
 }
 
+void histogram_merge(struct histogram *into, const struct histogram *other)
+{
+	vec_extend(&into->buckets, other->buckets.len);
+	for (size_t i = 0; i < other->buckets.len; i++) {
+		into->buckets.at[i].count += other->buckets.at[i].count;
+		into->buckets.at[i].sum += other->buckets.at[i].sum;
+	}
+	into->count += other->count;
+	into->sum += other->sum;
+	into->max = MAX(into->max, other->max);
+}
+
 void histogram_deinit(struct histogram *histogram)
 {
 	vec_free(&histogram->buckets);

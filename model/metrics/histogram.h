@@ -18,6 +18,7 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *histogram, int64_t ns);
+void histogram_merge(struct histogram *into, const struct histogram *other);
 void histogram_deinit(struct histogram *histogram);
 
 /* The value that this share of the values lie below; 0 if there are none. */

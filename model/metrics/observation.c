@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/metrics/observation.h"
 
-#include "model/sample/timeline.h"
+#include "model/analysis/slice_work.h"
 
 struct open_burst {
 	int64_t work_ns;

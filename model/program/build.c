@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "model/params.h"
+#include "model/program/from_messages.h"
 #include "model/program/from_wakeups.h"
 
 static struct host describe_host(const struct timeline *timeline)
@@ -18,6 +19,20 @@ static struct host describe_host(const struct timeline *timeline)
 			      .idle_share = ratio(idle_ns, all_ns),
 			      .idle_ns = ratio(idle_ns, summary->activations),
 			      .cost_scale = 1 };
+}
+
+/* Marks tell a closed loop's latency only if a thread has one unit under way at a time. */
+static struct program_unit describe_unit(const struct workload *workload)
+{
+	const struct unit_of_work *unit = &workload->unit;
+
+	return (struct program_unit){ .loop = unit->loop,
+				      .name = unit->name,
+				      .per_s = unit->per_s,
+				      .has_latency = unit->loop == LOOP_OPEN ||
+						     unit->evidence == UNIT_BY_WAKEUPS,
+				      .is_periodic = unit->is_periodic,
+				      .has_outside_client = unit_has_outside_client(unit) };
 }
 
 static void add_idle_task(struct component *component, const struct workload *workload,
@@ -54,16 +69,19 @@ static void weigh_omissions(struct program *program, const struct workload *work
 {
 	AUTO_FREE bool *has_task = NEW(bool, workload->trace.threads.len);
 	AUTO_FREE uint32_t *tasks_in = NEW(uint32_t, program->groups.len);
+	AUTO_FREE bool *is_pooled = NEW(bool, program->groups.len);
 	double left_ns = 0, transient_ns = 0;
 
 	program_each_task(task, program) {
 		has_task[task->thread] = task_has(task, STEP_RUN);
 		tasks_in[task->group] += has_task[task->thread];
+		is_pooled[task->group] |= task->is_pool;
 	}
 	vec_each(group, &workload->grouping.groups) {
 		/* The tasks of one rate class are given the work of all its threads. */
-		bool is_covered = group_is_one_rate_class(group) &&
-				  tasks_in[group - workload->grouping.groups.at];
+		size_t number = group - workload->grouping.groups.at;
+		bool is_covered =
+			is_pooled[number] || (group_is_one_rate_class(group) && tasks_in[number]);
 
 		transient_ns += group->transient ? group->totals.run_ns : 0;
 		vec_each(id, &group->threads)
@@ -80,7 +98,8 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 	const struct workload *workload = sampled->timeline.workload;
 	AUTO_FREE size_t *shares = share_out_activations(sampled, activations);
 
-	*program = (struct program){ .host = describe_host(&sampled->timeline),
+	*program = (struct program){ .unit = describe_unit(workload),
+				     .host = describe_host(&sampled->timeline),
 				     .traced_ns = span_length(workload->summary.span) };
 	vec_each(group, &workload->grouping.groups) {
 		struct program_group *own = vec_push(
@@ -88,9 +107,17 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 
 		memcpy(own->name, group->name, sizeof(own->name));
 	}
-	for (size_t i = 0; i < sampled->indexes.len; i++)
-		component_from_wakeups(vec_push(&program->components, (struct component){ 0 }),
-				       &sampled->indexes.at[i], shares[i], sampled->options.exact);
+	for (size_t i = 0; i < sampled->indexes.len; i++) {
+		const struct wakeup_index *index = &sampled->indexes.at[i];
+		struct component *component =
+			vec_push(&program->components, (struct component){ 0 });
+
+		if (index->component.by_messages)
+			program->unit.has_latency =
+				component_from_messages(component, index, shares[i]);
+		else
+			component_from_wakeups(component, index, shares[i], sampled->options.exact);
+	}
 	add_idle_threads(program, sampled);
 	weigh_omissions(program, workload);
 }

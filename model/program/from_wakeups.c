@@ -2,6 +2,7 @@
 #include "model/program/from_wakeups.h"
 
 #include "model/program/iteration.h"
+#include "model/sample/queued_items.h"
 #include "model/sample/reshape.h"
 
 typedef VEC(struct excerpt) excerpt_vec;
@@ -64,7 +65,7 @@ void component_from_wakeups(struct component *component, const struct wakeup_ind
 	AUTO_FREE uint32_t *task_of = NEW(uint32_t, index->timeline->tracks.len);
 	CLEANUP(sample_windows_deinit) window_vec windows = { 0 };
 	AUTO_VEC excerpt_vec excerpts = { 0 };
-	struct numbering numbering = { .task_of = task_of };
+	struct numbering numbering = { .task_of = task_of, .workload = index->timeline->workload };
 
 	*component = (struct component){ .plays_once = plays_once };
 	profile_copy(&component->traced, &index->profile);
@@ -74,6 +75,8 @@ void component_from_wakeups(struct component *component, const struct wakeup_ind
 
 		excerpt_init(excerpt, index->timeline, &index->component, window->span);
 		reshape_excerpt(excerpt, index, window);
+		if (!plays_once)
+			infer_queued_items(excerpt, index->timeline->workload);
 	}
 	add_tasks(component, index, &excerpts, task_of);
 	for (size_t i = 0; i < windows.len; i++) {

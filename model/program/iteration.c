@@ -12,6 +12,7 @@ struct writer {
 	double position; /* in the burst */
 	uint32_t held;	 /* a mutex, or NONE: sections do not nest, so they cannot deadlock */
 	double hold_ns;	 /* the length of the last section whose end was seen */
+	bool begins_units;
 };
 
 static uint32_t mutex_of(struct numbering *numbering, uint64_t object)
@@ -31,15 +32,36 @@ static uint32_t handoff_number(const struct writer *writer, uint32_t in_excerpt)
 	return writer->numbering->handoffs_before + in_excerpt + 1;
 }
 
+/* A closed loop's units that go with `part` of all its source's waits, or of all its work. */
+static uint32_t units_in(struct writer *writer, double part, double all)
+{
+	const struct workload *workload = writer->numbering->workload;
+	double *carried = &writer->numbering->units_carried, units;
+
+	*carried += workload->unit.per_s * span_length(workload->summary.span) / NS_PER_S *
+		    ratio(part, all);
+	units = CLAMP(round(*carried), 0, INT32_MAX);
+	*carried -= units;
+	return (uint32_t)units;
+}
+
+/* A stream's writer need never wait, so its units go with its work. */
 static void run_to(struct writer *writer, double position)
 {
+	const struct workload *workload = writer->numbering->workload;
 	double work_ns = writer->burst->work_ns;
-	int64_t ns = llround(position * work_ns) - llround(writer->position * work_ns);
+	struct step step = { .kind = STEP_RUN,
+			     .ns = llround(position * work_ns) -
+				   llround(writer->position * work_ns) };
 
-	if (ns <= 0)
+	if (step.ns <= 0)
 		return;
+	if (writer->begins_units && workload->unit.evidence == UNIT_BY_STREAM)
+		step.units =
+			units_in(writer, step.ns,
+				 unit_source_totals(&workload->unit, &workload->grouping)->run_ns);
 	writer->position = position;
-	steps_append(writer->steps, (struct step){ .kind = STEP_RUN, .ns = ns });
+	steps_append(writer->steps, step);
 }
 
 static void release(struct writer *writer, uint32_t handoff)
@@ -59,6 +81,20 @@ static void acquire(struct writer *writer, uint32_t mutex)
 	writer->held = mutex;
 }
 
+static void mark_units(struct writer *writer, struct step *wait)
+{
+	const struct workload *workload = writer->numbering->workload;
+	const struct unit_of_work *unit = &workload->unit;
+
+	if (unit->loop == LOOP_OPEN)
+		wait->is_arrival = !unit->is_generated && step_is_timed(wait) &&
+				   wait->kind != STEP_IO && !wait->lost_its_peer &&
+				   (writer->burst->posts.len || !unit->is_forwarded);
+	else if (unit->evidence != UNIT_BY_STREAM)
+		wait->units = units_in(writer, 1,
+				       unit_source_totals(unit, &workload->grouping)->activations);
+}
+
 static void write_wait(struct writer *writer, const struct burst *burst, uint32_t inbox)
 {
 	static const enum step_kind kinds[] = {
@@ -75,10 +111,13 @@ static void write_wait(struct writer *writer, const struct burst *burst, uint32_
 	if (!step_is_timed(&step)) {
 		step.handoff = handoff_number(writer, burst->handoff);
 		step.is_birth = burst->birth;
+		step.is_inferred = burst->is_inferred;
 		step.target = inbox;
 	}
 	if (step.kind == STEP_LOCK)
 		step.target = writer->held = mutex_of(writer->numbering, burst->object);
+	if (writer->begins_units)
+		mark_units(writer, &step);
 	vec_push(writer->steps, step);
 }
 
@@ -117,10 +156,14 @@ static void write_posts(struct writer *writer, const struct burst *burst)
 		}
 		run_to(writer, post->position);
 		if (post != unlock) {
-			vec_push(writer->steps, { .kind = STEP_SEND,
-						  .target = writer->numbering->task_of[post->wakee],
-						  .handoff = handoff,
-						  .is_birth = post->births });
+			vec_push(writer->steps,
+				 { .kind = STEP_SEND,
+				   .target = writer->numbering->task_of[post->wakee],
+				   .handoff = handoff,
+				   .is_birth = post->births,
+				   .is_inferred = post->is_inferred,
+				   .is_arrival = writer->begins_units &&
+						 writer->numbering->workload->unit.is_generated });
 			continue;
 		}
 		release(writer, handoff);
@@ -132,7 +175,12 @@ static void write_posts(struct writer *writer, const struct burst *burst)
 void write_iteration(struct numbering *numbering, const struct thread_excerpt *thread,
 		     step_vec *steps)
 {
-	struct writer writer = { .numbering = numbering, .steps = steps, .held = NONE };
+	const struct workload *workload = numbering->workload;
+	struct writer writer = { .numbering = numbering,
+				 .steps = steps,
+				 .held = NONE,
+				 .begins_units = unit_begins_in(&workload->unit,
+								&workload->grouping, thread->id) };
 
 	vec_each(burst, &thread->bursts) {
 		writer.burst = burst;

@@ -10,6 +10,8 @@ struct numbering {
 	uint32_t *task_of;	    /* by thread id */
 	uint32_t handoffs_before;   /* in the earlier excerpts */
 	VEC(uint64_t) lock_objects; /* by mutex */
+	const struct workload *workload;
+	double units_carried; /* from the earlier waits, that are yet to be marked */
 };
 
 void write_iteration(struct numbering *numbering, const struct thread_excerpt *thread,

@@ -42,6 +42,19 @@ void component_copy(struct component *copy, const struct component *component)
 	}
 }
 
+struct task task_for_instance(const struct task *pool)
+{
+	struct task task = *pool;
+
+	task.affinity = must_strdup(pool->affinity);
+	task.instances = 1;
+	task.is_pool = false;
+	task.waits_per_s /= pool->instances;
+	task.phases = (phase_vec){ 0 };
+	vec_push(&task.phases, { .repeats = 1, .plays = 1 });
+	return task;
+}
+
 struct task *component_add_task(struct component *component, struct task task)
 {
 	vec_push(&component->channels, { .kind = CHANNEL_QUEUE, .receiver = component->tasks.len });
@@ -72,10 +85,12 @@ double component_waits_per_s(const struct component *component)
 
 void steps_append(step_vec *steps, struct step step)
 {
-	if (step.kind == STEP_RUN && steps->len && vec_last(steps)->kind == STEP_RUN)
-		vec_last(steps)->ns += step.ns;
-	else
+	if (step.kind != STEP_RUN || !steps->len || vec_last(steps)->kind != STEP_RUN) {
 		vec_push(steps, step);
+		return;
+	}
+	vec_last(steps)->ns += step.ns;
+	vec_last(steps)->units += step.units;
 }
 
 bool task_has(const struct task *task, enum step_kind kind)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/analysis/groups.h"
+#include "model/analysis/unit.h"
 #include "model/metrics/profile.h"
 
 enum step_kind {
@@ -24,9 +24,12 @@ struct step {
 	uint32_t target;    /* a channel or a mutex of the component */
 	uint32_t handoff;   /* from 1, and the same at both ends of one traced wake-up; or 0 */
 	bool is_birth;	    /* the hand-off created its receiver */
+	bool is_inferred;   /* the hand-off found its receiver busy, and so was not seen */
 	bool is_redundant;  /* a send that makes up for others that are lost */
 	bool is_padding;    /* a wait that only fills the iteration up to its length */
 	bool lost_its_peer; /* a timed wait that a peer ended in the trace */
+	bool is_arrival;    /* a timed wait's end, or a send, begins a unit of an open loop */
+	uint32_t units;	    /* of a closed loop, that have ended when the thread gets here */
 	int64_t ns;	    /* the work, or for how long a wait blocked in the trace */
 	int64_t at_ns;	    /* when the wait ended there, from the iteration's start */
 	int64_t period_ns;
@@ -56,9 +59,12 @@ struct task {
 
 	uint32_t instances;
 	bool is_pool;	  /* it plays all of `group_threads` */
+	bool plays_once;  /* although the others of its component go on */
 	int64_t delay_ns; /* before its first phase */
 	phase_vec phases;
 	double waits_per_s; /* that its threads together are meant to get through */
+
+	struct switches traced_switches; /* that the work of a pass of messages includes */
 };
 
 /* The model makes only queues; the others are what a player may offer in their place. */
@@ -71,6 +77,8 @@ enum channel_kind {
 struct program_channel {
 	enum channel_kind kind;
 	uint32_t receiver; /* a task */
+	uint32_t initial;  /* messages that it holds at the start */
+	uint32_t capacity; /* past this many a sender waits; 0 for no limit */
 };
 
 /* Tasks that wait only for each other. Channel i is task i's inbox. */
@@ -81,7 +89,8 @@ struct component {
 	int64_t pass_ns;	    /* how long one pass through the phases is meant to take */
 	bool plays_once;	    /* or else the tasks start over after their last phase */
 	bool is_idle;		    /* its tasks wait for messages that never come */
-	struct profile traced;	    /* what playing it should look like */
+	bool by_messages;      /* a step for each message, and not for each wake-up; one phase */
+	struct profile traced; /* what playing it should look like */
 };
 
 typedef VEC(struct component) component_vec;
@@ -101,8 +110,19 @@ struct program_group {
 	bool transient;
 };
 
+/* What the steps' arrivals or units count. */
+struct program_unit {
+	enum loop loop;
+	const char *name;
+	double per_s;
+	bool has_latency, is_periodic;
+	bool has_outside_client; /* in a closed loop; its pauses are the sleeps of the steps with
+				    units */
+};
+
 struct program {
 	component_vec components;
+	struct program_unit unit;
 	VEC(struct program_group) groups;
 	struct host host;
 	int64_t traced_ns;
@@ -114,6 +134,9 @@ void program_deinit(struct program *program);
 void component_deinit(struct component *component);
 void component_copy(struct component *copy, const struct component *component);
 void task_deinit(struct task *task);
+
+/* One of the pool's threads, with one phase that has no steps yet. */
+struct task task_for_instance(const struct task *pool);
 
 /* Adds the task with its inbox. The address holds until the next is added. */
 struct task *component_add_task(struct component *component, struct task task);

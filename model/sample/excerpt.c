@@ -5,23 +5,19 @@
 
 #include "model/params.h"
 
-/*
- * Many programs keep a deadline by working out how long to sleep. Then the lengths of the sleeps
- * vary no less than the intervals between wake-ups do.
- */
-static bool keeps_a_clock(const struct thread_summary *thread)
-{
-	return thread->sleep_change_ns > PACED_SLEEP_CHANGE * thread->interval_change_ns &&
-	       thread->sleep_change_ns > PACED_SLEEP_SHARE * thread->interval_ns;
-}
-
 static enum trigger timed_trigger(const struct activation *activation,
-				  const struct thread_summary *thread)
+				  const struct workload *workload, uint32_t id)
 {
+	const struct thread_summary *thread = &workload->summary.threads.at[id];
+
+	/* A client that waits for its reply is as late as the server was. */
+	if (activation->cause == CAUSE_OUTSIDE && unit_has_outside_client(&workload->unit) &&
+	    workload->grouping.group_of[id] == workload->unit.sources.at[0])
+		return TRIGGER_SLEEP;
 	if (activation->cause == CAUSE_IO)
 		return TRIGGER_IO;
 	if (activation->cause == CAUSE_TIMER && activation->wait != WAIT_DEADLINE &&
-	    !keeps_a_clock(thread))
+	    !thread_keeps_a_clock(thread))
 		return TRIGGER_SLEEP;
 	return activation->cause == CAUSE_PEER && activation->wait == WAIT_LOCK ? TRIGGER_SLEEP
 										: TRIGGER_CLOCK;
@@ -62,8 +58,7 @@ static void cut_thread(struct thread_excerpt *own, const struct timeline *timeli
 
 		if (ready_ns == activation->ready_ns &&
 		    (activation->cause != CAUSE_UNKNOWN || burst->blocked_ns))
-			burst->trigger = timed_trigger(
-				activation, &timeline->workload->summary.threads.at[own->id]);
+			burst->trigger = timed_trigger(activation, timeline->workload, own->id);
 		blocked_since_ns = end_ns;
 	}
 }

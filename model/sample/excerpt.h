@@ -20,7 +20,7 @@ struct post {
 	double position; /* in the burst's work, from 0 to 1 */
 	uint32_t wakee;
 	uint32_t handoff; /* the same number as in the burst that it triggers */
-	bool unlocks, births;
+	bool unlocks, births, is_inferred;
 	uint64_t object;
 	double held_from; /* if it unlocks: the position at which the wakee began to wait */
 };
@@ -32,7 +32,8 @@ struct burst {
 	double work_ns;
 	bool whole; /* not cut by either end of the window */
 	bool birth;
-	bool foreign; /* a peer woke it, but one that the excerpt lacks */
+	bool is_inferred; /* a later part of a traced burst: see queued_items.h */
+	bool foreign;	  /* a peer woke it, but one that the excerpt lacks */
 	uint32_t handoff;
 	uint64_t object;
 	VEC(struct post) posts; /* in order */

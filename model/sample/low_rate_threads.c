@@ -59,7 +59,8 @@ bool split_off_low_rate_threads(struct wakeup_index *index, size_t activations,
 	struct wake_component common = { 0 }, seldom = { 0 };
 	bool split;
 
-	if (index->component.threads.len < 2 || index->component.activations <= activations)
+	if (index->component.threads.len < 2 || index->component.activations <= activations ||
+	    index->component.by_messages)
 		return false;
 	sort_by_rate(index, activations, keep_whole, &common, &seldom);
 	split = common.threads.len && seldom.threads.len;

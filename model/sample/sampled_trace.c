@@ -5,6 +5,7 @@
 
 #include "model/params.h"
 #include "model/sample/low_rate_threads.h"
+#include "model/sample/message_loop.h"
 
 struct need {
 	size_t activations, index;
@@ -18,6 +19,8 @@ static size_t need_of(const struct wakeup_index *index)
 		ratio(histogram_quantile_by_sum(bursts, 0.95), histogram_quantile(bursts, 0.05)),
 		1);
 
+	if (index->component.by_messages)
+		return MOST_LOOP_MESSAGES;
 	return (size_t)fmin(index->wakeups.len, index->component.solo
 							? STEADY_ACTIVATIONS * spread * spread
 							: INFINITY);
@@ -94,14 +97,26 @@ static int compare_first_threads(const void *left, const void *right)
 	return COMPARE(a->component.threads.at[0], b->component.threads.at[0]);
 }
 
+static bool may_use_messages(const struct unit_of_work *unit,
+			     const struct sampling_options *options)
+{
+	if (options->exact || (unit->evidence == UNIT_BY_STREAM && !options->has_queues))
+		return false;
+	/* An open loop's client gets a thread for each connection, so it cannot be resized. */
+	return unit->loop != LOOP_OPEN || !options->keep_whole[unit->sources.at[0]];
+}
+
 struct error *sample_trace(struct sampled_trace *sampled, struct workload *workload,
 			   struct sampling_options options)
 {
 	CLEANUP(wake_components_deinit) wake_component_vec components = { 0 };
+	AUTO_FREE bool *in_message_loop = NEW(bool, workload->grouping.groups.len);
 
 	*sampled = (struct sampled_trace){ .options = options };
+	if (may_use_messages(&workload->unit, &options))
+		find_message_loop(workload, in_message_loop);
 	TRY(find_wake_components(workload, options.exact ? 0 : options.most_solos,
-				 options.keep_whole, &components));
+				 options.keep_whole, in_message_loop, &components));
 	timeline_init(&sampled->timeline, workload, &components,
 		      options.exact ? INFINITY : TIMELINE_ACTIVATIONS);
 	vec_each(component, &components)

@@ -6,6 +6,7 @@
 
 struct sampling_options {
 	bool exact;		/* every activation is kept, and played once */
+	bool has_queues;	/* the player has: a stream needs them to be played by messages */
 	size_t activations;	/* about how many a program will hold */
 	size_t most_solos;	/* a larger periodic group is sampled as one */
 	const bool *keep_whole; /* by group: its threads stay in one component */

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "model/analysis/slice_work.h"
 #include "model/metrics/histogram.h"
 #include "model/params.h"
 
@@ -22,20 +23,6 @@ struct loader {
 	/* Stretches keep to the limit only if activations are spread out in time. */
 	double activations_left, runs_left;
 };
-
-int64_t slice_work(const struct machine *machine, const struct slice *slice)
-{
-	int64_t work_ns = slice->end_ns - slice->start_ns;
-
-	/* The CPU clock is a little off at every switch. Far behind, it shows time that was stolen.
-	 */
-	if (slice->clock_ns < (1 - CLOCK_LAG_SHARE) * work_ns - CLOCK_LAG_NS)
-		work_ns = slice->clock_ns;
-	if (slice->cpu < machine->capacities.len &&
-	    machine->capacities.at[slice->cpu] < CAPACITY_FULL)
-		work_ns = work_ns / CAPACITY_FULL * machine->capacities.at[slice->cpu];
-	return at_top_frequency(slice, work_ns);
-}
 
 static int64_t time_without_holes(const struct loader *loader, int64_t time_ns)
 {

@@ -50,14 +50,6 @@ int64_t track_work_at(const struct track *track, int64_t time_ns);
 /* How many activations began before a time. */
 size_t track_count_before(const struct track *track, int64_t time_ns);
 
-static inline int64_t at_top_frequency(const struct slice *slice, int64_t time_ns)
-{
-	return time_ns - (int64_t)((double)time_ns * slice->slowdown / SPEED_FULL);
-}
-
-/* A slice's demand for CPU time, on the machine's biggest CPU at its top frequency. */
-int64_t slice_work(const struct machine *machine, const struct slice *slice);
-
 /* All of a component's tracks have one length. */
 static inline const struct track *first_track(const struct timeline *timeline,
 					      const struct wake_component *component)

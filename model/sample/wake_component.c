@@ -24,7 +24,8 @@ uint32_t wake_component_find(const struct wake_component *component, uint32_t th
 }
 
 struct error *find_wake_components(const struct workload *workload, size_t most_solos,
-				   const bool *keep_whole, wake_component_vec *components)
+				   const bool *keep_whole, const bool *in_message_loop,
+				   wake_component_vec *components)
 {
 	const struct grouping *grouping = &workload->grouping;
 	AUTO_FREE uint32_t *component_of = NEW(uint32_t, grouping->groups.len);
@@ -35,10 +36,15 @@ struct error *find_wake_components(const struct workload *workload, size_t most_
 	uint32_t count;
 
 	vec_each(link, &grouping->links) {
-		if (link->kind == LINK_RARE)
+		if (link->kind == LINK_RARE ||
+		    in_message_loop[link->from] != in_message_loop[link->to])
 			continue;
 		vec_push(&arcs, { link->from, link->to });
 		linked[link->from] = linked[link->to] = true;
+	}
+	vec_each(group, &workload->unit.path) {
+		if (in_message_loop[*group])
+			vec_push(&arcs, { workload->unit.sources.at[0], *group });
 	}
 	TRY(graph_components(grouping->groups.len, &arcs, CONNECTED_WEAKLY, component_of, &count));
 	for (uint32_t id = 0; id < workload->trace.threads.len; id++) {
@@ -49,9 +55,11 @@ struct error *find_wake_components(const struct workload *workload, size_t most_
 		if (!group || group->role == ROLE_IDLE)
 			continue;
 		solo = group->role == ROLE_PERIODIC && !linked[index] && !group->transient &&
-		       group->threads.len <= most_solos && !keep_whole[index];
+		       group->threads.len <= most_solos && !keep_whole[index] &&
+		       !in_message_loop[index];
 		if (solo || !number_of[component_of[index]]) {
-			vec_push(components, { .solo = solo });
+			vec_push(components,
+				 { .solo = solo, .by_messages = in_message_loop[index] });
 			number_of[component_of[index]] = components->len;
 		}
 		wake_component_add(&components->at[number_of[component_of[index]] - 1], workload,

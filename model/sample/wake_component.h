@@ -7,17 +7,19 @@
 struct wake_component {
 	index_vec threads; /* ascending */
 	uint64_t activations;
-	bool solo; /* one periodic thread, which nothing else waits for */
+	bool by_messages; /* it is the loop of message_loop.h */
+	bool solo;	  /* one periodic thread, which nothing else waits for */
 };
 
 typedef VEC(struct wake_component) wake_component_vec;
 
 /*
  * Idle threads are in none. Periodic groups of up to `most_solos` threads are taken apart, unless
- * they are marked in `keep_whole`.
+ * they are marked in `keep_whole`. The groups marked in `in_message_loop` are one component.
  */
 struct error *find_wake_components(const struct workload *workload, size_t most_solos,
-				   const bool *keep_whole, wake_component_vec *components);
+				   const bool *keep_whole, const bool *in_message_loop,
+				   wake_component_vec *components);
 void wake_components_deinit(wake_component_vec *components);
 
 void wake_component_add(struct wake_component *component, const struct workload *workload,

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
 #include "core/json.h"
 #include "report/json/details.h"
 #include "report/report.h"
@@ -130,6 +132,56 @@ static void add_edges(json_object *list, const struct workload *workload)
 	}
 }
 
+static json_object *describe_latencies(const struct histogram *latencies)
+{
+	json_object *object = latencies->count ? json_object_new_object() : NULL;
+
+	if (object) {
+		json_add_int(object, "p50", llround(histogram_quantile(latencies, 0.5)));
+		json_add_int(object, "p99", llround(histogram_quantile(latencies, 0.99)));
+		json_add_int(object, "max", latencies->max);
+	}
+	return object;
+}
+
+static json_object *describe_unit(const struct unit_of_work *unit, const struct grouping *grouping)
+{
+	json_object *object, *path;
+
+	if (unit->loop == LOOP_NONE)
+		return NULL;
+	object = json_object_new_object();
+	json_add_text(object, "unit", unit->name);
+	json_add_text(object, "loop", loop_name(unit_true_loop(unit)));
+	json_add_real(object, "per_s", unit->per_s);
+	json_add_bool(object, "inferred", unit->evidence == UNIT_BY_WAKEUPS);
+	if (unit->round_trips) {
+		json_add_int(object, "round_trips", unit->round_trips);
+		json_add_int(object, "in_flight", unit->in_flight);
+	}
+	json_add(object, "latency_ns", describe_latencies(&unit->latencies));
+	path = json_add_array(object, "path");
+	vec_each(group, &unit->path)
+		json_add_text(path, NULL, grouping->groups.at[*group].name);
+	return object;
+}
+
+static void add_flows(json_object *list, const struct grouping *grouping)
+{
+	vec_each(flow, &grouping->flows) {
+		json_object *object = json_add_object(list, NULL);
+		const uint32_t ends[] = { flow->sender, flow->receiver };
+
+		for (int i = 0; i < 2; i++)
+			json_add(object, i ? "receiver" : "sender",
+				 ends[i] == NONE ? NULL
+						 : json_object_new_string(
+							   grouping->groups.at[ends[i]].name));
+		json_add_text(object, "kind", message_kind_name(flow->kind));
+		json_add_real(object, "per_s", flow_per_s(grouping, flow));
+	}
+}
+
 json_object *report_json_object(struct workload *workload, const uint32_t *positions)
 {
 	json_object *root = json_object_new_object();
@@ -153,6 +205,8 @@ json_object *report_json_object(struct workload *workload, const uint32_t *posit
 		add_link(object, &workload->grouping, link);
 		add_ends(object, workload, link_ends(&workload->stack_profile, link));
 	}
+	add_flows(json_add_array(root, "messages"), &workload->grouping);
+	json_add(root, "work", describe_unit(&workload->unit, &workload->grouping));
 	json_add_details(root, workload);
 	return root;
 }

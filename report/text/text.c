@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "report/text/details.h"
 #include "report/text/table.h"
+#include "report/text/unit.h"
 
 static void print_heading(FILE *out, const struct workload *workload)
 {
@@ -117,5 +118,7 @@ void report_text(FILE *out, struct workload *workload)
 	print_groups(out, workload);
 	fputc('\n', out);
 	print_links(out, workload);
+	print_messages(out, &workload->grouping);
+	print_unit(out, &workload->unit, &workload->grouping);
 	print_details(out, workload);
 }

@@ -28,7 +28,7 @@ jq -e '.tasks | length > 0' reproducer.json >/dev/null
 pass "a server becomes a reproducer"
 
 follow two-settings
-grep -q '^render waited longer in B' out || fail "nice 10 makes no difference: $(cat out)"
+grep -qE '^  p99 +worse' out || fail "nice 10 makes no difference: $(cat out)"
 pass "one replay tells two settings apart"
 
 follow android

@@ -151,7 +151,9 @@ finish_trace() {
 definitions='
 def thread($name): first(.threads[] | select(.name == $name)) // error("no thread \($name)");
 def names: [.threads[].name] | unique;
-def roles: [.groups[] | "\(.name):\(.role):\(.threads | length)"] | sort;
+# Only hand-offs tell a client from a producer, and imports and replays have none.
+def direction: {client: "producer", server: "consumer"}[.role] // .role;
+def roles: [.groups[] | "\(.name):\(direction):\(.threads | length)"] | sort;
 def named_edges: .threads as $threads
 	| .edges[] | .waker |= $threads[.].name | .wakee |= $threads[.].name;
 # Without the hand-overs of locks within the kernel, and the signals that end a program.

@@ -7,7 +7,7 @@ need_root
 
 # Start-up and the end wake every thread a few times; upstream numbers its threads' names.
 shape='def plain: sub("-[0-9]+$"; "");
-	[.groups[] | select(.name != $main) | "\(.name | plain):\(.role):\(.threads | length)"],
+	[.groups[] | select(.name != $main) | "\(.name | plain):\(direction):\(.threads | length)"],
 	[.group_edges[] | select(.kind == "work" or .kind == "reply") | "\(.waker | plain)>\(.wakee | plain)"],
 	[.threads[] | select(.name != $main and .policy == "SCHED_FIFO") | "\(.name | plain):\(.priority)"]
 	| sort'
@@ -20,7 +20,7 @@ stop_known
 mv trace.bin original.bin
 expect "the original has the edges to look for" "[$shape][1]"' ==
 	["client>server", "filter>sink", "producer>worker", "server>client", "source>filter"]' --arg main ""
-jq -c --arg main "" "[$shape]" report.json >original.json
+jq -c --arg main "" "$definitions [$shape]" report.json >original.json
 
 for program in rt-app ${RT_APP:+"$RT_APP"}; do
 	"$wlsynth" emit original.bin --rt-app "$program" -o app.json 2>emit.err

@@ -13,7 +13,7 @@ active+='|\xe2\x81[\xa6-\xa9]|\xef\xbf[\xbe\xbf]'
 # expect_inert FILE SHOWN: it is UTF-8 that a terminal only prints, and SHOWN is in it.
 expect_inert() {
 	iconv -f UTF-8 -t UTF-16 "$1" >/dev/null || fail "$1 is not UTF-8"
-	sed 's/^\t//' "$1" >unindented
+	sed -E 's/^\t+([]"}])/\1/; s/^\t//' "$1" >unindented
 	! grep -aP "$active" unindented >found || fail "$1 has a control character: $(head -3 found | cat -v)"
 	grep -qF -- "$2" "$1" || fail "$1 lacks $2: $(head -30 "$1")"
 }

@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(sketch STATIC imported.c random.c replay.c sketch.c)
+add_library(sketch STATIC conversations.c imported.c random.c replay.c sketch.c)
 target_link_libraries(sketch PUBLIC emit replay report import PkgConfig::CMOCKA)
 # cmocka passes each test a state that these do not need.
 target_compile_options(sketch PUBLIC -Wno-unused-parameter -Wno-missing-field-initializers)

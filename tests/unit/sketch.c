@@ -52,6 +52,42 @@ struct slice *sketch_wake(struct sketch *sketch, uint32_t waker, uint32_t thread
 	return slice;
 }
 
+uint32_t sketch_pipe(struct sketch *sketch, uint32_t capacity_bytes)
+{
+	uint32_t number = sketch->sample.channels.len;
+
+	vec_push(&sketch->sample.channels, { .key = number + 1,
+					     .reverse = NONE,
+					     .capacity_bytes = capacity_bytes,
+					     .medium = MEDIUM_PIPE });
+	return number;
+}
+
+uint32_t sketch_connection(struct sketch *sketch)
+{
+	uint32_t number = sketch->sample.channels.len;
+
+	vec_push(&sketch->sample.channels, { .key = number + 1,
+					     .reverse = number + 1,
+					     .medium = MEDIUM_TCP,
+					     .to_server = true });
+	vec_push(&sketch->sample.channels,
+		 { .key = number + 2, .reverse = number, .medium = MEDIUM_TCP });
+	return number;
+}
+
+void sketch_send(struct sketch *sketch, uint32_t thread, double at, uint32_t channel,
+		 uint32_t bytes)
+{
+	vec_push(&sketch->sample.transfers, { US(at), thread, channel, bytes, true });
+}
+
+void sketch_receive(struct sketch *sketch, uint32_t thread, double at, uint32_t channel,
+		    uint32_t bytes)
+{
+	vec_push(&sketch->sample.transfers, { US(at), thread, channel, bytes, false });
+}
+
 uint32_t sketch_frames(struct sketch *sketch, const char *const *frames)
 {
 	struct stack stack = { .id = sketch->stacks.len };
@@ -96,9 +132,17 @@ static int compare_ends(const void *left, const void *right)
 	return COMPARE(a->end_ns, b->end_ns) ?: COMPARE(a->thread, b->thread);
 }
 
+static int compare_transfers(const void *left, const void *right)
+{
+	const struct transfer *a = left, *b = right;
+
+	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(b->is_send, a->is_send);
+}
+
 void sketch_sort(struct sketch *sketch)
 {
 	vec_sort(&sketch->slices, compare_ends);
+	vec_sort(&sketch->sample.transfers, compare_transfers);
 }
 
 void sketch_deinit(struct sketch *sketch)
@@ -110,6 +154,7 @@ void sketch_deinit(struct sketch *sketch)
 	vec_free(&sketch->locations);
 	vec_free(&sketch->stacks);
 	vec_free(&sketch->tallies);
+	handoff_sample_deinit(&sketch->sample);
 	vec_free(&sketch->threads);
 	vec_free(&sketch->slices);
 }
@@ -141,6 +186,9 @@ int sketch_write(struct sketch *sketch, double duration)
 	vec_each(slice, &sketch->slices)
 		trace_write_slice(writer, slice);
 	write_details(sketch, writer);
+	sketch->sample.span.to_ns = US(duration);
+	if (sketch->sample.transfers.len)
+		trace_write_handoffs(writer, &sketch->sample);
 	if (sketch->loss.count)
 		trace_write_loss(writer, &sketch->loss);
 	assert_ok(trace_writer_finish(writer, US(duration)));

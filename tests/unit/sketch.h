@@ -12,6 +12,7 @@
 #include "core/format/slice_codec.h"
 #include "model/analysis/workload.h"
 
+#define WORKLOAD(name) CLEANUP(workload_deinit) struct workload name
 #define SECONDS(seconds) ((seconds)*1e6)
 #define US(us) ((int64_t)((us)*NS_PER_US))
 
@@ -33,6 +34,7 @@ struct sketch {
 	VEC(struct location) locations;
 	VEC(struct stack) stacks;
 	tally_vec tallies;
+	struct handoff_sample sample; /* it spans the whole trace */
 	unsigned seed;
 };
 
@@ -44,6 +46,15 @@ struct slice *sketch_run(struct sketch *sketch, uint32_t thread, double at, doub
 struct slice *sketch_tick(struct sketch *sketch, uint32_t thread, double at, double work);
 struct slice *sketch_wake(struct sketch *sketch, uint32_t waker, uint32_t thread, double at,
 			  double work);
+
+/* Each returns a channel. A connection's replies go over the one after that. */
+uint32_t sketch_pipe(struct sketch *sketch, uint32_t capacity_bytes);
+uint32_t sketch_connection(struct sketch *sketch);
+
+void sketch_send(struct sketch *sketch, uint32_t thread, double at, uint32_t channel,
+		 uint32_t bytes);
+void sketch_receive(struct sketch *sketch, uint32_t thread, double at, uint32_t channel,
+		    uint32_t bytes);
 
 /* Each frame is "module|function|file", the last two optional; they come innermost first. */
 #define sketch_stack(sketch, ...) sketch_frames(sketch, (const char *[]){ __VA_ARGS__, NULL })

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define WORKLOAD(name) CLEANUP(workload_deinit) struct workload name
-
 static void two_halves_replay_in_order(void **state)
 {
 	struct sketch sketch = { 0 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What an import makes of events, above all of missing ones. Threads 1 to 3 are a, b and c. */
-#include "model/sample/timeline.h"
+#include "model/analysis/slice_work.h"
 #include "tests/unit/imported.h"
 
 struct text {

@@ -78,6 +78,21 @@ static void a_unit_arrives_when_its_sleep_is_due_to_end(void **state)
 	assert_us(score, LATENCY_MAX, 800);
 }
 
+static void a_generators_unit_arrives_when_it_is_posted(void **state)
+{
+	MADE_UP(replay, OPEN("'a': {'sleep': 1000, 'sem_post_arrival': 'q'},"
+			     "'b': {'sem_wait': 'q', 'run': 1}"));
+	struct score score;
+
+	/* The generator is 400 us late for the first, and slow to return from the second. */
+	LOG(replay, 0, 1400, 1410, 2500, 2900);
+	LOG(replay, 1, 1500, 2700);
+	score = score_of(&replay, 0, 3000);
+	assert_int_equal(score.units, 2);
+	assert_us(score, LATENCY_P50, 100);
+	assert_us(score, LATENCY_MAX, 200);
+}
+
 static void a_post_goes_to_the_wait_that_returned_first(void **state)
 {
 	MADE_UP(replay, OPEN("'a': {" ARRIVAL ", 'sem_post': 'q'},"
@@ -266,6 +281,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(percentiles_count_from_the_due_time),
 		cmocka_unit_test(a_unit_arrives_when_its_sleep_is_due_to_end),
+		cmocka_unit_test(a_generators_unit_arrives_when_it_is_posted),
 		cmocka_unit_test(a_post_goes_to_the_wait_that_returned_first),
 		cmocka_unit_test(a_unit_ends_with_its_last_holder),
 		cmocka_unit_test(posts_of_several_threads_queue_by_time),
