@@ -10,14 +10,12 @@ program_cyclictest() { exec cyclictest -q -t 4 -i 2000 -d 1300 --policy=other --
 program_sysbench-pool() { exec sysbench cpu --threads=4 --rate=800 --cpu-max-prime=8000 --time=0 run; }
 program_sysbench-locks() { exec sysbench threads --threads=4 --thread-locks=2 --thread-yields=50 --time=0 run; }
 program_hackbench() { exec hackbench -T -p -g 1 -f 3 -l 100000000; }
-program_openmp() { OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive exec ./rounds; }
+program_openmp() { OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive exec "$build/tests/bench/rounds" 100000000; }
 program_python() { exec python3 "$bench_programs/batches.py"; }
 program_node() { exec node "$bench_programs/compress.js"; }
 program_java() { exec java -XX:+UseParallelGC -Xms300m -Xmx300m "$bench_programs/Pauses.java"; }
 program_thread-per-job() { exec python3 "$bench_programs/thread_per_job.py"; }
 program_make() { exec make -r -s -j 3 -f "$bench_programs/objects.mk" SOURCES="$sources"; }
-
-prepare_openmp() { cc -O2 -fopenmp -o rounds "$bench_programs/rounds.c"; }
 
 fileio=(sysbench fileio --file-num=2 --file-total-size=16M)
 prepare_sysbench-io() { "${fileio[@]}" prepare; }

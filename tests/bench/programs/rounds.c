@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Fork-join rounds: a serial step, then a parallel one. */
+/* rounds COUNT: fork-join rounds, each a serial step and then a parallel one. */
+#include <stdlib.h>
 
 static void compute(long steps)
 {
@@ -7,11 +8,12 @@ static void compute(long steps)
 		continue;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	for (;;) {
+	for (long left = argc > 1 ? strtol(argv[1], NULL, 10) : 0; left > 0; left--) {
 		compute(200000);
 #pragma omp parallel
 		compute(800000);
 	}
+	return 0;
 }
