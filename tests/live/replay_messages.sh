@@ -28,7 +28,7 @@ expect "a client and its server are found" '
 		and .path == ["client", "server"])'
 plays "a client and its server" trace.bin requests open
 
-trace -d 1.5 -- sh -c 'dd if=/dev/zero bs=4k | base64 | md5sum >/dev/null'
+trace -- sh -c 'timeout 1.5 dd if=/dev/zero bs=4k | base64 | md5sum >/dev/null'
 expect "a pipeline is found" '.work | .unit == "messages" and .path == ["dd", "base64", "md5sum"]'
 plays "a pipeline" trace.bin messages closed
 
