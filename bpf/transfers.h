@@ -74,6 +74,7 @@ static __noinline void report_transfer(struct task_struct *task, int fd,
 				       struct transfer_event *event)
 {
 	struct file *file = task_file(task, fd);
+	struct transfer_event *record;
 	__u64 position;
 
 	if (!file || !identify_channel(file, event))
@@ -82,10 +83,14 @@ static __noinline void report_transfer(struct task_struct *task, int fd,
 	if (position >= TRANSFERS_PER_SAMPLE)
 		return;
 	event->is_last = position == TRANSFERS_PER_SAMPLE - 1;
+	record = bpf_ringbuf_reserve(&transfers, sizeof(*record), 0);
+	if (!record)
+		return;
+	*record = *event;
+	/* After the reservation, for which the CPUs contend. */
 	if (position % TRANSFER_TIMING_INTERVAL == TRANSFER_TIMING_INTERVAL - 1)
-		event->timed_ns = bpf_ktime_get_ns() - event->time_ns;
-	bpf_ringbuf_output(&transfers, event, sizeof(*event),
-			   event->is_last ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+		record->timed_ns = bpf_ktime_get_ns() - event->time_ns;
+	bpf_ringbuf_submit(record, event->is_last ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
 SEC("raw_tp/sys_exit")

@@ -79,7 +79,7 @@ void component_from_wakeups(struct component *component, const struct wakeup_ind
 			infer_queued_items(excerpt, index->timeline->workload);
 	}
 	add_tasks(component, index, &excerpts, task_of);
-	for (size_t i = 0; i < windows.len; i++) {
+	for (size_t i = 0; i < excerpts.len; i++) {
 		add_phases(component, &numbering, &excerpts.at[i],
 			   windows.len == 1 ? 1 : windows.at[i].repeats);
 		excerpt_deinit(&excerpts.at[i]);

@@ -11,10 +11,10 @@
 
 enum {
 	/*
-	 * What the program cannot time: its entry, which `wlsynth bench` shows as half of an empty
-	 * pair's cost at a system call, the look-up of the thread, and the write to the ring.
+	 * What the program cannot time: its entry, the look-up of the thread, and the commit to the
+	 * ring. Measured on a thread that reads back what it writes to a pipe or a Unix socket.
 	 */
-	UNTIMED_NS = 200,
+	UNTIMED_NS = 400,
 	/* Dropping bits makes the salted hash impossible to invert, and the file smaller. */
 	KEY_BITS = 49,
 };
