@@ -180,7 +180,7 @@
 #define LOOPED_REDUNDANCY	3	/* this many in one burst are written as a loop */
 
 /* Streams: emit/lower/message_loops.c. */
-#define LEAST_MESSAGE_NS	2000.0	/* [measured] of work, on hackbench: lighter ones are joined */
+#define LEAST_MESSAGE_NS	6000.0	/* [measured] of work, on three pipelines: lighter ones are joined */
 
 /* Timers: emit/lower/timers.c. All [test]: test_emit.c. */
 #define TIMER_JITTER_NS		100e3	/* slack and interrupt latency move a wake-up by this, */
