@@ -31,7 +31,8 @@ struct app_event {
 	int32_t duration_us; /* of a run, a sleep or a timer's period */
 	int32_t units;	     /* of APP_DONE */
 	bool issues;	     /* a post that is the arrival of a unit */
-	uint32_t resource;   /* an index into `channels`, or for a timer into `timers` */
+	bool is_barrier;
+	uint32_t resource; /* an index into `channels`, or for a timer into `timers` */
 };
 
 struct app_phase {

@@ -156,7 +156,8 @@ struct error *app_add_event(struct app *app, struct app_phase *phase, const char
 	if (type->family)
 		join_channel(app, &event, type->family);
 	app->uses_semaphores |= starts_with(key, "sem_");
-	phase->has_barrier |= starts_with(key, "barrier");
+	event.is_barrier = starts_with(key, "barrier");
+	phase->has_barrier |= event.is_barrier;
 	vec_push(&phase->events, event);
 	return NULL;
 }

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "replay/barrier_turns.h"
+
 /* A log line costs about a microsecond, so these spacings hold logging to 2%, 1% and 0.1%. */
 #define TIMED_LINE_US 50.0
 #define LOOPED_LINE_US 100.0
@@ -17,6 +19,7 @@ enum {
 struct planner {
 	const struct app *app;
 	double load, length_us;
+	double barrier_share; /* see barrier_turns_share() */
 	struct task_plan *plan;
 	struct plan_segment segment; /* the one being filled */
 	double segment_us;
@@ -100,9 +103,9 @@ static bool add_done(struct planner *planner, const struct app_event *event)
 	return MAX(planner->segment_us, units_us(planner, segment->units)) >= COUNTED_LINE_US;
 }
 
-static void add_step(struct planner *planner, const struct app_event *event)
+static void add_step(struct planner *planner, const struct app_event *event, int64_t turn)
 {
-	struct plan_step step = { event, event->duration_us };
+	struct plan_step step = { event, event->duration_us, event->is_barrier ? turn : 0 };
 
 	if (app_event_paces(event)) {
 		double exact_us = event->duration_us / planner->load + planner->rounding_us;
@@ -125,7 +128,7 @@ static void add_turns(struct planner *planner, const struct app_phase *phase, in
 			if (is_timed_before(planner, event) && !planner->keep_whole)
 				end_segment(planner, 1);
 			if (event->kind != APP_DONE)
-				add_step(planner, event);
+				add_step(planner, event, turn);
 			else if (!planner->app->open_loop)
 				ends = add_done(planner, event);
 			if (ends && !planner->keep_whole)
@@ -158,7 +161,6 @@ static bool is_timed_inside(const struct planner *planner, const struct app_phas
 	return false;
 }
 
-/* rt-app sizes a barrier by how often the file names it, so a phase with one is never copied. */
 static struct error *add_phase(struct planner *planner, const struct app_phase *phase,
 			       int64_t turns)
 {
@@ -176,13 +178,16 @@ static struct error *add_phase(struct planner *planner, const struct app_phase *
 		end_segment(planner, 1);
 	planner->segment.attributes = phase->attributes;
 
-	if (turns == 1 || (can_unroll && (must_unroll || times_dones)))
+	if (phase->has_barrier && planner->barrier_share && turns != LOOP_FOREVER)
+		add_turns(planner, phase, turns);
+	else if (turns == 1 || (can_unroll && (must_unroll || times_dones)))
 		add_turns(planner, phase, (int64_t)reached);
 	else if (must_unroll)
 		return error_new(
 			"%s: task %s: phase %s %s, so its events cannot be timed; make it the task's only phase",
 			planner->app->name, planner->plan->task->name, phase->name,
-			phase->has_barrier ? "repeats a barrier" : "repeats too often");
+			phase->has_barrier ? "repeats a barrier out of step with another phase"
+					   : "repeats too often");
 	else if (phase->has_barrier || times_dones || planner->plan->follows_units)
 		add_looped(planner, phase, turns, 1);
 	else if (turns != LOOP_FOREVER && turns < 2 * group)
@@ -196,18 +201,28 @@ static struct error *add_phase(struct planner *planner, const struct app_phase *
 }
 
 /* A task's only phase is played once a pass, and the task's own loop does the repeating. */
-static int64_t turns_in_pass(const struct app_task *task, const struct app_phase *phase)
+static bool is_looped_by_task(const struct planner *planner)
 {
-	bool fits = task->loop * phase->loop <= INT32_MAX;
-
-	return task->phases.len == 1 && fits ? 1 : phase->loop;
-}
-
-static int64_t passes_of(const struct app_task *task)
-{
+	const struct app_task *task = planner->plan->task;
 	const struct app_phase *first = task->phases.at;
 
-	if (!task->loop || turns_in_pass(task, first) == first->loop)
+	return task->phases.len == 1 && task->loop * first->loop <= INT32_MAX &&
+	       !(first->has_barrier && planner->barrier_share && first->loop != LOOP_FOREVER);
+}
+
+static int64_t turns_in_pass(const struct planner *planner, const struct app_phase *phase)
+{
+	return is_looped_by_task(planner)
+		       ? 1
+		       : barrier_turns(planner->plan->task, phase, planner->barrier_share);
+}
+
+static int64_t passes_of(const struct planner *planner)
+{
+	const struct app_task *task = planner->plan->task;
+	const struct app_phase *first = task->phases.at;
+
+	if (!task->loop || !is_looped_by_task(planner))
 		return task->loop;
 	return task->loop < 0 || first->loop < 0 ? LOOP_FOREVER : task->loop * first->loop;
 }
@@ -228,7 +243,7 @@ static struct error *plan_task(struct planner *planner)
 	}
 	vec_each(phase, &task->phases) {
 		struct extent extent = measure_phase(planner, phase);
-		int64_t turns = turns_in_pass(task, phase);
+		int64_t turns = turns_in_pass(planner, phase);
 
 		pass_us += extent.us * MAX(turns, 1);
 		dones += extent.dones * MAX(turns, 1);
@@ -239,7 +254,7 @@ static struct error *plan_task(struct planner *planner)
 	plan->stride = interval_us >= TIMED_LINE_US
 			       ? 1
 			       : (uint32_t)MIN(ceil(2 * TIMED_LINE_US / interval_us), 999) | 1;
-	plan->loop = passes_of(task);
+	plan->loop = passes_of(planner);
 	if (can_copy && (!plan->follows_units || planner->load != 1))
 		copies = (int64_t)ceil(COUNTED_LINE_US / pass_us);
 	while (plan->loop > 0 && plan->loop % copies)
@@ -247,7 +262,7 @@ static struct error *plan_task(struct planner *planner)
 	plan->loop /= plan->loop > 0 ? copies : 1;
 	for (int64_t copy = 0; copy < copies; copy++) {
 		vec_each(phase, &task->phases)
-			TRY(add_phase(planner, phase, turns_in_pass(task, phase)));
+			TRY(add_phase(planner, phase, turns_in_pass(planner, phase)));
 	}
 	end_segment(planner, 1);
 	if (!plan->segments.len)
@@ -258,10 +273,13 @@ static struct error *plan_task(struct planner *planner)
 struct error *log_plan_init(struct log_plan *plan, const struct app *app, double load,
 			    int64_t length_ns)
 {
+	double barrier_share = barrier_turns_share(app);
+
 	*plan = (struct log_plan){ .app = app };
 	vec_each(task, &app->tasks) {
 		struct planner planner = { .app = app,
 					   .load = load,
+					   .barrier_share = barrier_share,
 					   .length_us = (double)length_ns / NS_PER_US };
 
 		planner.plan = vec_push(&plan->tasks, (struct task_plan){ .task = task });

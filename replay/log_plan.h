@@ -9,7 +9,8 @@
 
 struct plan_step {
 	const struct app_event *event;
-	int32_t duration_us; /* under the load factor */
+	int32_t duration_us;   /* under the load factor */
+	uint32_t barrier_turn; /* if not 0, it is added to the barrier's name */
 };
 
 /* In an open loop, a wait is always the first step of its segment. */

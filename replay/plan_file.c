@@ -12,10 +12,20 @@ static bool is_overridden(const struct setting *setting, const char *key)
 	return setting->has_policy && (strcmp(key, "policy") == 0 || strncmp(key, "dl-", 3) == 0);
 }
 
+static json_object *barrier_name(const struct plan_step *step)
+{
+	AUTO_FREE char *name = must_printf("%u/turn of %s", step->barrier_turn,
+					   json_object_get_string(step->event->value));
+
+	return json_object_new_string(name);
+}
+
 static json_object *step_value(const struct plan_step *step)
 {
 	json_object *timer = NULL;
 
+	if (step->barrier_turn)
+		return barrier_name(step);
 	if (step->duration_us == step->event->duration_us)
 		return json_object_get(step->event->value);
 	if (!app_event_is_timer(step->event))

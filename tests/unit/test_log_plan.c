@@ -55,13 +55,45 @@ static void dense_intervals_are_sampled(void **state)
 }
 
 /* rt-app would count each copy as one more thread to wait for. */
-static void a_barrier_is_never_copied(void **state)
+static void a_barrier_is_not_copied_for_a_count(void **state)
 {
 	MADE_UP(replay, TASKS("'a': {'phases': {'0': {'loop': 3, 'barrier': 'b', 'done': 1},"
 			      "'1': {'run': 1}}}"));
 
 	assert_int_equal(replay.plan.tasks.at[0].steps.len, 2);
 	assert_int_equal(play(&replay.plan.tasks.at[0], 4).units, 3);
+}
+
+#define TIMED(tasks) "{'wlsynth': {'unit': 'x', 'latency': true}, 'tasks': {" tasks "}}"
+
+static void each_timed_turn_has_its_own_barriers(void **state)
+{
+	MADE_UP(replay, TIMED("'a': {'phases': {'0': {'loop': 3, 'barrier': 'b', 'run': 99,"
+			      "'done': 1, 'run1': 99, 'done1': 1}, '1': {'run': 1}}},"
+			      "'b': {'phases': {'0': {'loop': 3, 'barrier': 'b'}}}"));
+	const struct task_plan *a = &replay.plan.tasks.at[0], *b = &replay.plan.tasks.at[1];
+
+	assert_int_equal(b->steps.len, 3);
+	for (size_t turn = 0; turn < 3; turn++) {
+		assert_int_equal(a->steps.at[3 * turn].barrier_turn, turn);
+		assert_int_equal(b->steps.at[turn].barrier_turn, turn);
+	}
+	vec_each(segment, &a->segments)
+		assert_in_range(segment->dones, 0, 1);
+}
+
+static void long_loops_of_barriers_shrink_in_proportion(void **state)
+{
+	MADE_UP(replay,
+		TIMED("'a': {'loop': 1, 'phases': {'0': {'loop': 300000, 'barrier': 'b', 'done': 1},"
+		      "'1': {'loop': 100000, 'sleep': 1}, '2': {'loop': 50, 'run': 1000}}},"
+		      "'b': {'loop': 1, 'phases': {'0': {'loop': 300000, 'barrier': 'b'}}}"));
+	struct played a = play(&replay.plan.tasks.at[0], INT64_MAX);
+
+	assert_in_range(a.units, 1000, 10000);
+	assert_int_equal(replay.plan.tasks.at[1].steps.len, a.units);
+	assert_in_range(3 * a.paced_us, a.units - 2, a.units + 2);
+	assert_int_equal(a.work_us, 50000);
 }
 
 static void load_scales_timers_and_sleeps_but_not_io(void **state)
@@ -122,8 +154,8 @@ static void faults_are_named(void **state)
 		{ TASKS("'a/b': {'run': 1}"), "'/' cannot be in a name" },
 		{ TASKS("'a': {'phases': {'p': {'loop': 2, 'barrier': 'b', " TIMER(
 			  9) "},"
-			     "'q': {'run': 1}}}"),
-		  "phase p repeats a barrier" },
+			     "'q': {'barrier': 'b'}}}"),
+		  "phase p repeats a barrier out of step" },
 		{ "{'wlsynth': {'unit': 'x'}, 'tasks': {'a': {'run': 1}}}", "nothing to count" },
 		{ "{'wlsynth': {'unit': ''}, 'tasks': {'a': {'done': 1}}}", "\"unit\" takes" },
 		{ "{'wlsynth': {'per_s': 'n/a'}, 'tasks': {'a': {'run': 1}}}", "\"per_s\" takes" },
@@ -142,7 +174,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(regrouping_keeps_every_event_and_logs_rarely),
 		cmocka_unit_test(dense_intervals_are_sampled),
-		cmocka_unit_test(a_barrier_is_never_copied),
+		cmocka_unit_test(a_barrier_is_not_copied_for_a_count),
+		cmocka_unit_test(each_timed_turn_has_its_own_barriers),
+		cmocka_unit_test(long_loops_of_barriers_shrink_in_proportion),
 		cmocka_unit_test(load_scales_timers_and_sleeps_but_not_io),
 		cmocka_unit_test(a_file_without_timers_counts_bursts),
 		cmocka_unit_test(an_emitted_file_counts_timers_only_if_they_bring_the_work),
