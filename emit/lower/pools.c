@@ -163,6 +163,10 @@ void pool_tasks(struct component *component, const struct program *program, cons
 		task_each_step(step, task) {
 			if (step->kind == STEP_SEND || step->kind == STEP_RECEIVE)
 				step->target = new_number[step->target] - 1;
+			/* A receiver that keeps to a clock cannot take in what rounding adds. */
+			if (step->kind == STEP_SEND && task->is_pool)
+				component->channels.at[step->target].may_pile_up =
+					task_has(&component->tasks.at[step->target], STEP_TIMER);
 		}
 	}
 }

@@ -158,7 +158,7 @@ static void add_timer(struct writer *writer, const struct step *step)
 }
 
 static enum event message_event(const struct placed_component *placed, const struct step *step,
-				enum channel_kind kind)
+				const struct program_channel *channel)
 {
 	/* To receive, to send, and to send a unit that arrives. */
 	static const enum event passing_units[][3] = {
@@ -167,12 +167,14 @@ static enum event message_event(const struct placed_component *placed, const str
 		[CHANNEL_BARRIER] = { EVENT_BARRIER_WAIT, EVENT_BARRIER_POST,
 				      EVENT_BARRIER_POST_ARRIVAL },
 	};
-	bool sends = step->kind == STEP_SEND, is_call = placed->component->by_messages;
+	enum channel_kind kind = channel->kind;
+	bool sends = step->kind == STEP_SEND;
+	/* A client keeps its unit while it waits. Nor may one go where messages pile up. */
+	bool keeps_unit = placed->component->by_messages || channel->may_pile_up;
 
-	if (kind == CHANNEL_BARRIER && (is_call || !placed->follows_units))
+	if (kind == CHANNEL_BARRIER && (keeps_unit || !placed->follows_units))
 		return EVENT_BARRIER;
-	/* The client of a message loop keeps its unit while it waits. */
-	if (kind == CHANNEL_QUEUE && is_call && placed->follows_units)
+	if (kind == CHANNEL_QUEUE && keeps_unit && placed->follows_units)
 		return sends ? EVENT_SEM_POST_IO : EVENT_SEM_WAIT_IO;
 	return passing_units[kind][sends + (sends && step->is_arrival)];
 }
@@ -183,7 +185,7 @@ static void add_message(struct writer *writer, const struct step *step)
 	const struct placed_component *placed = writer->placed;
 	const struct program_channel *channel = &placed->component->channels.at[step->target];
 
-	add_event(writer, message_event(placed, step, channel->kind),
+	add_event(writer, message_event(placed, step, channel),
 		  channel->receiver != NONE
 			  ? json_object_new_string(placed->names[channel->receiver].text)
 			  : resource_name(channel->kind == CHANNEL_BARRIER ? 'b' : 'q',

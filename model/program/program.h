@@ -79,6 +79,7 @@ struct program_channel {
 	uint32_t receiver; /* a task */
 	uint32_t initial;  /* messages that it holds at the start */
 	uint32_t capacity; /* past this many a sender waits; 0 for no limit */
+	bool may_pile_up;  /* it is sent only about as many messages as its receiver takes */
 };
 
 /* Tasks that wait only for each other. Channel i is task i's inbox. */
