@@ -112,7 +112,6 @@ static double mean_burst(const struct member *member)
 {
 	const struct thread_summary *totals = member->totals;
 	uint64_t bursts = MAX(totals->activations - totals->lock_waits, 1);
-
 	const struct thread_traffic *traffic = member->traffic;
 
 	return CLAMP(traffic ? ratio(traffic->work_ns, fmax(traffic->sent, traffic->received))
@@ -174,16 +173,18 @@ static void replace_wakeups_by_messages(const struct traffic *traffic, const mem
 
 		for (int i = 0; i < 2; i++) {
 			uint32_t other = ends[!i] == NONE ? NONE : class_of[ends[!i]];
+			/* A reply counts as its request, or a client would look like its server. */
+			bool gives_work = (i == 0) != (flow->kind == MESSAGE_REPLY);
 			const struct thread_traffic *own;
 
 			if (ends[i] == NONE || !by_messages[ends[i]])
 				continue;
 			own = &traffic->threads.at[ends[i]];
-			vec_push(contacts,
-				 { ends[i],
-				   other == NONE ? CAUSE_OUTSIDE : CAUSE_COUNT + 2 * other + !i,
-				   flow->messages /
-					   fmax(i ? own->received : own->sent, flow->messages) });
+			vec_push(contacts, { ends[i],
+					     other == NONE ? CAUSE_OUTSIDE
+							   : CAUSE_COUNT + 2 * other + gives_work,
+					     flow->messages / fmax(i ? own->received : own->sent,
+								   flow->messages) });
 		}
 	}
 }
@@ -347,7 +348,6 @@ uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
 				 {
 					 .identity = &summary->trace->threads.at[id],
 					 .totals = &summary->threads.at[id],
-
 					 .kind = thread_is_idle(summary, id)	    ? KIND_IDLE
 						 : thread_is_transient(summary, id) ? KIND_TRANSIENT
 										    : KIND_REGULAR,

@@ -143,7 +143,7 @@ static void describe_open_loop(struct unit_of_work *unit, const struct finder *f
 	unit->is_generated =
 		unit->is_forwarded && !unit->is_periodic &&
 		grouping->groups.at[driver].role == ROLE_PRODUCER &&
-		totals->by_cause[CAUSE_TIMER] > totals->by_cause[CAUSE_OUTSIDE] &&
+		2 * totals->by_cause[CAUSE_TIMER] > waits_of(&grouping->groups.at[driver]) &&
 		totals->run_ns < GENERATOR_WORK_SHARE * finder->work_ns &&
 		arrivals->forwards < GENERATOR_FAN_OUT * arrivals->forwarded_latencies.count;
 	unit->name = unit->is_periodic ? "periods" : "requests";

@@ -12,7 +12,10 @@ void load_closed_service(struct workload *workload, struct service service)
 {
 	struct sketch sketch = { 0 };
 	uint32_t server = sketch_thread(&sketch, "server");
-	uint32_t client = service.hides_client ? NONE : sketch_thread(&sketch, "client");
+	uint32_t client =
+		service.hides_client
+			? NONE
+			: sketch_thread(&sketch, service.shares_name ? "server" : "client");
 	double asking = (service.hides_client ? 20 : 50.0) * service.connections,
 	       serving = 100.0 * service.connections;
 

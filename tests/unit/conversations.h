@@ -8,6 +8,7 @@ struct service {
 	uint32_t connections; /* of one "client" thread to one "server" thread */
 	uint32_t round_trips; /* in a transaction, of different sizes */
 	bool hides_client;
+	bool shares_name; /* the client is called "server" too */
 };
 
 /* Each thread wakes once for all the connections: 100 µs of work a request, and 50 µs a reply. */

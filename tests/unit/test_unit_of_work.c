@@ -25,6 +25,18 @@ static void requests_are_counted_although_few_of_them_wake(void **state)
 	assert_string_equal(path_name(&workload, 1), "server");
 }
 
+static void a_client_is_told_from_a_server_of_the_same_name(void **state)
+{
+	WORKLOAD(workload);
+
+	load_closed_service(
+		&workload,
+		(struct service){ .connections = 1, .round_trips = 1, .shares_name = true });
+	assert_int_equal(workload.grouping.groups.len, 2);
+	assert_int_equal(workload.grouping.groups.at[0].role, ROLE_SERVER);
+	assert_int_equal(workload.unit.evidence, UNIT_BY_REQUESTS);
+}
+
 static void a_transaction_has_several_round_trips(void **state)
 {
 	WORKLOAD(workload);
@@ -161,6 +173,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(requests_are_counted_although_few_of_them_wake),
+		cmocka_unit_test(a_client_is_told_from_a_server_of_the_same_name),
 		cmocka_unit_test(a_transaction_has_several_round_trips),
 		cmocka_unit_test(a_client_with_a_clock_makes_an_open_loop),
 		cmocka_unit_test(an_outside_client_that_never_rests_makes_a_closed_loop),
