@@ -169,18 +169,18 @@ static struct error *add_phase(struct planner *planner, const struct app_phase *
 	bool must_unroll = is_timed_inside(planner, phase);
 	double group = ceil(LOOPED_LINE_US / extent.us);
 	double reached = turns == LOOP_FOREVER ? INFINITY : (double)turns;
-	bool can_unroll;
+	bool unrolls;
 
-	if (extent.timers_us)
+	if (extent.timers_us && !phase->has_barrier)
 		reached = MIN(reached, ceil(2 * planner->length_us / extent.timers_us) + 2);
-	can_unroll = !phase->has_barrier && reached * phase->events.len <= MOST_UNROLLED_EVENTS;
+	unrolls = phase->has_barrier ? planner->barrier_share && turns != LOOP_FOREVER
+				     : (must_unroll || times_dones) &&
+					       reached * phase->events.len <= MOST_UNROLLED_EVENTS;
 	if (phase->attributes != planner->segment.attributes)
 		end_segment(planner, 1);
 	planner->segment.attributes = phase->attributes;
 
-	if (phase->has_barrier && planner->barrier_share && turns != LOOP_FOREVER)
-		add_turns(planner, phase, turns);
-	else if (turns == 1 || (can_unroll && (must_unroll || times_dones)))
+	if (turns == 1 || unrolls)
 		add_turns(planner, phase, (int64_t)reached);
 	else if (must_unroll)
 		return error_new(

@@ -5,7 +5,7 @@
 
 struct splitter {
 	struct component pools;
-	index_vec first_thread; /* by pool */
+	uint32_t *first_thread; /* by pool */
 	uint32_t requests;	/* in flight; 0 for a stream */
 };
 
@@ -74,7 +74,7 @@ static void add_thread(struct component *threads, const struct splitter *splitte
 		if (step.kind == STEP_RECEIVE)
 			step.target = threads->tasks.len - 1;
 		else if (step.kind == STEP_SEND)
-			step.target = splitter->first_thread.at[step.target] +
+			step.target = splitter->first_thread[step.target] +
 				      next_receiver(splitter, pool, instance, step.target,
 						    &turns[step.target]);
 		vec_push(&task->phases.at[0].steps, step);
@@ -94,9 +94,10 @@ void split_inboxes(struct component *component)
 
 	if (!can_split(component))
 		return;
-	vec_each(pool, &splitter.pools.tasks) {
-		vec_push(&splitter.first_thread, threads);
-		threads += pool->instances;
+	splitter.first_thread = NEW(uint32_t, splitter.pools.tasks.len);
+	for (uint32_t pool = 0; pool < splitter.pools.tasks.len; pool++) {
+		splitter.first_thread[pool] = threads;
+		threads += instances_of(&splitter, pool);
 	}
 	memset(&component->tasks, 0, sizeof(component->tasks));
 	memset(&component->channels, 0, sizeof(component->channels));
@@ -105,5 +106,5 @@ void split_inboxes(struct component *component)
 			add_thread(component, &splitter, pool, i);
 	}
 	component_deinit(&splitter.pools);
-	vec_free(&splitter.first_thread);
+	free(splitter.first_thread);
 }

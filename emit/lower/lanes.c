@@ -76,7 +76,7 @@ static void circulate_requests(struct splitter *splitter, size_t messages)
 		turns += step->kind == STEP_RECEIVE;
 		units += step->units;
 	}
-	round_trips = turns / units;
+	round_trips = MAX(turns / MAX(units, 1), 1);
 	rounds = MAX(messages / splitter->pools.tasks.len / splitter->requests / round_trips, 1) *
 		 round_trips;
 	for (uint32_t request = 0; request < splitter->requests; request++)
@@ -129,7 +129,7 @@ void split_into_lanes(struct component *component, size_t messages, lane_vec *la
 
 	memset(&component->tasks, 0, sizeof(component->tasks));
 	memset(&component->channels, 0, sizeof(component->channels));
-	splitter.requests = MIN(splitter.requests, MAX(messages / splitter.pools.tasks.len, 1));
+	splitter.requests = MAX(MIN(splitter.requests, messages / splitter.pools.tasks.len), 1);
 	vec_each(pool, &splitter.pools.tasks) {
 		add_threads(&splitter, pool, pool == splitter.pools.tasks.at);
 		if (is_open)

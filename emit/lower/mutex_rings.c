@@ -108,6 +108,7 @@ void use_mutex_rings(struct component *component)
 	AUTO_VEC rendezvous_vec all = { 0 };
 
 	split_into_lanes(component, component->handoffs, &lanes);
+	vec_reserve(&rings, lanes.len + 1);
 	vec_each(lane, &lanes) {
 		/* Sender and receiver each hold one mutex that carries no message. */
 		struct ring *ring =

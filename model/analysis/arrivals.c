@@ -61,6 +61,7 @@ void follow_arrivals(arrivals_vec *by_group, const struct grouping *grouping)
 	struct follower follower = { .threads = threads };
 
 	vec_extend(by_group, grouping->groups.len);
+	vec_reserve(&follower.arrivals, 1);
 	vec_each(slice, &summary->kept_slices) {
 		if (grouping->group_of[slice->thread] != NONE)
 			vec_push(&sorted, slice);

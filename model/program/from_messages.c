@@ -81,7 +81,7 @@ static void write_pass(struct task *task, uint32_t inbox, struct pass *pass)
 			vec_push(&phase->steps,
 				 { .kind = STEP_IO,
 				   .ns = llround(traced_share * totals->io_ns / io_waits) });
-		if (falls_on(pass->turns - 1 - turn, pass->sends, pass->turns))
+		if (pass->routes.len && falls_on(pass->turns - 1 - turn, pass->sends, pass->turns))
 			vec_push(&phase->steps, { .kind = STEP_SEND, .target = next_route(pass) });
 		if (pass->unit_turns && turn % pass->unit_turns == 0)
 			phase->steps.at[first].units = pass->units;
@@ -126,7 +126,7 @@ static void add_arrivals(struct component *component, const struct unit_of_work 
 	struct task *client = &component->tasks.at[0];
 	struct phase *phase = &client->phases.at[0];
 	AUTO_VEC step_vec old = phase->steps;
-	size_t receives = 0, units = 0;
+	size_t receives = 0, arrivals = 0, units;
 	double gaps_ns = 0, at_ns = 0;
 
 	vec_each(step, &old)
@@ -140,8 +140,8 @@ static void add_arrivals(struct component *component, const struct unit_of_work 
 	receives = 0;
 	vec_each(step, &old) {
 		if (step->kind == STEP_RECEIVE && receives++ % unit->round_trips == 0) {
-			double gap_ns = unit->gaps_ns.at[(receives - 1) / unit->round_trips] *
-					ratio(phase->length_ns, gaps_ns);
+			double gap_ns =
+				unit->gaps_ns.at[arrivals++] * ratio(phase->length_ns, gaps_ns);
 
 			if (step != old.at)
 				vec_push(&phase->steps, *step);
