@@ -108,7 +108,7 @@
 #define STEADY_ACTIVATIONS	20.0	/* [test] of a periodic thread, times its spread squared */
 
 /* Waits: sample/excerpt.c. All [test]: test_demand.c. */
-#define PACED_SLEEP_CHANGE	0.9	/* sleeps vary by this share of what the intervals do, */
+#define PACED_SLEEP_CHANGE	0.5	/* sleeps vary by this share of what the intervals do, */
 #define PACED_SLEEP_SHARE	0.005	/* and by this share of an interval: it keeps a pace */
 #define LOST_WAKER_NS		(100 * NS_PER_US) /* past its waker's burst: that one was lost */
 

@@ -72,7 +72,8 @@ static inline bool thread_is_transient(const struct summary *summary, uint32_t i
 
 /*
  * Many programs keep a deadline by working out how long to sleep. Then the lengths of the sleeps
- * vary no less than the intervals between wake-ups do.
+ * vary about as much as the intervals between wake-ups do: 0.85 to 1 times for paced pgbench,
+ * against 0.15 to 0.3 for a client that calls usleep().
  */
 static inline bool thread_keeps_a_clock(const struct thread_summary *thread)
 {

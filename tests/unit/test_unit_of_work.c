@@ -97,6 +97,21 @@ static void an_outside_clients_pauses_tell_its_loop(void **state)
 	assert_int_equal(loop_of_outside_client(false), LOOP_CLOSED);
 }
 
+/* It works for a fifth of each interval, so its sleeps vary somewhat less than those do. */
+static void a_busy_client_that_sleeps_until_its_next_arrival_keeps_a_clock(void **state)
+{
+	struct sketch sketch = { 0 };
+	uint32_t client = sketch_thread(&sketch, "client");
+	WORKLOAD(workload);
+
+	for (int at = 0, gap; at < SECONDS(1) - 6000; at += gap) {
+		gap = 500 + (int)(5000 * sketch_random(&sketch));
+		sketch_run(&sketch, client, at, gap / 5.0, CAUSE_TIMER);
+	}
+	sketch_load(&sketch, SECONDS(1), &workload);
+	assert_true(thread_keeps_a_clock(&workload.summary.threads.at[client]));
+}
+
 static void a_pipeline_counts_what_its_source_writes(void **state)
 {
 	WORKLOAD(workload);
@@ -178,6 +193,7 @@ int main(void)
 		cmocka_unit_test(a_client_with_a_clock_makes_an_open_loop),
 		cmocka_unit_test(an_outside_client_that_never_rests_makes_a_closed_loop),
 		cmocka_unit_test(an_outside_clients_pauses_tell_its_loop),
+		cmocka_unit_test(a_busy_client_that_sleeps_until_its_next_arrival_keeps_a_clock),
 		cmocka_unit_test(a_pipeline_counts_what_its_source_writes),
 		cmocka_unit_test(without_hand_offs_the_unit_is_inferred),
 		cmocka_unit_test(a_poll_that_finds_nothing_is_no_unit),
