@@ -47,7 +47,8 @@ enum source {
 	SOURCE_LOOPBACK,  /* a traced thread, in a network softirq that it raised itself */
 	SOURCE_OWN_TIMER, /* a timer on the sleeper's stack: its sleep or time-out */
 	SOURCE_TIMER,	  /* any other high-resolution timer */
-	SOURCE_FOREIGN,	  /* any other interrupt, or an untraced thread */
+	SOURCE_SENDER,	  /* the network, or an untraced thread of user space */
+	SOURCE_FOREIGN,	  /* any other interrupt, or an untraced thread of the kernel */
 };
 
 /* The system call that a thread is in. */

@@ -208,8 +208,15 @@ struct sched_entity {
 	__u64 slice;
 };
 
+struct hrtimer {
+	__s64 _softexpires;
+};
+
 struct sched_dl_entity {
 	__u64 dl_runtime, dl_deadline, dl_period;
+	unsigned int dl_throttled : 1;
+	unsigned int dl_yielded : 1;
+	struct hrtimer dl_timer;
 };
 
 struct uclamp_se {

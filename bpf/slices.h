@@ -97,6 +97,13 @@ static __always_inline bool is_blocked_on_io(struct task_struct *task)
 	return READ_BIT(task, sched_contributes_to_load) || READ_BIT(task, in_iowait);
 }
 
+/* sched_yield() ends a SCHED_DEADLINE job: the thread stays TASK_RUNNING, but awaits a timer. */
+static __always_inline bool awaits_next_period(struct task_struct *task)
+{
+	return READ(task, policy) == SCHED_DEADLINE && READ_BIT(task, dl.dl_yielded) &&
+	       READ_BIT(task, dl.dl_throttled);
+}
+
 static __always_inline enum departure departure_of(struct task_struct *task, bool preempted)
 {
 	__u32 task_state = READ(task, __state);
@@ -127,9 +134,18 @@ static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct
 				       struct thread_state *state, bool preempted, __u64 now)
 {
 	enum departure departure = departure_of(task, preempted);
+	/* That timer wakes nobody, so no other program would see it. */
+	bool yielded = departure == LEFT_RUNNABLE && awaits_next_period(task);
 
+	if (yielded)
+		departure = LEFT_ASLEEP;
 	count_switch(cpu, task, state);
 	end_slice(cpu, task, state, departure, now);
+	if (yielded)
+		state->latest_wakeup =
+			(struct wakeup){ .time_ns = READ(task, dl.dl_timer._softexpires),
+					 .source = SOURCE_TIMER,
+					 .waker = NO_THREAD };
 	if (departure == LEFT_DEAD) {
 		state->phase = PHASE_UNTRACED;
 		count_pids(state, -1);

@@ -133,7 +133,8 @@ static __always_inline void output_wait(struct seq_file *output, const struct th
 		.after_hole = state->after_hole,
 	};
 
-	if (state->phase == PHASE_BLOCKED && state->latest_wakeup.time_ns > state->end_ns) {
+	if (state->phase == PHASE_BLOCKED && state->latest_wakeup.time_ns > state->end_ns &&
+	    state->latest_wakeup.time_ns <= globals.end_ns) {
 		event.wakeup = state->latest_wakeup;
 		event.wakeup.block_stack = state->stacks.blocked_at;
 	} else if (state->phase != PHASE_RUNNABLE) {

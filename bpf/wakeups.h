@@ -44,9 +44,10 @@ static __always_inline enum source interrupt_source(const struct cpu_state *cpu,
 		return SOURCE_OWN_TIMER;
 	if (now->hrtimer || in_softirq(now, HRTIMER_SOFTIRQ))
 		return SOURCE_TIMER;
-	if (in_softirq(now, NET_RX_SOFTIRQ) && cpu->net_sender == (__u32)bpf_get_current_pid_tgid())
-		return SOURCE_LOOPBACK;
-	return SOURCE_FOREIGN;
+	if (!in_softirq(now, NET_RX_SOFTIRQ))
+		return SOURCE_FOREIGN;
+	return cpu->net_sender == (__u32)bpf_get_current_pid_tgid() ? SOURCE_LOOPBACK
+								    : SOURCE_SENDER;
 }
 
 static __always_inline bool needs_waker_call(const struct wakeup *wakeup)
@@ -63,7 +64,9 @@ static __always_inline void name_waker(struct wakeup *wakeup)
 	__u64 futex = 0;
 
 	if (!waker) {
-		wakeup->source = SOURCE_FOREIGN;
+		wakeup->source = wakeup->source == SOURCE_PEER && READ(task, flags) & PF_KTHREAD
+					 ? SOURCE_FOREIGN
+					 : SOURCE_SENDER;
 		return;
 	}
 	wakeup->waker = waker->id;

@@ -21,6 +21,21 @@ else
 	expect "waiting for a disk is io" 'thread("writer") | .woken_by.io > 0 and .io_ns > 0'
 fi
 
+trace -- "$known" jobs 0.5
+expect "each SCHED_DEADLINE job that ends with sched_yield is an activation" '
+	thread("yielder") | .woken_by.timer > 20 and .woken_by.timer >= .activations - 2 and .sleep_ns > 4 * .preempt_ns'
+
+if "$known" uring 0.05 >/dev/null 2>&1; then
+	trace -- "$known" uring 0.5
+	expect "a wait in io_uring for a timer is no io" 'thread("uring-timer").woken_by | .timer > 20 and .io == 0'
+	start_known uring
+	trace --tid "$(tid_of uring-socket)" -d 0.5
+	stop_known
+	expect "nor is one for a socket" 'thread("uring-socket").woken_by | .outside > 20 and .io == 0'
+else
+	omit "io_uring, which this kernel refuses"
+fi
+
 start_known steady
 trace -p "$known_pid" -d 1
 expect "a thread that sleeps throughout is listed" \

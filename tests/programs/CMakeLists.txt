@@ -1,5 +1,5 @@
 # Static, so that a bare guest can run it. The sanitizers rule that out, and would add wake-ups.
-add_executable(known actors.c known.c)
+add_executable(known actors.c known.c odd_waits.c)
 target_compile_options(known PRIVATE -fno-sanitize=all)
 target_link_options(known PRIVATE -static -fno-sanitize=all)
 target_link_libraries(known PRIVATE Threads::Threads)

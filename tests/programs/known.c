@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #include "tests/programs/actors.h"
+#include "tests/programs/odd_waits.h"
 
 #define BURST_NS (500 * NS_PER_US)
 
@@ -471,14 +472,15 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*start)(void);
 	} scenarios[] = {
-		{ "graph", graph },	{ "mechanisms", mechanisms },
-		{ "timers", timers },	{ "locks", locks },
-		{ "rally", rally },	{ "storm", storm },
-		{ "steady", steady },	{ "solo", solo },
-		{ "awake", awake },	{ "pending", pending },
-		{ "crowd", crowd },	{ "disk", disk },
-		{ "rename", renaming }, { "exec", second_thread_exec },
-		{ "churn", churn },	{ "family", family },
+		{ "graph", graph },	   { "mechanisms", mechanisms },
+		{ "timers", timers },	   { "locks", locks },
+		{ "rally", rally },	   { "storm", storm },
+		{ "steady", steady },	   { "solo", solo },
+		{ "awake", awake },	   { "pending", pending },
+		{ "crowd", crowd },	   { "disk", disk },
+		{ "rename", renaming },	   { "exec", second_thread_exec },
+		{ "jobs", deadline_jobs }, { "uring", uring_waits },
+		{ "churn", churn },	   { "family", family },
 	};
 
 	if (argc > 3)

@@ -3,9 +3,12 @@
 
 _Static_assert(NO_THREAD == NONE, "a missing waker passes through unchanged");
 
+/* io_uring waits in iowait for whatever is pending, so there only the waker tells what it was. */
 static bool was_in_io(const struct wakeup *wakeup)
 {
-	return wakeup->sleeper_flags & (SLEEPER_UNINTERRUPTIBLE | SLEEPER_IOWAIT);
+	return wakeup->sleeper_flags & SLEEPER_UNINTERRUPTIBLE ||
+	       (wakeup->sleeper_flags & SLEEPER_IOWAIT &&
+		(wakeup->sleeper_call != CALL_POLL || wakeup->source == SOURCE_FOREIGN));
 }
 
 /* A vfork() waits in the same way, but for its child. */
@@ -32,6 +35,7 @@ static enum cause cause_of(const struct wakeup *wakeup)
 		if (was_in_io(wakeup))
 			return CAUSE_IO;
 		return wakeup->sleeper_flags & SLEEPER_KERNEL_THREAD ? CAUSE_OUTSIDE : CAUSE_TIMER;
+	case SOURCE_SENDER:
 	case SOURCE_FOREIGN:
 		return was_in_io(wakeup) ? CAUSE_IO : CAUSE_OUTSIDE;
 	default:
