@@ -14,50 +14,43 @@
 #include "core/loader.h"
 #include "core/text.h"
 
-/* A thread's parameters may change, as rt-app's do on the way out: the longest-held ones count. */
-struct tenure {
-	bool known;
-	struct sched_params current;
-	int64_t longest_ns;
+/* How far a thread's records have come. */
+struct history {
+	bool known, changed;
 };
 
-typedef VEC(struct tenure) tenure_vec;
+typedef VEC(struct history) history_vec;
 
 /* The state of the pass that opens a file. */
 struct opening {
-	tenure_vec tenures;
+	history_vec histories;
 	const char *excess; /* what it has too much of */
 };
 
-static void end_tenure(struct thread *thread, struct tenure *tenure, int64_t now_ns)
+static void end_tenure(struct trace *trace, const struct thread *thread, int64_t now_ns)
 {
-	if (now_ns - thread->since_ns >= tenure->longest_ns) {
-		tenure->longest_ns = now_ns - thread->since_ns;
-		thread->sched = tenure->current;
-	}
-	thread->since_ns = now_ns;
+	vec_push(&trace->tenures, { thread->id, { thread->since_ns, now_ns }, thread->sched });
 }
 
 /* Takes over the record's strings. */
-static void update_thread(struct thread *thread, struct tenure *tenure, struct thread *record)
+static void update_thread(struct trace *trace, struct history *history, struct thread *record)
 {
-	struct sched_params sched = record->sched;
+	struct thread *thread = &trace->threads.at[record->id];
 
-	if (tenure->known) {
-		if (!sched_params_equal(&tenure->current, &sched))
-			end_tenure(thread, tenure, record->since_ns);
-		record->sched = thread->sched;
+	if (history->known && sched_params_equal(&thread->sched, &record->sched)) {
 		record->since_ns = thread->since_ns;
+	} else if (history->known) {
+		end_tenure(trace, thread, record->since_ns);
+		history->changed = true;
 	}
 	thread_deinit(thread);
 	*thread = *record;
-	tenure->current = sched;
-	tenure->known = true;
+	history->known = true;
 }
 
 static bool read_threads(struct trace *trace, struct cursor *in, struct opening *opening)
 {
-	tenure_vec *tenures = &opening->tenures;
+	history_vec *histories = &opening->histories;
 
 	while (cursor_has_more(in)) {
 		struct thread record = { 0 };
@@ -72,8 +65,8 @@ static bool read_threads(struct trace *trace, struct cursor *in, struct opening 
 			return false;
 		}
 		vec_extend(&trace->threads, record.id + 1);
-		vec_extend(tenures, record.id + 1);
-		update_thread(&trace->threads.at[record.id], &tenures->at[record.id], &record);
+		vec_extend(histories, record.id + 1);
+		update_thread(trace, &histories->at[record.id], &record);
 	}
 	return true;
 }
@@ -158,7 +151,8 @@ static bool find_chunk(int fd, int64_t offset, struct stored_block *block)
 }
 
 /* Where their records were damaged, threads are known by their slices alone. */
-static void find_nameless_threads(struct trace *trace, struct loader *loader, tenure_vec *tenures)
+static void find_nameless_threads(struct trace *trace, struct loader *loader,
+				  history_vec *histories)
 {
 	AUTO_VEC slice_vec slices = { 0 };
 
@@ -170,20 +164,20 @@ static void find_nameless_threads(struct trace *trace, struct loader *loader, te
 			continue;
 		vec_each(slice, &slices) {
 			if (slice->thread < most_entries(trace->file_size))
-				vec_extend(tenures, slice->thread + 1);
+				vec_extend(histories, slice->thread + 1);
 		}
 	}
-	vec_extend(&trace->threads, tenures->len);
+	vec_extend(&trace->threads, histories->len);
 }
 
-static void settle_threads(struct trace *trace, tenure_vec *tenures)
+static void settle_threads(struct trace *trace, history_vec *histories)
 {
-	for (uint32_t id = 0; id < tenures->len; id++) {
+	for (uint32_t id = 0; id < histories->len; id++) {
 		struct thread *thread = &trace->threads.at[id];
 
-		if (tenures->at[id].known) {
-			end_tenure(thread, &tenures->at[id], trace->duration_ns);
-		} else {
+		if (histories->at[id].changed)
+			end_tenure(trace, thread, trace->duration_ns);
+		if (!histories->at[id].known) {
 			*thread = (struct thread){ .id = id,
 						   .parent = NONE,
 						   .name = "unknown",
@@ -195,6 +189,12 @@ static void settle_threads(struct trace *trace, tenure_vec *tenures)
 		if (thread->parent >= trace->threads.len)
 			thread->parent = NONE;
 	}
+	trace_focus(trace, (struct span){ 0, trace->duration_ns });
+}
+
+void trace_focus(struct trace *trace, struct span span)
+{
+	apply_longest_tenures(&trace->tenures, span, trace->threads.at, trace->threads.len);
 }
 
 struct error *trace_excess(const struct trace *trace, const char *what)
@@ -241,10 +241,10 @@ static struct error *read_chunks(struct trace *trace)
 	index_chunks(trace, &loader, &opening);
 	if (!opening.excess) {
 		if (trace->damaged)
-			find_nameless_threads(trace, &loader, &opening.tenures);
-		settle_threads(trace, &opening.tenures);
+			find_nameless_threads(trace, &loader, &opening.histories);
+		settle_threads(trace, &opening.histories);
 	}
-	vec_free(&opening.tenures);
+	vec_free(&opening.histories);
 	trace->complete &= !trace->damaged;
 	return opening.excess ? trace_excess(trace, opening.excess) : NULL;
 }
@@ -316,6 +316,7 @@ void trace_deinit(struct trace *trace)
 	vec_each(thread, &trace->threads)
 		thread_deinit(thread);
 	vec_free(&trace->threads);
+	vec_free(&trace->tenures);
 	vec_free(&trace->losses);
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);

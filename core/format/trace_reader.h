@@ -6,12 +6,14 @@
 #include "core/format/chunk.h"
 #include "core/format/details.h"
 #include "core/format/handoffs.h"
+#include "core/format/tenures.h"
 
 struct trace {
 	char *name; /* for messages */
 	struct machine machine;
 	/* By id. Each has its last name, and the scheduling parameters that it had for longest. */
 	VEC(struct thread) threads;
+	tenure_vec tenures; /* of the threads whose parameters changed */
 	int64_t duration_ns;
 	/* After a scan, also each damaged part of the file, with a count of 0. */
 	VEC(struct loss) losses;
@@ -32,6 +34,9 @@ struct error *trace_open(struct trace *trace, const char *path);
 /* Takes over fd, which must be seekable. */
 struct error *trace_open_fd(struct trace *trace, int fd, const char *name);
 void trace_deinit(struct trace *trace);
+
+/* Gives each thread the scheduling parameters that it had for longest within the span. */
+void trace_focus(struct trace *trace, struct span span);
 
 typedef void slice_visitor(void *context, const struct slice *slices, size_t count);
 

@@ -66,6 +66,7 @@ static int compare_identities(const void *left, const void *right)
 	return COMPARE(stem, name_stem_length(y->name)) ?: strncmp(x->name, y->name, stem) ?:
 	       COMPARE(x->sched.policy, y->sched.policy) ?: COMPARE(x->sched.priority, y->sched.priority) ?:
 	       COMPARE(x->sched.runtime_ns, y->sched.runtime_ns) ?: COMPARE(x->sched.period_ns, y->sched.period_ns) ?:
+	       COMPARE(x->sched.deadline_ns, y->sched.deadline_ns) ?:
 	       COMPARE(x->sched.util_min, y->sched.util_min) ?: COMPARE(x->sched.util_max, y->sched.util_max) ?:
 	       COMPARE(a->kind, b->kind);
 }

@@ -18,6 +18,7 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 		return error_coded(ERROR_SPAN_TOO_LATE, "%s lasts only %s", trace->name,
 				   text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
+	trace_focus(trace, wanted);
 	TRY(summary_init(&workload->summary, trace, wanted));
 	grouping_init(&workload->grouping, &workload->summary);
 	TRY(assign_roles(&workload->grouping));
