@@ -2,6 +2,7 @@
 #include "model/program/from_wakeups.h"
 
 #include "model/program/iteration.h"
+#include "model/sample/lock_identity.h"
 #include "model/sample/queued_items.h"
 #include "model/sample/reshape.h"
 
@@ -74,6 +75,7 @@ void component_from_wakeups(struct component *component, const struct wakeup_ind
 		struct excerpt *excerpt = vec_push(&excerpts, { 0 });
 
 		excerpt_init(excerpt, index->timeline, &index->component, window->span);
+		tell_locks_apart(excerpt, &index->timeline->workload->trace);
 		reshape_excerpt(excerpt, index, window);
 		if (!plays_once)
 			infer_queued_items(excerpt, index->timeline->workload);
