@@ -28,7 +28,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_SELECTION_INCOMPLETE] = "choose threads with --tid or --comm",
 	[ERROR_SELECTION_BROAD] = "--tgid, --tid or --comm take fewer",
 
-	[ERROR_DIALECT_LACKS] = "use --dialect upstream if you can",
+	[ERROR_DIALECT_LACKS] = "today's upstream rt-app can: name a build of it with --rt-app",
 	[ERROR_FILE_TOO_LARGE] = "raise --max-size, or narrow the trace with --from and --to",
 	[ERROR_AFFINITY_DROPPED] = "--keep-affinity pins the replay too",
 	[ERROR_NO_PLAYER] = "install rt-app, or name it with --rt-app",
@@ -36,7 +36,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_NOT_JSON] = "write an rt-app file with 'wlsynth emit'",
 	[ERROR_NOT_A_RESULT] =
 		"results come from 'wlsynth run --json'; traces are compared with traces, without --html or --max-regression",
-	[ERROR_WRONG_PLAYER] = "name another with --rt-app, or emit with --dialect 1.0",
+	[ERROR_WRONG_PLAYER] = "name another with --rt-app, or emit again with the same --rt-app",
 	[ERROR_NO_ARRIVALS] = "leave out --load",
 	[ERROR_REPLAY_TOO_SHORT] = "give a shorter -d or --warm-up, or let its tasks loop",
 	[ERROR_NOTHING_SCORED] = "try a longer -d",

@@ -7,7 +7,7 @@
 #include "core/machine.h"
 #include "emit/dialects.h"
 #include "emit/rtapp/global.h"
-#include "replay/rtapp_program.h"
+#include "replay/rtapp_features.h"
 #include "sim/costs.h"
 
 /* Of the sleep by which a block's cost is timed. */
@@ -23,27 +23,45 @@ static bool is_this_cpu(const struct machine *traced)
 	return *here.cpu_model && strcmp(here.cpu_model, traced->cpu_model) == 0;
 }
 
-static json_object *probe_section(const struct dialect *dialect)
+/* Work is scaled to the biggest CPU, so the loop has to be timed on one. */
+static uint32_t first_biggest_cpu(const struct machine *machine)
 {
-	return global_section(dialect, &(struct calibration){ .ns_per_loop = 1 }, -1);
+	AUTO_VEC index_vec cpus = { 0 };
+
+	machine_list_biggest_cpus(machine, &cpus);
+	return cpus.len ? cpus.at[0] : 0;
 }
 
-static struct error *find_dialect(const char *program, const struct dialect **dialect)
+static json_object *probe_section(void)
 {
-	CLEANUP(json_release) json_object *global = probe_section(dialect_for_rtapp(true));
-	bool takes_batch = false;
-	struct error *error = rtapp_accepts(&(struct rtapp_probe){ program, global }, &takes_batch);
+	return global_section(poorest_rtapp_dialect(), &(struct calibration){ .ns_per_loop = 1 },
+			      -1);
+}
 
-	*dialect = dialect_for_rtapp(takes_batch);
-	return error;
+static struct error *find_dialect(const char *program, struct dialect *dialect)
+{
+	CLEANUP(json_release) json_object *global = probe_section();
+	struct rtapp_features features;
+
+	*dialect = *poorest_rtapp_dialect();
+	TRY(rtapp_find_features(&(struct rtapp_probe){ .program = program, .global = global },
+				&features));
+	*dialect = (struct dialect){ .has_queues = features.has_semaphores,
+				     .has_batch_and_idle = features.has_batch,
+				     .has_clamps = features.has_clamps,
+				     .numbers_threads = features.numbers_threads,
+				     .opens_logs = features.opens_logs,
+				     .lacks_shared_signals = features.hangs_on_shared_signal };
+	dialect_complete_for_rtapp(dialect);
+	return NULL;
 }
 
 /* A calibration that was given stays, and the file's amounts of work make up for it. */
-static struct error *time_rtapp(const char *program, const struct dialect *installed,
-				double busy_cpus, struct emit_options *options)
+static struct error *time_rtapp(const char *program, double busy_cpus, struct emit_options *options)
 {
-	CLEANUP(json_release) json_object *global = probe_section(installed);
-	const struct rtapp_probe probe = { program, global };
+	CLEANUP(json_release) json_object *global = probe_section();
+	AUTO_VEC index_vec cpus = biggest_usable_cpus();
+	const struct rtapp_probe probe = { program, global, cpus };
 	const int64_t gap_ns = TIMED_SLEEP_US * NS_PER_US + TIMER_SLACK_NS;
 	struct calibration *calibration = &options->settings.calibration;
 	double sleep_ns = 0;
@@ -65,7 +83,6 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 	struct file_settings *settings = &options->settings;
 	double busy_cpus = ratio(workload->summary.run_ns, span_length(workload->summary.span));
 	bool wants_timing = wishes->auto_calibration || wishes->tune, found;
-	const struct dialect *installed;
 	struct error *error;
 
 	if (wishes->tune && !wishes->auto_calibration && !settings->calibration.ns_per_loop)
@@ -73,14 +90,17 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");
 	settings->duration_s =
 		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
-	if (settings->dialect && !wants_timing)
+	if (wishes->auto_calibration)
+		settings->calibration.cpu = first_biggest_cpu(&workload->trace.machine);
+	if (settings->dialect &&
+	    (!wants_timing || (settings->dialect->plays_elsewhere && !wishes->tune)))
 		return NULL;
-	error = find_dialect(target_program(wishes), &installed);
+	error = find_dialect(target_program(wishes), &options->installed);
 	found = !error;
 	if (error && (wishes->program || wishes->plays_here || error->errnum != ENOENT))
 		return error;
 	error_free(error);
-	settings->dialect = settings->dialect ?: installed;
+	settings->dialect = settings->dialect ?: &options->installed;
 	if (!wants_timing)
 		return NULL;
 	if (!found || !(wishes->plays_here || is_this_cpu(&workload->trace.machine))) {
@@ -91,7 +111,7 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 		return NULL;
 	}
 	notify(notifier, NOTICE_PROGRESS, "timing rt-app");
-	error = time_rtapp(target_program(wishes), installed, busy_cpus, options);
+	error = time_rtapp(target_program(wishes), busy_cpus, options);
 	notify(notifier, NOTICE_PROGRESS, "%s", "");
 	if (!error && wishes->tune)
 		notify(notifier, NOTICE_NOTE,

@@ -2,6 +2,7 @@
 #include "core/machine.h"
 
 #include <ctype.h>
+#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -61,6 +62,38 @@ void machine_describe(struct machine *machine, const char *source)
 		vec_push(&machine->capacities,
 			 capacity ? strtoul(capacity, NULL, 10) : CAPACITY_FULL);
 	}
+}
+
+void machine_list_biggest_cpus(const struct machine *machine, index_vec *cpus)
+{
+	uint32_t least = UINT32_MAX, most = 0;
+
+	vec_each(capacity, &machine->capacities) {
+		least = MIN(least, *capacity);
+		most = MAX(most, *capacity);
+	}
+	vec_each(capacity, &machine->capacities) {
+		if (*capacity == most && least < most)
+			vec_push(cpus, capacity - machine->capacities.at);
+	}
+}
+
+index_vec biggest_usable_cpus(void)
+{
+	CLEANUP(machine_deinit) struct machine here;
+	index_vec cpus = { 0 };
+	cpu_set_t usable = { 0 };
+	size_t kept = 0;
+
+	machine_describe(&here, "");
+	machine_list_biggest_cpus(&here, &cpus);
+	sched_getaffinity(0, sizeof(usable), &usable);
+	vec_each(cpu, &cpus) {
+		if (CPU_ISSET(*cpu, &usable))
+			cpus.at[kept++] = *cpu;
+	}
+	cpus.len = kept;
+	return cpus;
 }
 
 void cpu_list_parse(const char *list, index_vec *cpus)

@@ -27,7 +27,9 @@ static void notify_policies(const struct workload *workload, const struct dialec
 		struct sched_params played = dialect_sched(dialect, traced),
 				    at_best = dialect_sched(richest_dialect(), traced);
 		enum error_code code =
-			sched_params_equal(&played, &at_best) ? ERROR_OTHER : ERROR_DIALECT_LACKS;
+			dialect->plays_elsewhere || sched_params_equal(&played, &at_best)
+				? ERROR_OTHER
+				: ERROR_DIALECT_LACKS;
 
 		if (played.policy != traced->policy)
 			notify_coded(notifier, NOTICE_WARNING, code,
@@ -39,7 +41,8 @@ static void notify_policies(const struct workload *workload, const struct dialec
 				notifier, NOTICE_WARNING, code,
 				"group %s runs unclamped: the %s dialect lacks its utilisation clamp",
 				group->name, dialect->name);
-		if (!privileged && (policy_is_realtime(played.policy) || played.priority < 0))
+		if (!privileged && !dialect->is_simulator &&
+		    (policy_is_realtime(played.policy) || played.priority < 0))
 			privileged = group->name;
 	}
 	if (privileged)
@@ -56,7 +59,8 @@ static void notify_compromises(const struct lowered *lowered, const struct diale
 	notify_share(notifier, lowered->compromises.ordered_locks, ERROR_OTHER,
 		     "wake-ups are lock hand-overs that are replayed in their traced order");
 	notify_share(notifier, lowered->compromises.unqueued,
-		     dialect->has_queues ? ERROR_OTHER : ERROR_DIALECT_LACKS,
+		     dialect->has_queues || dialect->plays_elsewhere ? ERROR_OTHER
+								     : ERROR_DIALECT_LACKS,
 		     "wake-ups will find their thread busy, and that work is not queued");
 	notify_share(notifier, lowered->shortfall.bursts, ERROR_OTHER,
 		     "activations are shorter than rt-app's own cost, and will run longer");
@@ -113,8 +117,13 @@ static void notify_affinity(const struct program *program, bool keep_affinity,
 void notify_caveats(const struct emitted *emitted, const struct workload *workload,
 		    const struct emit_options *options, const struct notifier *notifier)
 {
+	const struct dialect *dialect = options->settings.dialect;
+
+	if (dialect->drops)
+		notify(notifier, NOTICE_NOTE, "the %s dialect drops %s", dialect->name,
+		       dialect->drops);
 	notify_affinity(&emitted->lowered.program, options->settings.keep_affinity, notifier);
-	notify_policies(workload, options->settings.dialect, notifier);
-	notify_compromises(&emitted->lowered, options->settings.dialect, notifier);
+	notify_policies(workload, dialect, notifier);
+	notify_compromises(&emitted->lowered, dialect, notifier);
 	notify_size(emitted, options, notifier);
 }

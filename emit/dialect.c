@@ -9,6 +9,8 @@ struct sched_params dialect_sched(const struct dialect *dialect, const struct sc
 			      sched.runtime_ns <= sched.deadline_ns &&
 			      sched.deadline_ns <= sched.period_ns && sched.period_ns <= INT32_MAX;
 
+	if (dialect->is_simulator && policy_is_realtime(sched.policy))
+		return (struct sched_params){ .priority = -20, .util_max = CAPACITY_FULL };
 	if (sched.policy == POLICY_DEADLINE ? !valid_deadline
 					    : !policy_is_realtime(sched.policy) &&
 						      !(newer && dialect->has_batch_and_idle)) {

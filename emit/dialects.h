@@ -7,8 +7,11 @@
 /* NULL if there is none of that name. */
 const struct dialect *dialect_named(const char *name);
 
-/* The one for an rt-app that takes SCHED_BATCH, or for one that does not. */
-const struct dialect *dialect_for_rtapp(bool takes_batch);
+/* Gives the name and the writer to the capabilities that a build of rt-app was found to have. */
+void dialect_complete_for_rtapp(struct dialect *dialect);
+
+/* The one that every build plays. */
+const struct dialect *poorest_rtapp_dialect(void);
 
 /* The one that can express most. */
 const struct dialect *richest_dialect(void);

@@ -51,7 +51,7 @@ static struct error *emit_at_size(struct emitted *emitted, const struct sampled_
 				     .most_tasks = options->max_size / BYTES_PER_TASK };
 
 	program_build(&program, sampled, activations);
-	program.host.cost_scale = options->cost_scale;
+	program.host.cost_scale = options->settings.dialect->is_simulator ? 0 : options->cost_scale;
 	TRY(lower(&emitted->lowered, &lowering, earlier->text ? &earlier->lowered : NULL));
 	emitted->text =
 		options->settings.dialect->write(&emitted->lowered.program, &options->settings);
@@ -103,13 +103,15 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 
 	*emitted = (struct emitted){ 0 };
 	TRY(find_resized_groups(workload, options, threads, is_resized));
-	TRY(sample_trace(&sampled, workload,
-			 (struct sampling_options){
-				 .exact = options->exact,
-				 .has_queues = options->settings.dialect->has_queues,
-				 .activations = MAX(options->max_size / BYTES_PER_ACTIVATION, 1),
-				 .most_solos = options->max_size / BYTES_PER_SOLO,
-				 .keep_whole = is_resized }));
+	TRY(sample_trace(
+		&sampled, workload,
+		(struct sampling_options){
+			.exact = options->exact,
+			.plays_messages = dialect_plays_messages(options->settings.dialect),
+			.has_queues = options->settings.dialect->has_queues,
+			.activations = MAX(options->max_size / BYTES_PER_ACTIVATION, 1),
+			.most_solos = options->max_size / BYTES_PER_SOLO,
+			.keep_whole = is_resized }));
 	if (options->exact)
 		return emit_at_size(emitted, &sampled, SIZE_MAX, options, threads,
 				    &(struct emitted){ 0 });

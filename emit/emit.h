@@ -12,7 +12,8 @@ struct thread_count {
 
 struct emit_options {
 	struct file_settings settings;
-	double cost_scale; /* see struct host */
+	struct dialect installed; /* settings.dialect may point here */
+	double cost_scale;	  /* see struct host */
 	bool exact;
 	size_t max_size;
 	double scale_work, scale_rate;

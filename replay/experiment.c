@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "core/file.h"
+#include "core/machine.h"
 #include "replay/app_reader.h"
 #include "replay/player.h"
 #include "replay/score.h"
@@ -192,6 +194,16 @@ static void describe(struct result *result, const struct experiment *experiment,
 	result_choose_baselines(result);
 }
 
+/* The file may name the biggest CPU of another machine. */
+static uint32_t calibration_cpu(const struct app *app)
+{
+	AUTO_VEC index_vec biggest = biggest_usable_cpus();
+
+	if (app->calibration_cpu < sysconf(_SC_NPROCESSORS_CONF))
+		return app->calibration_cpu;
+	return biggest.len ? biggest.at[0] : (uint32_t)sched_getcpu();
+}
+
 static struct error *prepare(struct runner *runner, struct log_plan *plans)
 {
 	const struct experiment *experiment = runner->experiment;
@@ -209,7 +221,7 @@ static struct error *prepare(struct runner *runner, struct log_plan *plans)
 	}
 	if (app->ns_per_loop)
 		return NULL;
-	return player_calibrate(experiment->program, app->calibration_cpu, &supervision,
+	return player_calibrate(experiment->program, calibration_cpu(app), &supervision,
 				&runner->result->ns_per_loop);
 }
 

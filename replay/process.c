@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -167,4 +168,26 @@ char *process_describe_end(const struct process *process)
 	if (WIFSIGNALED(process->status))
 		return must_printf("was killed by signal %d", WTERMSIG(process->status));
 	return must_printf("exited with status %d", WEXITSTATUS(process->status));
+}
+
+void process_list_threads(pid_t pid, index_vec *tids)
+{
+	AUTO_FREE char *path = must_printf("/proc/%d/task", pid);
+	DIR *entries = opendir(path);
+
+	for (struct dirent *entry; entries && (entry = readdir(entries));) {
+		long tid = strtol(entry->d_name, NULL, 10);
+
+		if (tid > 0 && tid != pid)
+			vec_push(tids, tid);
+	}
+	if (entries)
+		closedir(entries);
+}
+
+char *thread_name(pid_t pid, pid_t tid)
+{
+	AUTO_FREE char *path = must_printf("/proc/%d/task/%d/comm", pid, tid);
+
+	return file_read_text(path);
 }

@@ -48,3 +48,9 @@ void process_end_orphans(const index_vec *spared, int64_t patience_ns);
 
 /* "exited with status 1" or "was killed by signal 9". The caller frees it. */
 char *process_describe_end(const struct process *process);
+
+/* Appends a process's threads but its first, oldest first. */
+void process_list_threads(pid_t pid, index_vec *tids);
+
+/* NULL if it has ended. The caller frees it. */
+char *thread_name(pid_t pid, pid_t tid);

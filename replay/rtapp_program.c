@@ -14,7 +14,6 @@
 #include "core/statistics.h"
 
 enum {
-	EXIT_INVALID_CONFIG = 2,
 	MOST_TRIALS = 7
 };
 
@@ -64,6 +63,26 @@ static struct error *run_quietly(const char *program, char *path, struct outcome
 	return NULL;
 }
 
+static struct error *play_text(const char *program, const char *text, struct outcome *outcome)
+{
+	CLEANUP(close_fd) int fd = -1;
+	AUTO_FREE char *path = NULL;
+
+	TRY(file_temporary(&fd));
+	TRY(file_write_temporary(fd, text, strlen(text)));
+	path = inherited_path(fd);
+	return run_quietly(program, path, outcome);
+}
+
+struct error *rtapp_play_text(const char *program, const char *text, int *status)
+{
+	struct outcome outcome = { 0 };
+	struct error *error = play_text(program, text, &outcome);
+
+	*status = outcome.status;
+	return error;
+}
+
 /* A trial load. At the calibration that it is given, a microsecond of `run` is 1,000 loops. */
 struct load {
 	int32_t threads, times;
@@ -76,8 +95,6 @@ static struct error *play(const struct rtapp_probe *probe, struct load load,
 	CLEANUP(json_release) json_object *root = json_object_new_object();
 	json_object *task = json_add_object(json_add_object(root, "tasks"), "wlsynth");
 	json_object *phase = json_add_object(json_add_object(task, "phases"), "0");
-	CLEANUP(close_fd) int fd = -1;
-	AUTO_FREE char *path = NULL;
 
 	json_add(root, "global", json_object_get(probe->global));
 	json_add_text(task, "policy", "SCHED_OTHER");
@@ -87,25 +104,18 @@ static struct error *play(const struct rtapp_probe *probe, struct load load,
 		json_add_int(phase, "run", load.run);
 	if (load.sleep_us)
 		json_add_int(phase, "sleep", load.sleep_us);
-	TRY(file_temporary(&fd));
-	if (dprintf(fd, "%s\n", json_compact(root)) < 0)
-		return error_os(errno, "cannot write a temporary file");
-	path = inherited_path(fd);
-	return run_quietly(probe->program, path, outcome);
+	if (probe->cpus.len) {
+		json_object *cpus = json_add_array(task, "cpus");
+
+		vec_each(cpu, &probe->cpus)
+			json_add_int(cpus, NULL, *cpu);
+	}
+	return play_text(probe->program, json_compact(root), outcome);
 }
 
-static struct error *not_rtapp(const char *program)
+struct error *error_not_rtapp(const char *program)
 {
 	return error_coded(ERROR_NO_PLAYER, "%s does not run a simple rt-app file", program);
-}
-
-struct error *rtapp_accepts(const struct rtapp_probe *probe, bool *accepts)
-{
-	struct outcome outcome = { 0 };
-
-	TRY(play(probe, (struct load){ 0 }, &outcome));
-	*accepts = outcome.status == 0;
-	return *accepts || outcome.status == EXIT_INVALID_CONFIG ? NULL : not_rtapp(probe->program);
 }
 
 /* The CPU time of one of the load's iterations: the median of some trials, less rt-app's start-up.
@@ -120,7 +130,7 @@ static struct error *time_iteration(const struct rtapp_probe *probe, struct load
 	for (size_t i = 0; i < trials; i++) {
 		TRY(play(probe, load, &outcome));
 		if (start_up.status || outcome.status)
-			return not_rtapp(probe->program);
+			return error_not_rtapp(probe->program);
 		times_ns[i] = (outcome.cpu_ns - start_up.cpu_ns) / load.threads / load.times;
 	}
 	*iteration_ns = statistics_of(times_ns, trials).median;
@@ -140,13 +150,14 @@ struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,
 
 	TRY(time_iteration(probe, load, 1, &iteration_ns));
 	load.run = (int32_t)CLAMP(load.run * ratio(burst_ns, iteration_ns), 10, 10000);
-	load.threads = (int32_t)CLAMP(ceil(busy_cpus - 0.1), 1, sysconf(_SC_NPROCESSORS_ONLN));
+	load.threads = (int32_t)CLAMP(ceil(busy_cpus - 0.1), 1,
+				      (long)probe->cpus.len ?: sysconf(_SC_NPROCESSORS_ONLN));
 	pause_ns = burst_ns * (1 / CLAMP(busy_cpus / load.threads, 0.5, 1) - 1);
 	load.sleep_us = pause_ns > burst_ns / 8 ? (int32_t)(pause_ns / NS_PER_US) : 0;
 	load.times = (int32_t)(trial_ns / (burst_ns + pause_ns));
 	TRY(time_iteration(probe, load, MOST_TRIALS, &iteration_ns));
 	if (iteration_ns < burst_ns / 16)
-		return not_rtapp(probe->program);
+		return error_not_rtapp(probe->program);
 	*ns_per_loop = iteration_ns / load.run / 1000;
 	return NULL;
 }

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The rt-app that is installed here: which dialect it speaks, and how fast its loop is. */
+/* The rt-app that is installed here: how fast its loop is. */
 #pragma once
 
 #include "core/error.h"
 #include "core/json.h"
+#include "core/memory.h"
 
 struct rtapp_probe {
 	const char *program;
 	json_object *global; /* the files' section: a calibration of 1, and no duration */
+	index_vec cpus;	     /* on which it is timed; empty for any */
 };
 
-/* Whether it plays a file with that section. Sets errnum to ENOENT if there is no such program. */
-struct error *rtapp_accepts(const struct rtapp_probe *probe, bool *accepts);
+/* The status is -1 after a signal. Sets errnum to ENOENT if there is no such program. */
+struct error *rtapp_play_text(const char *program, const char *text, int *status);
+struct error *error_not_rtapp(const char *program);
 
 /* Takes a second or two. */
 struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,

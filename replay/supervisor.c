@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/supervisor.h"
 
-#include <dirent.h>
 #include <math.h>
-
-#include "core/file.h"
 
 #define PROGRESS_NS (500 * NS_PER_MS)
 #define START_POLL_NS (5 * NS_PER_MS)
@@ -19,32 +16,16 @@ struct supervisor {
 	pid_t stop_tid;
 };
 
-static void list_threads(pid_t pid, index_vec *tids)
-{
-	AUTO_FREE char *path = must_printf("/proc/%d/task", pid);
-	DIR *entries = opendir(path);
-
-	for (struct dirent *entry; entries && (entry = readdir(entries));) {
-		long tid = strtol(entry->d_name, NULL, 10);
-
-		if (tid > 0 && tid != pid)
-			vec_push(tids, tid);
-	}
-	if (entries)
-		closedir(entries);
-}
-
 /* The stop task is created last, so every other thread exists by the time it has its name. */
 static pid_t find_stop_thread(pid_t pid)
 {
 	AUTO_VEC index_vec tids = { 0 };
-	AUTO_FREE char *path = NULL, *name = NULL;
+	AUTO_FREE char *name = NULL;
 
-	list_threads(pid, &tids);
+	process_list_threads(pid, &tids);
 	if (!tids.len)
 		return 0;
-	path = must_printf("/proc/%d/task/%u/comm", pid, *vec_last(&tids));
-	name = file_read_text(path);
+	name = thread_name(pid, (pid_t)*vec_last(&tids));
 	return name && strncmp(name, STOP_TASK_NAME, strlen(STOP_TASK_NAME)) == 0
 		       ? (pid_t)*vec_last(&tids)
 		       : 0;
@@ -74,7 +55,7 @@ static struct error *apply_to_all(const struct supervisor *supervisor)
 
 	if (setting_is_realtime(supervisor->file->setting))
 		scheduling_outrank_settings(supervisor->stop_tid);
-	list_threads(supervisor->rtapp->pid, &tids);
+	process_list_threads(supervisor->rtapp->pid, &tids);
 	vec_each(tid, &tids) {
 		if ((pid_t)*tid != supervisor->stop_tid)
 			TRY(setting_apply(supervisor->file->setting, (pid_t)*tid));
@@ -87,7 +68,7 @@ static struct error *check_all(struct supervisor *supervisor)
 	const struct setting *setting = supervisor->file->setting;
 	AUTO_VEC index_vec tids = { 0 };
 
-	list_threads(supervisor->rtapp->pid, &tids);
+	process_list_threads(supervisor->rtapp->pid, &tids);
 	vec_each(tid, &tids) {
 		if ((pid_t)*tid == supervisor->stop_tid || setting_holds(setting, (pid_t)*tid))
 			continue;

@@ -14,7 +14,7 @@ static void play(struct simulation *simulation, struct component *component,
 	double affordable_ns =
 		ratio(SEARCH_ACTIVATIONS * NS_PER_S, component_waits_per_s(component));
 
-	deduct_overhead(component, &program->host, &(struct shortfall){ 0 });
+	deduct_overhead(component, &program->host, true, &(struct shortfall){ 0 });
 	simulate(simulation, component, 1, &program->host,
 		 (int64_t)fmin(affordable_ns, fmax(program->traced_ns, least_ns)));
 }

@@ -36,7 +36,7 @@ bool choose_pools(const struct lowering *lowering, const struct component *compo
 				(group->role == ROLE_SERVER && task_has(task, STEP_RECEIVE)) ||
 				group->transient) &&
 			       task->group_threads > 1 && !differs[task->group];
-		bool must_share = is_crowded && !group->transient &&
+		bool must_share = is_crowded && !group->transient && !differs[task->group] &&
 				  task->group_threads > CROWDED_GROUP_THREADS;
 
 		pooled[task->group] =
@@ -99,7 +99,7 @@ static struct error *couple(struct component *component, const struct dialect *d
 	AUTO_FREE bool *self_timed = NEW(bool, component->tasks.len);
 
 	vec_each(channel, &component->channels) {
-		bool must_queue = dialect->hangs_on_shared_signal &&
+		bool must_queue = dialect->has_queues && dialect->lacks_shared_signals &&
 				  component->tasks.at[channel->receiver].is_pool;
 
 		channel->kind =
@@ -114,16 +114,18 @@ static struct error *couple(struct component *component, const struct dialect *d
 	return NULL;
 }
 
-static void fit_timers(struct component *component, const struct program_unit *unit,
+static void fit_timers(struct component *component, const struct lowering *lowering,
 		       struct encoding encoding)
 {
+	const struct program_unit *unit = &lowering->program->unit;
 	struct task *clocked = NULL;
 	size_t clocks = 0;
 
 	vec_each(task, &component->tasks) {
 		/* A task that is fed at random does not keep step with a clock. */
-		if ((encoding.coupling == COUPLING_SIGNAL || task->is_pool) &&
-		    task_has(task, STEP_RECEIVE))
+		if (lowering->settings->dialect->is_simulator ||
+		    ((encoding.coupling == COUPLING_SIGNAL || task->is_pool) &&
+		     task_has(task, STEP_RECEIVE)))
 			task_drop_clock(task);
 		if (encoding.approximations & FORCED_GAPS)
 			task_force_short_gaps(task);
@@ -159,7 +161,7 @@ struct error *encode(struct component *component, const struct lowering *lowerin
 	*compromises = (struct compromises){ 0 };
 	if (encoding.coupling != COUPLING_QUEUE)
 		drop_inferred_handoffs(component);
-	if (encoding.approximations & ORDERED_LOCKS) {
+	if (encoding.approximations & ORDERED_LOCKS || lowering->settings->dialect->is_simulator) {
 		compromises->ordered_locks = approximation_reach(component, ORDERED_LOCKS);
 		order_locks(component);
 	}
@@ -169,6 +171,6 @@ struct error *encode(struct component *component, const struct lowering *lowerin
 		pool_tasks(component, lowering->program, pooled);
 	TRY(couple(component, lowering->settings->dialect, encoding.coupling));
 	compromises->cut = share_of_waits(component, lost_its_peer);
-	fit_timers(component, &lowering->program->unit, encoding);
+	fit_timers(component, lowering, encoding);
 	return NULL;
 }

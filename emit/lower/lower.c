@@ -3,9 +3,25 @@
 
 #include <math.h>
 
+#include "emit/lower/affinity.h"
 #include "emit/lower/message_loops.h"
 #include "emit/lower/search.h"
 #include "emit/lower/timers.h"
+
+/* They wait for a message that never comes, or where they cannot share one, for a distant tick. */
+static void lower_idle_tasks(struct component *component, const struct dialect *dialect)
+{
+	if (dialect->has_queues)
+		return;
+	vec_each(channel, &component->channels)
+		channel->kind = CHANNEL_SIGNAL;
+	vec_each(task, &component->tasks) {
+		if (dialect->lacks_shared_signals)
+			task->phases.at[0].steps.at[0] = (struct step){
+				.kind = STEP_TIMER, .is_padding = true, .period_ns = LONGEST_WAIT_NS
+			};
+	}
+}
 
 static struct error *choose_candidate(struct candidate *candidate, const struct lowering *lowering,
 				      const struct component *component,
@@ -20,9 +36,7 @@ static struct error *choose_candidate(struct candidate *candidate, const struct 
 	}
 	if (component->is_idle) {
 		component_copy(&candidate->component, component);
-		vec_each(channel, &candidate->component.channels)
-			channel->kind = lowering->settings->dialect->has_queues ? CHANNEL_QUEUE
-										: CHANNEL_SIGNAL;
+		lower_idle_tasks(&candidate->component, lowering->settings->dialect);
 		return NULL;
 	}
 	if (earlier && (earlier->pools || !choose_pools(lowering, component, false, pooled))) {
@@ -44,6 +58,8 @@ static struct error *add_component(struct lowered *lowered, const struct lowerin
 	TRY(choose_candidate(&candidate, lowering, component, earlier));
 	if (!component->by_messages)
 		apply_what_ifs(&candidate.component, &lowering->what_ifs);
+	if (lowering->settings->keep_affinity)
+		assign_affinities(&candidate.component, lowering->program);
 	vec_each(task, &candidate.component.tasks)
 		task->sched = dialect_sched(lowering->settings->dialect, &task->sched);
 	waits_per_s = component_waits_per_s(&candidate.component);
@@ -65,19 +81,19 @@ struct error *lower(struct lowered *lowered, const struct lowering *lowering,
 			     &lowered->shortfall.sleeps };
 	double waits_per_s = 0;
 
-	*lowered = (struct lowered){ .program = *lowering->program };
-	program->components = (component_vec){ 0 };
-	vec_unshare(&program->groups);
+	*lowered = (struct lowered){ 0 };
+	program_copy_without_components(program, lowering->program);
 	if (program->unit.loop == LOOP_OPEN)
 		program->unit.per_s *= lowering->what_ifs.rate;
 	for (size_t i = 0; i < lowering->program->components.len; i++)
 		TRY(add_component(lowered, lowering, &lowering->program->components.at[i],
 				  earlier ? &earlier->encodings.at[i] : NULL));
-	if (lowering->settings->duration_s > 0)
+	if (lowering->settings->duration_s > 0 && !lowering->settings->dialect->is_simulator)
 		wake_tasks_at(program->components.at, program->components.len,
 			      lowering->settings->duration_s * NS_PER_S + PROMPT_END_NS / 2);
 	vec_each(component, &program->components) {
-		deduct_overhead(component, &program->host, &lowered->shortfall);
+		deduct_overhead(component, &program->host,
+				!lowering->settings->dialect->is_simulator, &lowered->shortfall);
 		waits_per_s += component_waits_per_s(component);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(shares); i++)

@@ -89,7 +89,7 @@ static void deduct_from_phase(struct deduction *deduction, struct phase *phase)
 	drop_empty_runs(phase);
 }
 
-void deduct_overhead(struct component *component, const struct host *host,
+void deduct_overhead(struct component *component, const struct host *host, bool has_slack,
 		     struct shortfall *shortfall)
 {
 	struct host costs = *host;
@@ -98,7 +98,8 @@ void deduct_overhead(struct component *component, const struct host *host,
 	costs.cost_scale *= !component->by_messages;
 	vec_each(task, &component->tasks) {
 		struct deduction deduction = { .host = &costs,
-					       .slack_ns = timer_slack_ns(&task->sched) };
+					       .slack_ns = has_slack ? timer_slack_ns(&task->sched)
+								     : 0 };
 
 		vec_each(phase, &task->phases)
 			deduct_from_phase(&deduction, phase);

@@ -14,5 +14,5 @@ struct shortfall {
  * Takes those costs out of each activation and the timer slack out of each sleep, and rounds times
  * to microseconds. Adds to `shortfall`.
  */
-void deduct_overhead(struct component *component, const struct host *host,
+void deduct_overhead(struct component *component, const struct host *host, bool has_slack,
 		     struct shortfall *shortfall);

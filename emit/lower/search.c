@@ -35,9 +35,9 @@ static bool is_possible(const struct search *search, struct encoding encoding)
 	case COUPLING_QUEUE:
 		return dialect->has_queues;
 	case COUPLING_SIGNAL:
-		return !(encoding.pools && dialect->hangs_on_shared_signal);
+		return !(encoding.pools && dialect->lacks_shared_signals);
 	default:
-		return search->component->handoffs <= MOST_BARRIERS;
+		return !dialect->is_simulator && search->component->handoffs <= MOST_BARRIERS;
 	}
 }
 
@@ -103,6 +103,7 @@ struct error *find_best_candidate(struct candidate *best, const struct lowering 
 				  const struct component *component)
 {
 	AUTO_FREE bool *pooled = NEW(bool, lowering->program->groups.len);
+	const struct dialect *dialect = lowering->settings->dialect;
 	struct search search = { .lowering = lowering,
 				 .component = component,
 				 .best = best,
@@ -116,8 +117,10 @@ struct error *find_best_candidate(struct candidate *best, const struct lowering 
 		    (component->handoffs || isinf(best->error)))
 			TRY(try_with_approximations(&search, encodings[i]));
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(last_resorts) && isinf(best->error); i++)
-		TRY(try_with_approximations(&search, last_resorts[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(last_resorts) && isinf(best->error); i++) {
+		if (!last_resorts[i].pools || dialect->has_queues || !dialect->lacks_shared_signals)
+			TRY(try_with_approximations(&search, last_resorts[i]));
+	}
 	if (isinf(best->error))
 		return error_coded(ERROR_SPAN_UNUSABLE, "every encoding of group %s would stall",
 				   lowering->program->groups.at[component->tasks.at[0].group].name);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "emit/dialect.h"
 #include "sim/costs.h"
 
 void task_drop_clock(struct task *task)
@@ -77,7 +78,7 @@ void task_join_phases(struct task *task, bool plays_once)
 {
 	AUTO_VEC phase_vec old = task->phases;
 	struct phase *first, *last = NULL;
-	struct step leading;
+	int64_t leading_ns;
 
 	task->phases = (phase_vec){ 0 };
 	vec_each(phase, &old) {
@@ -94,9 +95,9 @@ void task_join_phases(struct task *task, bool plays_once)
 	first = task->phases.at;
 	if (plays_once || !last || first->repeats > 1 || last->repeats > 1)
 		return;
-	leading = first->steps.at[0];
-	if (merge_wait(vec_last(&last->steps), &first->steps))
-		task->delay_ns = leading.kind == STEP_TIMER ? leading.period_ns : leading.ns;
+	leading_ns = step_wait_ns(first->steps.at);
+	if (leading_ns <= LONGEST_WAIT_NS && merge_wait(vec_last(&last->steps), &first->steps))
+		task->delay_ns = leading_ns;
 }
 
 void task_steady_clock(struct task *task)

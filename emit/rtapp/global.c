@@ -27,7 +27,7 @@ json_object *global_section(const struct dialect *dialect, const struct calibrat
 	else
 		json_add_text(global, "calibration", cpu);
 	/* 1.0 would skip the semaphores and misplay the file; this policy makes it refuse. */
-	if (dialect->has_queues)
+	if (dialect->has_queues && dialect->has_batch_and_idle)
 		json_add_text(global, "default_policy", policy_name(POLICY_BATCH));
 	json_add_bool(global, "lock_pages", false);
 	json_add_int(global, "log_size", 0);

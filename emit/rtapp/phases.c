@@ -41,7 +41,7 @@ static const char *const event_keys[EVENT_COUNT] = {
 	[EVENT_SLEEP] = "sleep",
 	[EVENT_TIMER] = "timer",
 	[EVENT_SUSPEND] = "suspend",
-	[EVENT_SIGNAL] = "signal",
+	[EVENT_SIGNAL] = "", /* after the signal_key */
 	[EVENT_SEM_WAIT] = "sem_wait",
 	[EVENT_SEM_POST] = "sem_post",
 	[EVENT_BARRIER] = "barrier",
@@ -56,7 +56,7 @@ static const char *const event_keys[EVENT_COUNT] = {
 	[EVENT_SEM_POST_IO] = "sem_post_io",
 	[EVENT_SEM_WAIT_IO] = "sem_wait_io",
 	[EVENT_SEM_POST_ARRIVAL] = "sem_post_arrival",
-	[EVENT_SIGNAL_ARRIVAL] = "signal_arrival",
+	[EVENT_SIGNAL_ARRIVAL] = "_arrival",
 	[EVENT_BARRIER_POST_ARRIVAL] = "barrier_post_arrival",
 	[EVENT_DONE] = "done",
 };
@@ -99,12 +99,13 @@ static void start_phase(struct writer *writer, uint64_t repeats)
 /* rt-app knows an event by the start of its key, and a key can stand only once in a phase. */
 static void add_event(struct writer *writer, enum event event, json_object *value)
 {
+	bool signals = event == EVENT_SIGNAL || event == EVENT_SIGNAL_ARRIVAL;
 	char key[40];
 
 	if (!writer->phase)
 		start_phase(writer, 1);
-	snprintf(key, sizeof(key), writer->uses[event] ? "%s%u" : "%s", event_keys[event],
-		 writer->uses[event]);
+	snprintf(key, sizeof(key), writer->uses[event] ? "%s%s%u" : "%s%s",
+		 signals ? writer->placed->signal_key : "", event_keys[event], writer->uses[event]);
 	writer->uses[event]++;
 	json_add(writer->phase, key, value);
 }
@@ -141,7 +142,7 @@ static void add_run(struct writer *writer, int64_t ns, bool may_end_phase)
 		add_event(writer, EVENT_RUN, run_value(writer, ns / pieces));
 }
 
-static void add_timer(struct writer *writer, const struct step *step)
+static void add_timer(struct writer *writer, int64_t period_ns, bool is_arrival)
 {
 	json_object *timer = json_object_new_object();
 	bool is_shared = writer->placed->component->tasks.at[writer->task].instances > 1;
@@ -149,12 +150,34 @@ static void add_timer(struct writer *writer, const struct step *step)
 	json_add(timer, "ref",
 		 is_shared ? resource_name('t', writer->placed->first_task + writer->task)
 			   : json_object_new_string("unique"));
-	json_add(timer, "period", json_microseconds(step->period_ns));
+	json_add(timer, "period", json_microseconds(period_ns));
 	/* The mode belongs to the timer, not to the event. */
 	if (!writer->has_timer)
 		json_add_text(timer, "mode", "absolute");
 	writer->has_timer = true;
-	add_event(writer, step->is_arrival ? EVENT_TIMER_ARRIVAL : EVENT_TIMER, timer);
+	add_event(writer, is_arrival ? EVENT_TIMER_ARRIVAL : EVENT_TIMER, timer);
+}
+
+static void add_wait_piece(struct writer *writer, enum step_kind kind, int64_t ns, bool is_arrival)
+{
+	if (kind == STEP_TIMER)
+		add_timer(writer, ns, is_arrival);
+	else if (kind == STEP_IO)
+		add_event(writer, EVENT_SLEEP_IO, json_microseconds(ns));
+	else
+		add_event(writer, is_arrival ? EVENT_SLEEP_ARRIVAL : EVENT_SLEEP,
+			  json_microseconds(ns));
+}
+
+static void add_timed_wait(struct writer *writer, const struct step *step)
+{
+	int64_t left_ns = step_wait_ns(step);
+
+	for (int piece = 1; left_ns > LONGEST_WAIT_NS && piece < MOST_PIECES; piece++) {
+		add_wait_piece(writer, step->kind, LONGEST_WAIT_NS, false);
+		left_ns -= LONGEST_WAIT_NS;
+	}
+	add_wait_piece(writer, step->kind, left_ns, step->is_arrival);
 }
 
 static enum event message_event(const struct placed_component *placed, const struct step *step,
@@ -201,14 +224,9 @@ static void add_step(struct writer *writer, const struct step *step, bool may_en
 		add_run(writer, step->ns, may_end_phase);
 		break;
 	case STEP_SLEEP:
-		add_event(writer, step->is_arrival ? EVENT_SLEEP_ARRIVAL : EVENT_SLEEP,
-			  json_microseconds(step->ns));
-		break;
 	case STEP_IO:
-		add_event(writer, EVENT_SLEEP_IO, json_microseconds(step->ns));
-		break;
 	case STEP_TIMER:
-		add_timer(writer, step);
+		add_timed_wait(writer, step);
 		break;
 	case STEP_RECEIVE:
 	case STEP_SEND:

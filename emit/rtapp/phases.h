@@ -10,7 +10,8 @@ struct placed_component {
 	const struct component *component;
 	const struct task_name *names; /* of its tasks */
 	size_t first_task, first_channel, first_mutex;
-	bool follows_units; /* `wlsynth run` is to follow each from its arrival */
+	const char *signal_key; /* the event that wakes a suspended task */
+	bool follows_units;	/* `wlsynth run` is to follow each from its arrival */
 };
 
 json_object *phases_section(const struct placed_component *placed, size_t task,

@@ -96,13 +96,14 @@ static json_object *own_section(const struct program *program, const struct dial
 	return section;
 }
 
-char *write_rtapp(const struct program *program, const struct file_settings *settings)
+json_object *rtapp_file(const struct program *program, const struct file_settings *settings,
+			const char *signal_key)
 {
-	CLEANUP(json_release) json_object *root = json_object_new_object();
+	json_object *root = json_object_new_object();
 	AUTO_FREE struct task_name *names = name_tasks(program, settings);
-	struct placed_component placed = { .follows_units = program->unit.loop == LOOP_OPEN };
+	struct placed_component placed = { .signal_key = signal_key,
+					   .follows_units = program->unit.loop == LOOP_OPEN };
 	json_object *tasks;
-	const char *text;
 
 	json_add(root, "wlsynth", own_section(program, settings->dialect));
 	json_add(root, "global",
@@ -116,8 +117,21 @@ char *write_rtapp(const struct program *program, const struct file_settings *set
 		placed.first_channel += component->channels.len;
 		placed.first_mutex += component->mutexes;
 	}
-	text = json_object_to_json_string_ext(
+	return root;
+}
+
+char *rtapp_text(json_object *root)
+{
+	const char *text = json_object_to_json_string_ext(
 		root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_PRETTY_TAB |
 			      JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+
 	return text ? must_printf("%s\n", text) : NULL;
+}
+
+char *write_rtapp(const struct program *program, const struct file_settings *settings)
+{
+	CLEANUP(json_release) json_object *root = rtapp_file(program, settings, "signal");
+
+	return rtapp_text(root);
 }

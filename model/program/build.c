@@ -106,6 +106,9 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 			&program->groups, { .role = group->role, .transient = group->transient });
 
 		memcpy(own->name, group->name, sizeof(own->name));
+		vec_each(id, &group->threads)
+			vec_push(&own->affinities,
+				 must_strdup(workload->trace.threads.at[*id].affinity));
 	}
 	for (size_t i = 0; i < sampled->indexes.len; i++) {
 		const struct wakeup_index *index = &sampled->indexes.at[i];

@@ -25,7 +25,24 @@ void program_deinit(struct program *program)
 	vec_each(component, &program->components)
 		component_deinit(component);
 	vec_free(&program->components);
+	vec_each(group, &program->groups) {
+		vec_each(affinity, &group->affinities)
+			free(*affinity);
+		vec_free(&group->affinities);
+	}
 	vec_free(&program->groups);
+}
+
+void program_copy_without_components(struct program *copy, const struct program *program)
+{
+	*copy = *program;
+	copy->components = (component_vec){ 0 };
+	vec_unshare(&copy->groups);
+	vec_each(group, &copy->groups) {
+		vec_unshare(&group->affinities);
+		vec_each(affinity, &group->affinities)
+			*affinity = must_strdup(*affinity);
+	}
 }
 
 void component_copy(struct component *copy, const struct component *component)

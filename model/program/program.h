@@ -109,6 +109,7 @@ struct program_group {
 	char name[GROUP_NAME_SIZE];
 	enum role role;
 	bool transient;
+	VEC(char *) affinities; /* of its threads */
 };
 
 /* What the steps' arrivals or units count. */
@@ -132,6 +133,7 @@ struct program {
 };
 
 void program_deinit(struct program *program);
+void program_copy_without_components(struct program *copy, const struct program *program);
 void component_deinit(struct component *component);
 void component_copy(struct component *copy, const struct component *component);
 void task_deinit(struct task *task);
@@ -160,6 +162,12 @@ void task_pad_iterations(struct task *task, bool plays_once);
 static inline bool step_is_timed(const struct step *step)
 {
 	return step->kind == STEP_SLEEP || step->kind == STEP_IO || step->kind == STEP_TIMER;
+}
+
+/* What a timed step asks to wait for. */
+static inline int64_t step_wait_ns(const struct step *step)
+{
+	return step->kind == STEP_TIMER ? step->period_ns : step->ns;
 }
 
 /* Whether an activation is meant to begin there. */

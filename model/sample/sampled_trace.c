@@ -100,7 +100,8 @@ static int compare_first_threads(const void *left, const void *right)
 static bool may_use_messages(const struct unit_of_work *unit,
 			     const struct sampling_options *options)
 {
-	if (options->exact || (unit->evidence == UNIT_BY_STREAM && !options->has_queues))
+	if (options->exact || !options->plays_messages ||
+	    (unit->evidence == UNIT_BY_STREAM && !options->has_queues))
 		return false;
 	/* An open loop's client gets a thread for each connection, so it cannot be resized. */
 	return unit->loop != LOOP_OPEN || !options->keep_whole[unit->sources.at[0]];

@@ -5,10 +5,12 @@
 #include "model/sample/wakeup_index.h"
 
 struct sampling_options {
-	bool exact;		/* every activation is kept, and played once */
-	bool has_queues;	/* the player has: a stream needs them to be played by messages */
-	size_t activations;	/* about how many a program will hold */
-	size_t most_solos;	/* a larger periodic group is sampled as one */
+	bool exact;	     /* every activation is kept, and played once */
+	bool plays_messages; /* the player can; otherwise every component is played by its wake-ups
+			      */
+	bool has_queues;     /* the player has: a stream needs them to be played by messages */
+	size_t activations;  /* about how many a program will hold */
+	size_t most_solos;   /* a larger periodic group is sampled as one */
 	const bool *keep_whole; /* by group: its threads stay in one component */
 };
 

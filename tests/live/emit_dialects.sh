@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Files for other tools, and for other builds of rt-app, use only what those can read.
+# shellcheck source=tests/live/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+for trace in "$sources"/tests/corpus/*.bin; do
+	"$wlsynth" emit "$trace" --dialect scxsim -o app.json 2>err || fail "$(cat err)"
+	grep -q 'the scxsim dialect drops' err || fail "$trace: nothing is said to be dropped"
+	jq -e '.tasks as $tasks | [$tasks[].phases[] | to_entries[]]
+		| all(.key | test("^(loop|done|run|sleep|timer|suspend|resume)"))
+		and all(.[] | select(.key | startswith("resume")); $tasks[.value] | . and (.instance // 1) == 1)
+		and all($tasks[] | keys[]; IN("instance", "priority", "loop", "phases"))' app.json >/dev/null ||
+		fail "$trace: scxsim would skip or misread a key"
+
+	"$wlsynth" emit "$trace" --dialect lisa -o template 2>err || fail "$(cat err)"
+	sed 's|__PVALUE__|20|; s|__LOGDIR__|"/data"|' template | jq -e '
+		(.global | .calibration == 20 and .logdir == "/data" and .log_size == "file" and (.ftrace | test("stats")))
+		and all(.tasks[].phases[] | keys[]; startswith("sem_") | not)
+		and all(.tasks[] | select(.instance) | .phases[] | keys[]; startswith("suspend") | not)' >/dev/null ||
+		fail "$trace: LISA's rt-app would not play it to its end"
+done
+pass "the corpus is written for scxsim and LISA"
+
+# Debian's rt-app, but for one capability.
+cat >with-batch <<-'END'
+	#!/bin/bash
+	sed s/SCHED_BATCH/SCHED_OTHER/ "$1" >"$0.json"
+	exec rt-app "$0.json"
+END
+chmod +x with-batch
+for player in rt-app:1.0 ./with-batch:intermediate ${RT_APP:+"$RT_APP:upstream"}; do
+	"$wlsynth" emit "$sources/tests/corpus/sysbench-pool.bin" --rt-app "${player%:*}" --calibration 20 -o app.json 2>err ||
+		fail "$(cat err)"
+	jq -e --arg dialect "${player##*:}" '.wlsynth.dialect == $dialect
+		and any(.tasks[].phases[]; has("sem_wait")) == ($dialect == "upstream")' app.json >/dev/null ||
+		fail "${player%:*} is taken for $(jq .wlsynth.dialect app.json)"
+	pass "${player%:*} is found to be ${player##*:}"
+done
