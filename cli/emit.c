@@ -89,7 +89,7 @@ static struct error *parse_dialect(const char *text, struct emit_arguments *opti
 	options->emit.settings.dialect = dialect_named(text);
 	if (options->emit.settings.dialect || strcmp(text, "auto") == 0)
 		return NULL;
-	return error_new("--dialect takes auto, 1.0, upstream, lisa or scxsim, not '%s'", text);
+	return error_new("--dialect takes auto, 1.0, upstream, c, lisa or scxsim, not '%s'", text);
 }
 
 /* A group's name may have an '=' of its own. */
@@ -199,7 +199,7 @@ const struct command emit_command = {
 		"                         (default: as long as the trace)\n"
 		"  --from TIME, --to TIME use only this part of the trace\n"
 		"  --dialect NAME         1.0 (Debian's rt-app), upstream, or auto: the installed one;\n"
-		"                         or for other tools, lisa or scxsim\n"
+		"                         c, a program that needs only libc; lisa or scxsim\n"
 		"  --calibration HOW      auto: time the installed rt-app, if this is the traced CPU\n"
 		"                         model; N: nanoseconds a loop; CPUn: rt-app times itself\n"
 		"  --rt-app PATH          the rt-app that 'auto' and --tune look at\n"

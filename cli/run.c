@@ -114,16 +114,18 @@ static struct error *measure(struct run_options *options, struct result *result)
 {
 	struct experiment *experiment = &options->experiment;
 	CLEANUP(json_release) json_object *root = NULL;
+	AUTO_FREE char *c_source = NULL;
 	struct error *error;
 
 	if (is_same_file(options->verdict.output, experiment->path))
 		return error_new("%s is the file to play; choose another place with -o",
 				 experiment->path);
 	TRY(output_check(options->verdict.output, experiment->path));
-	TRY(json_file_read(experiment->path, &root));
+	TRY(json_file_read_or_c(experiment->path, &root, &c_source));
 	experiment->stop = catch_stop_signals();
 	catch_hangup();
-	error = experiment_run(experiment, json_object_get(root), result);
+	error = c_source ? experiment_run_c(experiment, c_source, result)
+			 : experiment_run(experiment, json_object_get(root), result);
 	release_stop_signals();
 	return error;
 }
@@ -152,7 +154,8 @@ const struct command run_command = {
 		"\n"
 		"Plays the file in rt-app, and shows its throughput and latency. With several\n"
 		"settings it plays rounds in shuffled order, and gives each change from the first\n"
-		"with a 95% interval. It needs no trace and no root.\n"
+		"with a 95% interval. It needs no trace and no root. A C file is compiled and run,\n"
+		"so read a stranger's first.\n"
 		"\n"
 		"    wlsynth run app.json --setting base --setting batch --policy batch\n"
 		"\n"

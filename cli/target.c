@@ -88,6 +88,8 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 	if (wishes->tune && !wishes->auto_calibration && !settings->calibration.ns_per_loop)
 		return error_new(
 			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");
+	if (wishes->tune && settings->dialect && settings->dialect->has_mechanisms)
+		return error_new("--tune times rt-app, and a C file times itself; leave it out");
 	settings->duration_s =
 		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
 	if (wishes->auto_calibration)

@@ -8,6 +8,7 @@
 #include "core/file.h"
 #include "core/json.h"
 #include "emit/rtapp/names.h"
+#include "replay/reproducer.h"
 #include "replay/rtapp_program.h"
 
 /* What rt-app may take beyond its duration: to start and end, to parse, and to time itself. */
@@ -22,17 +23,25 @@ struct timing {
 	bool endless;
 };
 
-static struct error *read_timing(const char *path, int64_t fallback_ns, struct timing *timing)
+static struct error *set_timing(struct timing *timing, double seconds, int64_t fallback_ns)
 {
-	AUTO_FREE char *text = file_read_text(path);
+	timing->endless = seconds <= 0;
+	timing->length_ns =
+		timing->endless ? fallback_ns : (int64_t)(MIN(seconds, INT32_MAX) * NS_PER_S);
+	timing->limit_ns = timing->length_ns + SPARE_NS;
+	if (timing->length_ns > LONGEST_REPLAY_NS)
+		return error_new(
+			"the replay would last more than a day; shorten it with --from and --to, or with emit's --duration");
+	return NULL;
+}
+
+static struct error *read_timing(const char *path, const char *text, int64_t fallback_ns,
+				 struct timing *timing)
+{
 	CLEANUP(json_release) json_object *root = NULL;
 	enum json_tokener_error fault;
 	json_object *global;
-	int32_t seconds;
 
-	if (!text)
-		return error_new("cannot read %s: %s; name a file that 'wlsynth emit' wrote", path,
-				 strerror(errno));
 	if (strncmp(text, "\xef\xbb\xbf", 3) == 0 || strncmp(text, "\xff\xfe", 2) == 0)
 		return error_new(
 			"%s starts with a byte-order mark, which rt-app refuses; save it as plain UTF-8",
@@ -43,14 +52,9 @@ static struct error *read_timing(const char *path, int64_t fallback_ns, struct t
 			"%s is not an rt-app file (%s); name one that 'wlsynth emit' wrote", path,
 			fault ? json_tokener_error_desc(fault) : "it has no \"tasks\"");
 	global = json_object_object_get(root, "global");
-	seconds = json_object_get_int(json_object_object_get(global, "duration"));
-	timing->endless = seconds <= 0;
-	timing->length_ns = timing->endless ? fallback_ns : seconds * NS_PER_S;
-	if (timing->length_ns > LONGEST_REPLAY_NS)
-		return error_new(
-			"the replay would last more than a day; shorten it with --from and --to, or with emit's --duration");
-	timing->limit_ns =
-		timing->length_ns + SPARE_NS + PARSING_NS_PER_BYTE * (int64_t)strlen(text);
+	TRY(set_timing(timing, json_object_get_int(json_object_object_get(global, "duration")),
+		       fallback_ns));
+	timing->limit_ns += PARSING_NS_PER_BYTE * (int64_t)strlen(text);
 	if (!json_object_is_type(json_object_object_get(global, "calibration"), json_type_int))
 		timing->limit_ns += CALIBRATING_NS;
 	return NULL;
@@ -94,18 +98,13 @@ static struct error *observe_trace(const struct tester *tester, int fd, int64_t 
 	return NULL;
 }
 
-struct error *try_file(const struct tester *tester, const char *path, int64_t fallback_ns,
-		       struct observation *observation)
+static struct error *try_command(const struct tester *tester, char *const *command,
+				 struct timing timing, struct observation *observation)
 {
-	AUTO_FREE char *operand = must_printf("%s%s", *path == '-' ? "./" : "", path);
 	CLEANUP(close_fd) int trace_fd = -1;
 	CLEANUP(close_fd) int log_fd = -1;
-	struct recording recording = { .command = (char *const[]){ (char *)tester->program, operand,
-								   NULL } };
-	struct timing timing = { 0 };
+	struct recording recording = { .command = command };
 
-	*observation = (struct observation){ 0 };
-	TRY(read_timing(path, fallback_ns, &timing));
 	TRY(file_temporary(&trace_fd));
 	TRY(file_temporary(&log_fd));
 	recording.limit_ns = timing.limit_ns;
@@ -118,6 +117,37 @@ struct error *try_file(const struct tester *tester, const char *path, int64_t fa
 	else if (!recording.cut_short && recording.status)
 		return explain_failure(tester, &recording);
 	return observe_trace(tester, trace_fd, timing.length_ns, observation);
+}
+
+static struct error *try_c(struct tester tester, const char *path, const char *source,
+			   int64_t fallback_ns, struct observation *observation)
+{
+	CLEANUP(reproducer_deinit) struct reproducer reproducer = { 0 };
+	struct timing timing = { 0 };
+
+	tester.program = path;
+	TRY(reproducer_build(&reproducer, source, path));
+	TRY(set_timing(&timing, reproducer.seconds, fallback_ns));
+	return try_command(&tester, (char *const[]){ reproducer.program, NULL }, timing,
+			   observation);
+}
+
+struct error *try_file(const struct tester *tester, const char *path, int64_t fallback_ns,
+		       struct observation *observation)
+{
+	AUTO_FREE char *operand = must_printf("%s%s", *path == '-' ? "./" : "", path);
+	AUTO_FREE char *text = file_read_text(path);
+	struct timing timing = { 0 };
+
+	*observation = (struct observation){ 0 };
+	if (!text)
+		return error_new("cannot read %s: %s; name a file that 'wlsynth emit' wrote", path,
+				 strerror(errno));
+	if (text_is_c(text))
+		return try_c(*tester, path, text, fallback_ns, observation);
+	TRY(read_timing(path, text, fallback_ns, &timing));
+	return try_command(tester, (char *const[]){ (char *)tester->program, operand, NULL },
+			   timing, observation);
 }
 
 struct error *try_text(const struct tester *tester, const char *text,

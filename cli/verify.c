@@ -91,7 +91,7 @@ const struct command verify_command = {
 		"Runs APP.json, or what 'wlsynth emit TRACE' would write, in rt-app and traces it.\n"
 		"Shows the original beside the replay for each group, and one overall error; a program\n"
 		"differs from its own next few seconds by 2 to 8%. It needs the right to trace, and an\n"
-		"otherwise idle machine.\n"
+		"otherwise idle machine. APP may also be a C file of emit's, which is compiled and run.\n"
 		"\n"
 		"  --max-error PERCENT     exit with status 3 if the error is above this\n"
 		"  --json                  for scripts\n"

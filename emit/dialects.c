@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/dialects.h"
 
+#include "emit/c/writer.h"
 #include "emit/rtapp/lisa.h"
 #include "emit/rtapp/scxsim.h"
 #include "emit/rtapp/writer.h"
@@ -24,6 +25,15 @@ static const struct dialect dialects[] = {
 		.numbers_threads = true,
 		.lacks_shared_signals = true,
 		.write = write_rtapp,
+	},
+	{
+		.name = "c",
+		.plays_elsewhere = true,
+		.has_queues = true,
+		.has_mechanisms = true,
+		.has_batch_and_idle = true,
+		.has_clamps = true,
+		.write = write_c,
 	},
 	{
 		.name = "lisa",

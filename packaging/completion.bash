@@ -28,7 +28,7 @@ _wlsynth_values() {
 	trace:--backend) echo auto tracepoint kprobe ;;
 	trace:-p | trace:--pid | trace:--tgid) ps -e -o pid= ;;
 	trace:--tid) ps -eL -o tid= ;;
-	emit:--dialect) echo auto 1.0 upstream lisa scxsim ;;
+	emit:--dialect) echo auto 1.0 upstream c lisa scxsim ;;
 	emit:--calibration) echo auto CPU0 ;;
 	emit:--duration) echo forever ;;
 	run:--policy) echo other batch idle fifo rr ;;

@@ -56,7 +56,7 @@ report)
 emit)
 	_arguments $help $output $span $rt_app $trace \
 		'--duration=[how long the replay lasts]:time:(forever)' \
-		'--dialect=[the rt-app to write for]:dialect:(auto 1.0 upstream lisa scxsim)' \
+		'--dialect=[the rt-app to write for]:dialect:(auto 1.0 upstream c lisa scxsim)' \
 		'--calibration=[nanoseconds a loop]:calibration:(auto CPU0)' \
 		'--max-size=[keep the file within this size]:bytes' \
 		'--exact[follow the trace event for event]' \

@@ -2,6 +2,7 @@
 #include "replay/experiment.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include "core/machine.h"
 #include "replay/app_reader.h"
 #include "replay/player.h"
+#include "replay/reproducer.h"
 #include "replay/score.h"
 
 /* Played after the scored span, so that what ended within it is in the logs. */
@@ -19,8 +21,9 @@
 
 struct runner {
 	const struct experiment *experiment;
-	const struct app *app;
+	const struct app *app;	      /* NULL for a C file */
 	const struct log_plan *plans; /* for each setting */
+	const struct reproducer *reproducer;
 	struct result *result;
 	uint64_t played;
 	bool warned_of_kill;
@@ -74,6 +77,24 @@ static struct error *check_beside(const char *command, struct process *beside)
 			 ending);
 }
 
+static struct error *play_in_rtapp(struct runner *runner, size_t index,
+				   const struct supervision *supervision, struct score *score)
+{
+	const struct experiment *experiment = runner->experiment;
+	struct plan_file file = { &runner->plans[index], &experiment->settings.at[index],
+				  runner->result->ns_per_loop, round_ns(experiment) };
+	CLEANUP(logs_deinit) struct logs logs = { 0 };
+
+	TRY(player_play(experiment->program, &file, supervision, &logs));
+	TRY(score_logs(score, file.plan, &logs, experiment->warm_up_ns, experiment->duration_ns));
+	if (logs.killed && !runner->warned_of_kill)
+		notify(experiment->notifier, NOTICE_WARNING,
+		       "rt-app got no CPU to end on under '%s' and was killed, so the last units of a starved thread may be missing",
+		       file.setting->name);
+	runner->warned_of_kill |= logs.killed;
+	return NULL;
+}
+
 static struct error *play_and_score(struct runner *runner, size_t index, struct process *beside)
 {
 	const struct experiment *experiment = runner->experiment;
@@ -87,22 +108,15 @@ static struct error *play_and_score(struct runner *runner, size_t index, struct 
 		experiment->warm_up_ns, experiment->stop, experiment->notifier, activity,
 		(int64_t)MIN((double)later_plays * round_ns(experiment), 1e18)
 	};
-	struct plan_file file = { &runner->plans[index], setting, runner->result->ns_per_loop,
-				  round_ns(experiment) };
-	CLEANUP(logs_deinit) struct logs logs = { 0 };
 	struct score score;
 
-	TRY(player_play(experiment->program, &file, &supervision, &logs));
+	TRY(runner->app ? play_in_rtapp(runner, index, &supervision, &score)
+			: reproducer_play(runner->reproducer, setting, &supervision,
+					  experiment->duration_ns, &score));
 	TRY(check_beside(setting->beside, beside));
 	if (!result->scheduler)
 		result->scheduler =
 			file_read_text("/sys/kernel/sched_ext/root/ops") ?: must_strdup("built-in");
-	TRY(score_logs(&score, file.plan, &logs, experiment->warm_up_ns, experiment->duration_ns));
-	if (logs.killed && !runner->warned_of_kill)
-		notify(experiment->notifier, NOTICE_WARNING,
-		       "rt-app got no CPU to end on under '%s' and was killed, so the last units of a starved thread may be missing",
-		       setting->name);
-	runner->warned_of_kill |= logs.killed;
 	vec_push(&result->rounds, score);
 	return NULL;
 }
@@ -159,31 +173,23 @@ static struct error *play_rounds(struct runner *runner)
 }
 
 /* FNV-1a. */
-static char *checksum_of(json_object *root)
+static char *checksum_of(const char *text)
 {
 	uint64_t hash = UINT64_C(0xcbf29ce484222325);
 
-	for (const char *text = json_compact(root) ?: ""; *text; text++)
+	for (; *text; text++)
 		hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
 	return must_printf("%016" PRIx64, hash);
 }
 
-static void describe(struct result *result, const struct experiment *experiment,
-		     const struct app *app)
+static void describe_experiment(struct result *result, const struct experiment *experiment)
 {
 	struct utsname system = { 0 };
 
 	uname(&system);
-	*result = (struct result){ .file = must_strdup(app->name),
-				   .unit = must_strdup(app->unit),
-				   .checksum = checksum_of(app->root),
-				   .open_loop = app->open_loop,
-				   .has_latency = app->has_latency,
-				   .periodic = app->periodic,
-				   .traced_per_s = app->traced_per_s,
-				   .duration_ns = experiment->duration_ns,
-				   .warm_up_ns = experiment->warm_up_ns,
-				   .ns_per_loop = app->ns_per_loop };
+	result->file = must_strdup(json_file_name(experiment->path));
+	result->duration_ns = experiment->duration_ns;
+	result->warm_up_ns = experiment->warm_up_ns;
 	vec_each(setting, &experiment->settings) {
 		vec_push(&result->settings,
 			 (struct setting_result){ .name = must_strdup(setting->name),
@@ -238,7 +244,14 @@ struct error *experiment_run(const struct experiment *experiment, json_object *r
 		notify(experiment->notifier, NOTICE_WARNING,
 		       "%s: task %s: rt-app knows no \"%s\", and will skip it", app.name,
 		       app.unknown_key_task, app.unknown_key);
-	describe(result, experiment, &app);
+	*result = (struct result){ .unit = must_strdup(app.unit),
+				   .checksum = checksum_of(json_compact(root) ?: ""),
+				   .open_loop = app.open_loop,
+				   .has_latency = app.has_latency,
+				   .periodic = app.periodic,
+				   .traced_per_s = app.traced_per_s,
+				   .ns_per_loop = app.ns_per_loop };
+	describe_experiment(result, experiment);
 	error = prepare(&runner, plans) ?: play_rounds(&runner);
 	notify(experiment->notifier, NOTICE_PROGRESS, "%s", "");
 	for (size_t i = 0; i < experiment->settings.len; i++)
@@ -248,6 +261,35 @@ struct error *experiment_run(const struct experiment *experiment, json_object *r
 		notify(experiment->notifier, NOTICE_NOTE,
 		       "%s marks no unit of work, so each %s counts as one", app.name,
 		       app.open_loop ? "timer event" : "burst of CPU work");
+	result_summarise(result);
+	return NULL;
+}
+
+struct error *experiment_run_c(const struct experiment *experiment, const char *source,
+			       struct result *result)
+{
+	CLEANUP(reproducer_deinit) struct reproducer reproducer = { 0 };
+	struct runner runner = { experiment, .reproducer = &reproducer, .result = result };
+	struct error *error;
+
+	TRY(reproducer_build(&reproducer, source, json_file_name(experiment->path)));
+	vec_each(setting, &experiment->settings) {
+		if (setting->load && !reproducer.open_loop)
+			return error_coded(ERROR_NO_ARRIVALS,
+					   "%s is no open loop, so its load cannot change",
+					   reproducer.name);
+	}
+	*result = (struct result){ .unit = must_strdup(reproducer.unit),
+				   .checksum = checksum_of(source),
+				   .open_loop = reproducer.open_loop,
+				   .has_latency = reproducer.has_latency,
+				   .periodic = reproducer.periodic,
+				   .traced_per_s = reproducer.traced_per_s,
+				   .ns_per_loop = (int32_t)lround(reproducer.turn_ns) };
+	describe_experiment(result, experiment);
+	error = play_rounds(&runner);
+	notify(experiment->notifier, NOTICE_PROGRESS, "%s", "");
+	TRY(error);
 	result_summarise(result);
 	return NULL;
 }

@@ -24,3 +24,7 @@ struct experiment {
 /* Takes over the root of the file. result_deinit() is due even after a failure. */
 struct error *experiment_run(const struct experiment *experiment, json_object *root,
 			     struct result *result);
+
+/* The same for the text of a C file. */
+struct error *experiment_run_c(const struct experiment *experiment, const char *source,
+			       struct result *result);

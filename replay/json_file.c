@@ -37,6 +37,12 @@ static bool is_utf16(const char *text)
 	return strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
 }
 
+/* No string of JSON has a line break in it. */
+bool text_is_c(const char *text)
+{
+	return strncmp(text, "#include", strlen("#include")) == 0 || strstr(text, "\n#include");
+}
+
 static struct error *explain(const char *text, size_t size, size_t offset, const char *name,
 			     const char *fault)
 {
@@ -48,8 +54,8 @@ static struct error *explain(const char *text, size_t size, size_t offset, const
 		return error_coded(ERROR_NOT_JSON, "%s is not a text file", name);
 	if (!text[strspn(text, " \t\r\n")])
 		return error_new("%s is empty", name);
-	if (strstr(text, "#include"))
-		return error_coded(ERROR_NOT_JSON, "%s is a C file, which cannot be scored", name);
+	if (text_is_c(text))
+		return error_coded(ERROR_NOT_JSON, "%s is a C file", name);
 	for (size_t i = 0; i < MIN(offset, size - 1); i++)
 		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
 	return error_new("%s, line %zu: not valid JSON: %s", name, line, fault);
@@ -80,6 +86,11 @@ struct error *json_file_parse(const char *text, size_t size, const char *name, j
 
 struct error *json_file_read(const char *path, json_object **root)
 {
+	return json_file_read_or_c(path, root, NULL);
+}
+
+struct error *json_file_read_or_c(const char *path, json_object **root, char **c_source)
+{
 	const char *name = json_file_name(path);
 	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
 	AUTO_VEC VEC(char) text = { 0 };
@@ -99,7 +110,10 @@ struct error *json_file_read(const char *path, json_object **root)
 	if (failure)
 		return error_os(failure, "cannot read %s", name);
 	text.at[text.len] = '\0';
-	return json_file_parse(text.at, text.len, name, root);
+	if (!c_source || !text_is_c(text.at))
+		return json_file_parse(text.at, text.len, name, root);
+	*c_source = must_strdup(text.at);
+	return NULL;
 }
 
 bool json_file_recognise(const char *path)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/player.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -11,6 +10,7 @@
 
 #include "core/file.h"
 #include "replay/app_reader.h"
+#include "replay/folder.h"
 
 #define PLAN_FILE "app.json"
 #define OUTPUT_FILE "output"
@@ -21,32 +21,6 @@ enum {
 	LINES_IN_BUFFER = 34, /* of stdio's 4,096 bytes */
 	CALIBRATION_LOOPS = 100000
 };
-
-static struct error *make_folder(char **folder)
-{
-	const char *parent = secure_getenv("TMPDIR");
-
-	parent = parent && *parent ? parent : "/tmp";
-	*folder = must_printf("%s/wlsynth-XXXXXX", parent);
-	if (mkdtemp(*folder))
-		return NULL;
-	**folder = '\0';
-	return error_new("cannot create a temporary folder in %s: %s; set TMPDIR", parent,
-			 strerror(errno));
-}
-
-static void remove_folder(char **folder)
-{
-	DIR *entries = *folder ? opendir(*folder) : NULL;
-
-	if (entries) {
-		for (struct dirent *entry; (entry = readdir(entries));)
-			unlinkat(dirfd(entries), entry->d_name, 0);
-		closedir(entries);
-		rmdir(*folder);
-	}
-	free(*folder);
-}
 
 /*
  * A SCHED_FIFO thread that never blocks can starve the stop task, rt-app's main thread and this
@@ -152,12 +126,12 @@ struct error *player_play(const char *program, const struct plan_file *file,
 			  const struct supervision *supervision, struct logs *logs)
 {
 	const struct app *app = file->plan->app;
-	CLEANUP(remove_folder) char *folder = NULL;
+	CLEANUP(folder_remove) char *folder = NULL;
 	AUTO_FREE char *plan_path = NULL, *output_path = NULL, *output = NULL;
 	struct process rtapp = { 0 };
 	int64_t start_ns, played_ns;
 
-	TRY(make_folder(&folder));
+	TRY(folder_make(&folder));
 	plan_path = must_printf("%s/" PLAN_FILE, folder);
 	output_path = must_printf("%s/" OUTPUT_FILE, folder);
 	TRY(plan_file_write(file, plan_path));

@@ -97,13 +97,15 @@ static void add_starter(struct component *component)
 	vec_push(&component->tasks, starter);
 }
 
-static void use_queues(struct component *component)
+static void use_queues(struct component *component, const struct dialect *dialect)
 {
 	if (task_has(&component->tasks.at[0], STEP_TIMER)) {
 		deal_out_arrivals(component);
 		return;
 	}
 	split_inboxes(component);
+	if (dialect->has_mechanisms)
+		return;
 	for (uint32_t i = 0; i < component->tasks.len; i++) {
 		if (component->channels.at[i].capacity)
 			limit_by_credits(component, i);
@@ -113,12 +115,15 @@ static void use_queues(struct component *component)
 
 void lower_message_loop(struct component *component, const struct lowering *lowering)
 {
-	join_stream_messages(component);
+	const struct dialect *dialect = lowering->settings->dialect;
+
+	if (!dialect->has_mechanisms)
+		join_stream_messages(component);
 	apply_what_ifs(component, &lowering->what_ifs);
 	vec_each(task, &component->tasks)
 		deduct_traced_switches(task, &lowering->program->host);
-	if (lowering->settings->dialect->has_queues)
-		use_queues(component);
+	if (dialect->has_queues)
+		use_queues(component, dialect);
 	else
 		use_mutex_rings(component);
 	if (lowering->program->unit.loop == LOOP_OPEN)

@@ -31,6 +31,8 @@ static bool is_possible(const struct search *search, struct encoding encoding)
 	/* The same coupling with pools covers this, and a barrier would count every instance. */
 	if (encoding.pools ? !search->can_pool : search->must_pool)
 		return false;
+	if (dialect->has_mechanisms)
+		return encoding.coupling == COUPLING_QUEUE;
 	switch (encoding.coupling) {
 	case COUPLING_QUEUE:
 		return dialect->has_queues;
@@ -99,6 +101,12 @@ static struct error *try_with_approximations(struct search *search, struct encod
 	return NULL;
 }
 
+/* A player with queues gives each pool one, where it has no shared signal. */
+static bool can_signal_pools(const struct dialect *dialect)
+{
+	return !dialect->has_mechanisms && (dialect->has_queues || !dialect->lacks_shared_signals);
+}
+
 struct error *find_best_candidate(struct candidate *best, const struct lowering *lowering,
 				  const struct component *component)
 {
@@ -118,7 +126,7 @@ struct error *find_best_candidate(struct candidate *best, const struct lowering 
 			TRY(try_with_approximations(&search, encodings[i]));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(last_resorts) && isinf(best->error); i++) {
-		if (!last_resorts[i].pools || dialect->has_queues || !dialect->lacks_shared_signals)
+		if (!last_resorts[i].pools || can_signal_pools(dialect))
 			TRY(try_with_approximations(&search, last_resorts[i]));
 	}
 	if (isinf(best->error))

@@ -192,8 +192,7 @@ static enum event message_event(const struct placed_component *placed, const str
 	};
 	enum channel_kind kind = channel->kind;
 	bool sends = step->kind == STEP_SEND;
-	/* A client keeps its unit while it waits. Nor may one go where messages pile up. */
-	bool keeps_unit = placed->component->by_messages || channel->may_pile_up;
+	bool keeps_unit = !channel_passes_units(placed->component, channel);
 
 	if (kind == CHANNEL_BARRIER && (keeps_unit || !placed->follows_units))
 		return EVENT_BARRIER;

@@ -68,17 +68,6 @@ static void add_tasks(json_object *tasks, const struct placed_component *placed,
 	}
 }
 
-static bool has_marks(const struct program *program)
-{
-	program_each_task(task, program) {
-		task_each_step(step, task) {
-			if (step->is_arrival || step->units)
-				return true;
-		}
-	}
-	return false;
-}
-
 /* For `wlsynth run`; rt-app skips it. */
 static json_object *own_section(const struct program *program, const struct dialect *dialect)
 {
@@ -86,7 +75,7 @@ static json_object *own_section(const struct program *program, const struct dial
 	json_object *section = json_object_new_object();
 
 	json_add_text(section, "dialect", dialect->name);
-	if (!has_marks(program))
+	if (!program_marks_units(program))
 		return section;
 	json_add_text(section, "unit", unit->name);
 	json_add_text(section, "loop", loop_name(unit->loop));

@@ -93,6 +93,41 @@ static void weigh_omissions(struct program *program, const struct workload *work
 	program->transient_share = ratio(transient_ns, workload->summary.run_ns);
 }
 
+static void find_mechanisms(struct program *program, const struct grouping *grouping)
+{
+	AUTO_FREE uint64_t *most = NEW(uint64_t, grouping->groups.len);
+
+	vec_each(link, &grouping->links) {
+		for (enum via via = VIA_FUTEX; via <= VIA_POLL; via++) {
+			if (link->by_via[via] > most[link->to] && link->kind != LINK_LOCK) {
+				most[link->to] = link->by_via[via];
+				program->groups.at[link->to].woken_via = via;
+			}
+		}
+	}
+}
+
+/* A file must not show a pid, so processes are counted. */
+static void number_processes(struct program *program, const struct workload *workload)
+{
+	const struct thread *threads = workload->trace.threads.at;
+	AUTO_VEC index_vec tgids = { 0 };
+
+	vec_each(group, &workload->grouping.groups) {
+		uint32_t tgid = threads[group->threads.at[0]].tgid, number = 0;
+		bool is_one_process = true;
+
+		vec_each(id, &group->threads)
+			is_one_process &= threads[*id].tgid == tgid;
+		while (number < tgids.len && tgids.at[number] != tgid)
+			number++;
+		if (number == tgids.len)
+			vec_push(&tgids, tgid);
+		program->groups.at[group - workload->grouping.groups.at].process =
+			is_one_process ? number : NONE;
+	}
+}
+
 void program_build(struct program *program, const struct sampled_trace *sampled, size_t activations)
 {
 	const struct workload *workload = sampled->timeline.workload;
@@ -110,6 +145,8 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 			vec_push(&own->affinities,
 				 must_strdup(workload->trace.threads.at[*id].affinity));
 	}
+	find_mechanisms(program, &workload->grouping);
+	number_processes(program, workload);
 	for (size_t i = 0; i < sampled->indexes.len; i++) {
 		const struct wakeup_index *index = &sampled->indexes.at[i];
 		struct component *component =

@@ -100,6 +100,17 @@ double component_waits_per_s(const struct component *component)
 	return sum;
 }
 
+bool program_marks_units(const struct program *program)
+{
+	program_each_task(task, program) {
+		task_each_step(step, task) {
+			if (step->is_arrival || step->units)
+				return true;
+		}
+	}
+	return false;
+}
+
 void steps_append(step_vec *steps, struct step step)
 {
 	if (step.kind != STEP_RUN || !steps->len || vec_last(steps)->kind != STEP_RUN) {

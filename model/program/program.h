@@ -109,6 +109,8 @@ struct program_group {
 	char name[GROUP_NAME_SIZE];
 	enum role role;
 	bool transient;
+	enum via woken_via;	/* most often */
+	uint32_t process;	/* numbered from 0; NONE if its threads are in several */
 	VEC(char *) affinities; /* of its threads */
 };
 
@@ -147,6 +149,15 @@ struct task *component_add_task(struct component *component, struct task task);
 /* Sets each task's waits_per_s from its steps. */
 void component_count_waits(struct component *component);
 double component_waits_per_s(const struct component *component);
+
+bool program_marks_units(const struct program *program);
+
+/* A client keeps its unit while it waits for a reply. Nor may one go where messages pile up. */
+static inline bool channel_passes_units(const struct component *component,
+					const struct program_channel *channel)
+{
+	return !component->by_messages && !channel->may_pile_up;
+}
 
 /* Appends a step, joining it to the one before if both are work. */
 void steps_append(step_vec *steps, struct step step);

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/c/writer.h"
+
+#include <inttypes.h>
+
+#include "core/machine.h"
+#include "emit/c/functions.h"
+#include "reproducer/text.h"
+
+static const char preface[] =
+	"/*\n"
+	" * A stand-in for a traced program, for testing schedulers. Its threads work, wait and wake\n"
+	" * each other as the program's did, and it prints how fast that went:\n"
+	" *\n"
+	" *     cc -O2 -pthread app.c && ./a.out\n"
+	" *\n"
+	" * wlsynth wrote it, and claims no rights in it. The workload comes first, after the calls\n"
+	" * that it is written in.\n"
+	" */\n"
+	"#ifndef _GNU_SOURCE\n"
+	"#define _GNU_SOURCE\n"
+	"#endif\n";
+
+/* That surely fit. */
+enum {
+	MESSAGES_IN_SOCKET = 200,
+	MESSAGES_IN_PIPE = 512
+};
+
+struct file {
+	FILE *out;
+	const struct program *program;
+	const struct file_settings *settings;
+	VEC(struct scope) scopes;
+	struct scope end; /* its numbers are the counts */
+};
+
+static const char *mechanism_of(const struct file *file, const struct component *component,
+				const struct program_channel *channel)
+{
+	uint32_t receiver = channel->receiver == NONE ? 0 : channel->receiver;
+	uint64_t in_flight = 0;
+
+	/* All of a loop's requests may come to lie in one channel, and a full one would stop it. */
+	vec_each(other, &component->channels)
+		in_flight += other->initial;
+	if (in_flight > MESSAGES_IN_SOCKET)
+		return in_flight > MESSAGES_IN_PIPE ? "FUTEX" : "PIPE";
+	switch (file->program->groups.at[component->tasks.at[receiver].group].woken_via) {
+	case VIA_SOCKET:
+		return "SOCKET";
+	case VIA_PIPE:
+		return "PIPE";
+	case VIA_POLL:
+		return channel->capacity ? "PIPE" : "EVENTFD";
+	default:
+		return component->by_messages ? "PIPE" : "FUTEX";
+	}
+}
+
+static void print_channels(const struct file *file)
+{
+	fputs("\n/* Each task's inbox. */\nenum {\n", file->out);
+	vec_each(scope, &file->scopes) {
+		for (size_t i = 0; i < scope->component->channels.len; i++)
+			fprintf(file->out, "\t%s,\n", channel_symbol(scope, i).text);
+	}
+	fputs("};\n\nstatic const struct channel channels[] = {\n", file->out);
+	vec_each(scope, &file->scopes) {
+		const struct component *component = scope->component;
+
+		vec_each(channel, &component->channels) {
+			fprintf(file->out, "\t[%s] = { .mechanism = %s",
+				channel_symbol(scope, channel - component->channels.at).text,
+				mechanism_of(file, component, channel));
+			if (channel->capacity)
+				fprintf(file->out, ", .capacity = %u", channel->capacity);
+			if (channel->initial)
+				fprintf(file->out, ", .initial = %u", channel->initial);
+			if (file->program->unit.loop == LOOP_OPEN &&
+			    channel_passes_units(component, channel))
+				fputs(", .carries_units = true", file->out);
+			fputs(" },\n", file->out);
+		}
+	}
+	fputs("};\n", file->out);
+}
+
+static void print_functions(const struct file *file, const struct scope *scope)
+{
+	vec_each(task, &scope->component->tasks) {
+		fprintf(file->out, "\n/* %s, %u thread%s */\n",
+			role_name(file->program->groups.at[task->group].role), task->instances,
+			task->instances == 1 ? "" : "s");
+		print_task_function(file->out, scope, task - scope->component->tasks.at);
+	}
+}
+
+static void print_sched(FILE *out, const struct sched_params *sched)
+{
+	bool is_clamped = sched->util_min || sched->util_max < CAPACITY_FULL;
+
+	if (!sched->policy && !sched->priority && !sched->runtime_ns && !is_clamped)
+		return;
+	fprintf(out,
+		",\n\t  .sched = { %u /* %s */, %d, %" PRId64 ", %" PRId64 ", %" PRId64
+		", %u, %u }",
+		sched->policy, policy_name(sched->policy), sched->priority, sched->runtime_ns,
+		sched->deadline_ns, sched->period_ns, sched->util_min,
+		is_clamped ? MAX(sched->util_max, 1) : 0);
+}
+
+static void print_affinity(FILE *out, const struct task *task)
+{
+	AUTO_VEC index_vec cpus = { 0 };
+
+	cpu_list_parse(task->affinity, &cpus);
+	if (task->sched.policy == POLICY_DEADLINE)
+		return;
+	vec_each(cpu, &cpus)
+		fprintf(out, "%s%u%s", cpu == cpus.at ? ", .cpus = \"" : "", *cpu,
+			cpu == vec_last(&cpus) ? "\"" : ",");
+}
+
+static void print_task(const struct file *file, const struct scope *scope, size_t number)
+{
+	const struct task *task = &scope->component->tasks.at[number];
+	uint32_t process = file->program->groups.at[task->group].process;
+	FILE *out = file->out;
+
+	fputs("\t{ ", out);
+	print_c_string(out, scope->names[number].text);
+	fprintf(out, ", %s, .threads = %u, .process = %d, .working_set_kb = 0",
+		task_symbol(scope, number).text, task->instances,
+		process == NONE ? -1 : (int)process);
+	if (task->delay_ns >= NS_PER_US)
+		fprintf(out, ", .delay = %" PRId64, task->delay_ns / NS_PER_US);
+	if (scope->component->plays_once || task->plays_once)
+		fputs(", .plays_once = true", out);
+	if (file->settings->keep_affinity)
+		print_affinity(out, task);
+	print_sched(out, &task->sched);
+	fputs(" },\n", out);
+}
+
+static void print_workload(const struct file *file)
+{
+	const struct program_unit *unit = &file->program->unit;
+
+	fprintf(file->out,
+		"\nconst struct workload workload = {\n"
+		"\ttasks, channels, .task_count = %zu, .channel_count = %zu, .mutex_count = %zu,\n"
+		"\t.seconds = %d, .turn_ns = %d,\n",
+		file->end.first_task, file->end.first_channel, file->end.first_mutex,
+		file->settings->duration_s, file->settings->calibration.ns_per_loop);
+	if (program_marks_units(file->program))
+		fprintf(file->out,
+			"\t.unit = \"%s\", .traced_per_s = %.2f,\n"
+			"\t.is_open_loop = %d, .has_latency = %d, .is_periodic = %d,\n",
+			unit->name, unit->per_s, unit->loop == LOOP_OPEN, unit->has_latency,
+			unit->is_periodic);
+	fputs("};\n", file->out);
+}
+
+char *write_c(const struct program *program, const struct file_settings *settings)
+{
+	AUTO_FREE struct task_name *names = name_tasks(program, settings);
+	char *text = NULL;
+	size_t size;
+	struct file file = { .out = open_memstream(&text, &size),
+			     .program = program,
+			     .settings = settings };
+
+	if (!file.out)
+		return NULL;
+	vec_each(component, &program->components) {
+		file.end.component = component;
+		file.end.names = names + file.end.first_task;
+		vec_push(&file.scopes, file.end);
+		file.end.first_task += component->tasks.len;
+		file.end.first_channel += component->channels.len;
+		file.end.first_mutex += component->mutexes;
+	}
+	fprintf(file.out, "%s%s", preface, reproducer_interface);
+	print_channels(&file);
+	vec_each(scope, &file.scopes)
+		print_functions(&file, scope);
+	fputs("\nstatic const struct task tasks[] = {\n", file.out);
+	vec_each(scope, &file.scopes) {
+		for (size_t i = 0; i < scope->component->tasks.len; i++)
+			print_task(&file, scope, i);
+	}
+	fputs("};\n", file.out);
+	print_workload(&file);
+	fputs(reproducer_runtime, file.out);
+	vec_free(&file.scopes);
+	fclose(file.out);
+	return text;
+}

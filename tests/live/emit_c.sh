@@ -1,0 +1,82 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# A C file builds anywhere, scores itself, and is taken by run and verify.
+# shellcheck source=tests/live/lib.sh
+. "$(dirname "$0")/lib.sh"
+need_root
+
+corpus=$sources/tests/corpus
+emit_c() { "$wlsynth" emit --dialect c "$@" -o app.c 2>err || fail "emit $*: $(cat err)"; }
+
+for name in cyclictest hackbench-messages make pgbench-paced-messages sysbench-locks sysbench-pool; do
+	emit_c "$corpus/$name.bin"
+	CC="cc -Wall -Wextra -Werror" "$wlsynth" run app.c -d 1 --warm-up 0.1 --json >"$name.json" 2>err ||
+		fail "$name: $(cat err)"
+	jq -e '.units > 0' "$name.json" >/dev/null || fail "$name: $(cat "$name.json")"
+done
+jq -e '.unit == "transactions" and .loop == "open" and .latency_ns.p50 > 0' pgbench-paced-messages.json >/dev/null ||
+	fail "the unit is lost: $(cat pgbench-paced-messages.json)"
+pass "run scores C files"
+
+emit_c "$corpus/nginx-messages.bin" --duration 1
+for compiler in "gcc -static" "clang -std=c11" "musl-gcc -static"; do
+	$compiler -O2 -Wall -Werror -pthread app.c || fail "$compiler does not build it"
+	prints '^[0-9.]+ requests/s .* p99 [0-9]+ us' ./a.out -d 0.2 || fail "$compiler: it gives no score"
+done
+pass "it builds with gcc and clang, on glibc and musl"
+expect_refusal 2 "takes a number" ./a.out -d soon
+
+trace -- ./a.out -d 0.5
+# shellcheck disable=SC2016
+expect "it has the program's processes and mechanisms" '
+	([.threads[] | select(.name | test("^nginx.b")) | .tgid] | length == 2 and (unique | length) == 2)
+	and ([.threads[] | select(.name | test("^wrk")) | .tgid] | unique | length) == 1
+	and ([named_edges | select(.count > 100) | .via] | unique) == ["socket"]'
+"$wlsynth" verify "$corpus/nginx-messages.bin" app.c --json >verdict.json 2>err || fail "verify: $(cat err)"
+jq -e 'any(.groups[]; .name == "nginx.b" and .b.activations_per_s > 0)' verdict.json >/dev/null ||
+	fail "verify does not find the replay's threads: $(cat verdict.json)"
+pass "verify takes it"
+
+"$wlsynth" run app.c -d 30 --policy batch --nice 7 --cpus 0 2>err &
+runner=$!
+threads_are_set() {
+	local player
+	player=$(pgrep -P "$runner" -x app) &&
+		[[ $(ps -L -o cls=,psr= --ppid "$player" | tr -s ' ' | sort | uniq -c | xargs) == "7 B 0" ]]
+}
+await "the setting to reach every thread" threads_are_set
+workers=$(pgrep -d, -P "$(pgrep -P "$runner" -x app)")
+kill -TERM "$runner"
+wait "$runner" && fail "an interrupted run gave a score"
+! ps -p "$workers" >/dev/null || fail "processes are left behind"
+pass "a setting holds, and an interrupted run leaves nothing"
+
+# A made-up workload, whose score is known: two of a unit's parts sleep for 20 and 40 ms.
+{
+	sed "/^\/\* Each task's inbox/,\$d" app.c
+	cat <<-'END'
+		static const struct channel channels[] = { { PIPE, .carries_units = true }, { EVENTFD, .carries_units = true } };
+		static void source(void) { await_tick(200000); arrive(); send_to(0); send_to(1); }
+		static void quick(void) { receive_from(0); wait_for_io(20000); work(10); }
+		static void slow(void) { receive_from(1); wait_for_io(40000); }
+		static const struct task tasks[] = { { "a", source, 1 }, { "b", quick, 1, 1, .working_set_kb = 64 }, { "c", slow, 2, -1 } };
+		const struct workload workload = { tasks, channels, 3, 2, .unit = "jobs", .is_open_loop = 1, .has_latency = 1 };
+	END
+	sed -n '/^\/\* All that follows/,$p' app.c
+} >known.c
+"$wlsynth" run known.c -d 1.19 --warm-up 0 --json >result.json 2>err || fail "$(cat err)"
+jq -e '.units + .unfinished == 5 and .latency_ns.p50 > 39.5e6' result.json >/dev/null || fail "$(cat result.json)"
+pass "a unit lasts until its last part ends"
+
+sed 's/send_to(1);/send_to(1)/' known.c >broken.c
+expect_refusal 1 "compiling broken.c .*error: expected" "$wlsynth" run broken.c
+sed 's/{ await_tick/{ receive_from(0); await_tick/' known.c >hung.c
+expect_refusal 1 "too few jobs" "$wlsynth" run hung.c -d 0.3 --warm-up 0
+
+cp "$(command -v sh)" '*"\??'
+# shellcheck disable=SC2016
+trace -- './*"\??' -c 'i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'
+emit_c trace.bin
+cc -trigraphs -Wall -Werror -pthread app.c || fail "a thread's name breaks the file"
+grep -qF '"\052\042\134\077\077' app.c || fail "the name is lost"
+pass "a thread's name stays text"
