@@ -7,7 +7,7 @@
 
 #include "core/file.h"
 #include "core/json.h"
-#include "emit/rtapp/names.h"
+#include "emit/names.h"
 #include "replay/reproducer.h"
 #include "replay/rtapp_program.h"
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "model/program/build.h"
+#include "emit/shortest.h"
 
 struct emit_options emit_defaults(void)
 {
@@ -39,24 +39,26 @@ static struct error *find_resized_groups(const struct workload *workload,
 	return NULL;
 }
 
-static struct error *emit_at_size(struct emitted *emitted, const struct sampled_trace *sampled,
-				  size_t activations, const struct emit_options *options,
-				  const uint32_t *threads, const struct emitted *earlier)
+static struct error *emit_shares(struct emitted *emitted, const struct sampled_trace *sampled,
+				 const size_t *shares, const struct lowering *lowering,
+				 const struct emitted *earlier)
 {
-	CLEANUP(program_deinit) struct program program;
-	struct lowering lowering = { .program = &program,
-				     .settings = &options->settings,
-				     .what_ifs = { options->scale_work, options->scale_rate,
-						   threads },
-				     .most_tasks = options->max_size / BYTES_PER_TASK };
-
-	program_build(&program, sampled, activations);
-	program.host.cost_scale = options->settings.dialect->is_simulator ? 0 : options->cost_scale;
-	TRY(lower(&emitted->lowered, &lowering, earlier->text ? &earlier->lowered : NULL));
+	TRY(build_and_lower(&emitted->lowered, sampled, shares, *lowering,
+			    earlier->text ? &earlier->lowered : NULL));
 	emitted->text =
-		options->settings.dialect->write(&emitted->lowered.program, &options->settings);
+		lowering->settings->dialect->write(&emitted->lowered.program, lowering->settings);
 	return emitted->text ? NULL
 			     : error_coded(ERROR_SPAN_UNUSABLE, "the file would take over 2 GB");
+}
+
+static struct error *emit_at_size(struct emitted *emitted, const struct sampled_trace *sampled,
+				  size_t activations, const struct lowering *lowering,
+				  const struct emitted *earlier)
+{
+	AUTO_FREE size_t *shares = share_out_activations(sampled, activations);
+
+	emitted->activations = activations;
+	return emit_shares(emitted, sampled, shares, lowering, earlier);
 }
 
 /* Among files that fit, the larger holds more of the trace; among the others, the smaller is
@@ -68,7 +70,7 @@ static bool is_better_size(size_t size, size_t other, size_t limit)
 
 /* How long a program's text is shows only once it is written, so this may take a few attempts. */
 static struct error *emit_within_limit(struct emitted *best, const struct sampled_trace *sampled,
-				       const struct emit_options *options, const uint32_t *threads)
+				       const struct lowering *lowering, size_t max_size)
 {
 	size_t most = MAX(activations_needed(sampled), 1),
 	       activations = MIN(sampled->options.activations, most);
@@ -77,10 +79,9 @@ static struct error *emit_within_limit(struct emitted *best, const struct sample
 		CLEANUP(emitted_deinit) struct emitted next = { 0 };
 		double room;
 
-		TRY(emit_at_size(&next, sampled, activations, options, threads, best));
-		room = ratio(options->max_size, strlen(next.text));
-		if (!best->text ||
-		    is_better_size(strlen(next.text), strlen(best->text), options->max_size))
+		TRY(emit_at_size(&next, sampled, activations, lowering, best));
+		room = ratio(max_size, strlen(next.text));
+		if (!best->text || is_better_size(strlen(next.text), strlen(best->text), max_size))
 			SWAP(*best, next);
 		if (room < 1 ? activations == 1
 			     : room < SIZE_SLACK || activations == most ||
@@ -94,12 +95,31 @@ static struct error *emit_within_limit(struct emitted *best, const struct sample
 	return NULL;
 }
 
+static struct error *shorten(struct emitted *best, const struct sampled_trace *sampled,
+			     const struct lowering *lowering)
+{
+	AUTO_FREE size_t *shares = share_out_activations(sampled, best->activations);
+	CLEANUP(emitted_deinit) struct emitted shorter = { 0 };
+
+	TRY(shorten_shares(shares, sampled, *lowering, &best->lowered));
+	TRY(emit_shares(&shorter, sampled, shares, lowering, best));
+	if (strlen(shorter.text) < strlen(best->text))
+		SWAP(*best, shorter);
+	return NULL;
+}
+
 struct error *emit(struct emitted *emitted, struct workload *workload,
 		   const struct emit_options *options)
 {
 	AUTO_FREE uint32_t *threads = NEW(uint32_t, workload->grouping.groups.len);
 	AUTO_FREE bool *is_resized = NEW(bool, workload->grouping.groups.len);
 	CLEANUP(sampled_trace_deinit) struct sampled_trace sampled = { 0 };
+	struct lowering lowering = {
+		.settings = &options->settings,
+		.what_ifs = { options->scale_work, options->scale_rate, threads },
+		.most_tasks = options->max_size / BYTES_PER_TASK,
+		.cost_scale = options->settings.dialect->is_simulator ? 0 : options->cost_scale
+	};
 
 	*emitted = (struct emitted){ 0 };
 	TRY(find_resized_groups(workload, options, threads, is_resized));
@@ -113,9 +133,9 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 			.most_solos = options->max_size / BYTES_PER_SOLO,
 			.keep_whole = is_resized }));
 	if (options->exact)
-		return emit_at_size(emitted, &sampled, SIZE_MAX, options, threads,
-				    &(struct emitted){ 0 });
-	return emit_within_limit(emitted, &sampled, options, threads);
+		return emit_at_size(emitted, &sampled, SIZE_MAX, &lowering, &(struct emitted){ 0 });
+	TRY(emit_within_limit(emitted, &sampled, &lowering, options->max_size));
+	return shorten(emitted, &sampled, &lowering);
 }
 
 void emitted_deinit(struct emitted *emitted)

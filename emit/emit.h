@@ -23,6 +23,7 @@ struct emit_options {
 struct emitted {
 	char *text;
 	struct lowered lowered; /* what the text says */
+	size_t activations;	/* that it had room for */
 };
 
 /* All but the dialect and the duration. */

@@ -95,6 +95,8 @@
 #define WINDOW_CANDIDATES	400	/* [corpus: nginx +5.8, pgbench +2.4] tried for each window */
 #define WINDOW_SEARCH_THREADS	40000	/* [bound] candidates times threads */
 #define WINDOW_CUT_SHARE	0.125	/* [test] of its length, by which a window's end may move */
+#define LEAST_CUT_REACH		2	/* [test] or by this many wake-ups, in a short window */
+#define WHOLE_CYCLES_SHARE	0.98	/* [test] of a span, for them to give its rate */
 #define SURGE_BLOCKS		8	/* [test] blocks of wake-ups in a window's length */
 #define SURGE_BLOCK_WAKEUPS	8	/* [test] in a block, at least */
 #define SURGE_FACTOR		2.5	/* [test] times the median block's work */
@@ -115,7 +117,7 @@
 /* The program: program/. */
 #define MOST_MUTEXES		64	/* [bound] in a component; more locks share them */
 #define MOST_LOOP_MESSAGES	4096	/* [bound] that a message loop is written with */
-#define WORK_QUANTILES		64	/* [test] of the work for a message, in a pool's pass */
+#define WORK_QUANTILES		16	/* [test] of the work for a message, in a pool's pass */
 #define LEAST_WORK_QUANTILES	8	/* [estimate] where there are many threads to write */
 #define MESSAGE_WORK_SHARE	0.8	/* [test] of the unit's work, to be modelled by messages */
 #define UNBALANCED_SHARE	0.25	/* [test] between what a group sends and what it receives */
@@ -195,13 +197,26 @@
 
 /* The file's size: emit/emit.c. */
 #define BYTES_PER_ACTIVATION	56	/* [measured] the first guess */
-#define BYTES_PER_TASK		250	/* [measured] leaves a thread a few activations of its own */
+#define BYTES_PER_TASK		280	/* [measured] leaves a thread a few activations of its own */
 #define BYTES_PER_SOLO		1024	/* [measured] the same for a periodic thread's own window */
 #define SIZE_ATTEMPTS		8	/* [bound] at fitting the limit, */
 #define GROWING_ATTEMPTS	2	/* [bound] of which this many may use room that is left: */
 #define SIZE_SLACK		1.15	/* if the limit is this many times the size, */
 #define SIZE_GROWTH		8.0	/* by this factor at most */
 #define SIZE_MARGIN		0.96	/* of the limit, aimed at; less at each further attempt */
+
+/* Steady work: emit/lower/steady.c. All [test]: test_short_files.c. */
+#define STEADY_SHARE		0.06	/* by which waits may differ from their mean, and work on average */
+#define STEADY_OUTLIER_SHARE	0.15	/* by which one turn's work may */
+#define STEADY_NS		2000.0	/* or either by this */
+#define SHORTEST_STEADY_NS	(50 * NS_PER_US) /* of a turn: rounding then costs 1% at most */
+#define LONGEST_PATTERN		64	/* [bound] in steps */
+
+/* The shortest program: emit/shortest.c. */
+#define SHORTER_ERROR		0.01	/* [measured] that it may add; in rt-app it adds less */
+#define SHORTER_P99_GAP		0.2	/* [estimate] about what two samples of a trace differ by */
+#define SHORTER_RATE_GAP	0.07	/* [estimate] in units a second; likewise */
+#define SHORTER_STEP		1.4	/* [bound] from one size that is tried to the next */
 
 /* Caveats: emit/caveats.c and lower/overhead.c. */
 #define NOTED_SHARE		0.01	/* [bound] of the workload: less is not mentioned */

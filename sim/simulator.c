@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "sim/costs.h"
+#include "sim/units.h"
 #include "sim/waitqueue.h"
 
 struct channel_state {
@@ -12,6 +13,8 @@ struct channel_state {
 	uint64_t queued;
 	uint32_t batch, signalled; /* counts of receivers: see send_signal() */
 	struct waitqueue senders;
+	bool passes_units;
+	struct unit_queue units;
 	struct sim_mutex mutex; /* a barrier is a condition variable, signalled under this */
 };
 
@@ -38,6 +41,8 @@ struct sim_thread {
 	uint64_t repeat;
 	enum barrier_stage stage;
 	struct channel_state *signalled_on; /* until it has run */
+	uint32_t unit;			    /* that it works on */
+	struct unit_queue *next_unit_in;    /* if it has received since it last ran */
 	bool finished;
 };
 
@@ -47,6 +52,7 @@ struct simulator {
 	VEC(struct sim_thread) threads;
 	VEC(struct channel_state) channels;
 	VEC(struct sim_mutex) mutexes;
+	unit_vec arrived;
 	uint64_t held_up, units;
 };
 
@@ -56,6 +62,12 @@ static void sleep_until(struct simulator *sim, uint32_t id, int64_t time_ns)
 	charge_block(&sim->machine, id, time_ns);
 	scheduler_wake_at(&sim->machine.scheduler, id,
 			  time_ns + timer_slack_ns(&sim->threads.at[id].task->task->sched));
+}
+
+static void pass_unit(struct channel_state *channel, const struct sim_thread *sender)
+{
+	if (channel->passes_units)
+		vec_push(&channel->units.units, sender->unit);
 }
 
 static bool pass_barrier(struct simulator *sim, struct channel_state *barrier, bool is_sender,
@@ -70,6 +82,8 @@ static bool pass_barrier(struct simulator *sim, struct channel_state *barrier, b
 		return false;
 	case BARRIER_ARRIVE:
 		thread->stage = BARRIER_LEAVE;
+		if (is_sender)
+			pass_unit(barrier, thread);
 		if (waitqueue_wake(&sim->machine, &barrier->receivers, id) != NONE)
 			return false;
 		thread->stage = BARRIER_RETURN;
@@ -103,6 +117,7 @@ static bool send_signal(struct simulator *sim, struct channel_state *channel,
 	}
 	channel->batch = (channel->batch ?: channel->receivers.length) - 1;
 	channel->signalled++;
+	pass_unit(channel, &sim->threads.at[id]);
 	sim->threads.at[waitqueue_wake(&sim->machine, &channel->receivers, id)].signalled_on =
 		channel;
 	return true;
@@ -113,17 +128,35 @@ static bool use_channel(struct simulator *sim, const struct step *step, uint32_t
 	struct channel_state *channel =
 		&sim->channels.at[sim->threads.at[id].task->first_channel + step->target];
 
-	if (channel->channel->kind == CHANNEL_BARRIER)
-		return pass_barrier(sim, channel, step->kind == STEP_SEND, id);
-	if (step->kind == STEP_RECEIVE && channel->queued)
+	if (channel->channel->kind == CHANNEL_BARRIER) {
+		if (!pass_barrier(sim, channel, step->kind == STEP_SEND, id))
+			return false;
+	} else if (step->kind == STEP_RECEIVE && channel->queued) {
 		channel->queued--;
-	else if (step->kind == STEP_RECEIVE)
+	} else if (step->kind == STEP_RECEIVE) {
 		waitqueue_wait(&sim->machine, &channel->receivers, id);
-	else if (channel->channel->kind == CHANNEL_SIGNAL)
+	} else if (channel->channel->kind == CHANNEL_SIGNAL) {
 		return send_signal(sim, channel, step, id);
-	else
+	} else {
+		pass_unit(channel, &sim->threads.at[id]);
 		channel->queued += waitqueue_wake(&sim->machine, &channel->receivers, id) == NONE;
+	}
+	if (step->kind == STEP_RECEIVE && channel->passes_units)
+		sim->threads.at[id].next_unit_in = &channel->units;
 	return true;
+}
+
+static void begin_or_end_unit(struct simulator *sim, const struct step *step, uint32_t id)
+{
+	struct sim_thread *thread = &sim->threads.at[id];
+	int64_t arrival_ns = step->kind == STEP_TIMER	? thread->task->clock_ns + step->period_ns
+			     : step->kind == STEP_SLEEP ? sim->machine.scheduler.now_ns + step->ns
+							: sim->machine.scheduler.now_ns;
+
+	if (step->is_arrival)
+		thread->unit = unit_arrive(&sim->arrived, arrival_ns);
+	else if (step->kind == STEP_SLEEP || step->kind == STEP_TIMER)
+		thread->unit = 0;
 }
 
 /* Returns whether the step is done; if not, the thread plays it again when it next runs. */
@@ -132,6 +165,7 @@ static bool play(struct simulator *sim, const struct step *step, uint32_t id)
 	struct scheduler *scheduler = &sim->machine.scheduler;
 	struct task_state *task = sim->threads.at[id].task;
 
+	begin_or_end_unit(sim, step, id);
 	switch (step->kind) {
 	case STEP_RUN:
 		scheduler->threads.at[id].work_ns += step->ns;
@@ -170,6 +204,10 @@ static void advance_thread(struct simulator *sim, uint32_t id)
 			continue;
 	}
 	thread->signalled_on = NULL;
+	if (thread->next_unit_in)
+		thread->unit = unit_take(thread->next_unit_in);
+	thread->next_unit_in = NULL;
+	unit_reach(&sim->arrived, thread->unit, sim->machine.scheduler.now_ns);
 	if (thread->finished) {
 		scheduler_block(&sim->machine.scheduler, id);
 		return;
@@ -177,11 +215,12 @@ static void advance_thread(struct simulator *sim, uint32_t id)
 	thread->task->moved_ns = sim->machine.scheduler.now_ns;
 	sim->machine.scheduler.threads.at[id].work_ns = STEP_NS;
 	if (phase->steps.len) {
-		if (!play(sim, &phase->steps.at[thread->step], id))
+		const struct step *step = &phase->steps.at[thread->step];
+
+		if (!play(sim, step, id))
 			return;
-		thread->task->waits += step_waits(&phase->steps.at[thread->step]);
-		sim->units += phase->steps.at[thread->step].units +
-			      phase->steps.at[thread->step].is_arrival;
+		thread->task->waits += step_waits(step);
+		sim->units += step->units + step->is_arrival;
 		thread->step = (thread->step + 1) % phase->steps.len;
 		if (thread->step || ++thread->repeat < phase->repeats)
 			return;
@@ -246,7 +285,10 @@ static void add_component(struct simulator *sim, const struct component *compone
 		vec_push(&sim->tasks, state);
 	}
 	vec_each(channel, &component->channels)
-		vec_push(&sim->channels, { .channel = channel, .queued = channel->initial });
+		vec_push(&sim->channels,
+			 { .channel = channel,
+			   .queued = channel->initial,
+			   .passes_units = channel_passes_units(component, channel) });
 	vec_extend(&sim->mutexes, sim->mutexes.len + component->mutexes);
 }
 
@@ -257,7 +299,10 @@ static void simulator_deinit(struct simulator *sim)
 	free(sim->machine.is_queued);
 	vec_free(&sim->tasks);
 	vec_free(&sim->threads);
+	vec_each(channel, &sim->channels)
+		vec_free(&channel->units.units);
 	vec_free(&sim->channels);
+	vec_free(&sim->arrived);
 	vec_free(&sim->mutexes);
 }
 
@@ -292,12 +337,14 @@ void simulate(struct simulation *simulation, const struct component *components,
 		advance_thread(&sim, id);
 	profile_close(&simulation->profile);
 	judge(simulation, &sim);
+	units_add_latencies(&sim.arrived, &simulation->latencies);
 	simulation->held_up = sim.held_up;
 	simulation->units_per_s = ratio(sim.units * 1e9, simulation->profile.span.to_ns);
 }
 
 void simulation_deinit(struct simulation *simulation)
 {
+	histogram_deinit(&simulation->latencies);
 	profile_deinit(&simulation->profile);
 	vec_free(&simulation->tasks);
 }

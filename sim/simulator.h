@@ -13,6 +13,7 @@ struct simulation {
 	bool stalls;	  /* it deadlocks, or a part of it dies out */
 	uint64_t held_up; /* how often a signal made its sender wait */
 	double units_per_s;
+	struct histogram latencies; /* of an open loop's units */
 	struct profile profile;
 	VEC(struct task_outcome) tasks; /* of all the components, in order */
 };

@@ -3,9 +3,10 @@
 
 #include <inttypes.h>
 
+#include "model/params.h"
+
 enum {
 	LEAST_TURNS = 3, /* of a pattern, for it to become a loop */
-	LONGEST_PATTERN = 64,
 	NUMBERS_IN_A_LINE = 12
 };
 
@@ -15,20 +16,9 @@ struct printer {
 	int depth;
 };
 
-static bool has_time(const struct step *step)
-{
-	return step->kind == STEP_RUN || step_is_timed(step);
-}
-
 static int64_t step_us(const struct step *step)
 {
 	return step_wait_ns(step) / NS_PER_US;
-}
-
-static bool differ_only_in_time(const struct step *a, const struct step *b)
-{
-	return a->kind == b->kind && (has_time(a) || a->target == b->target) &&
-	       a->is_arrival == b->is_arrival;
 }
 
 /* Every how many turns of a pattern the first turn's units end again; 0 if it is not that regular.
@@ -50,8 +40,9 @@ static size_t turns_between_units(const step_vec *steps, size_t place, size_t pa
 static bool repeats_after(const step_vec *steps, size_t pattern)
 {
 	for (size_t i = 0; i < steps->len; i++) {
-		if (i < pattern ? !turns_between_units(steps, i, pattern)
-				: !differ_only_in_time(&steps->at[i], &steps->at[i - pattern]))
+		if (i < pattern
+			    ? !turns_between_units(steps, i, pattern)
+			    : !steps_differ_only_in_time(&steps->at[i], &steps->at[i - pattern]))
 			return false;
 	}
 	return true;
@@ -96,7 +87,7 @@ static void print_step(const struct printer *printer, const struct step *step, c
 		step->kind == STEP_SEND && step->is_arrival ? "issue_to" : calls[step->kind]);
 	if (time)
 		fputs(time, out);
-	else if (has_time(step))
+	else if (step_has_time(step))
 		fprintf(out, "%" PRId64, step_us(step));
 	else if (step->kind == STEP_SEND || step->kind == STEP_RECEIVE)
 		fputs(channel_symbol(printer->scope, step->target).text, out);
@@ -123,7 +114,7 @@ static void print_in_order(const struct printer *printer, const step_vec *steps)
 
 static bool time_varies(const step_vec *steps, size_t place, size_t pattern)
 {
-	for (size_t i = place; has_time(&steps->at[place]) && i < steps->len; i += pattern) {
+	for (size_t i = place; step_has_time(&steps->at[place]) && i < steps->len; i += pattern) {
 		if (step_us(&steps->at[i]) != step_us(&steps->at[place]))
 			return true;
 	}

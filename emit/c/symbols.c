@@ -32,11 +32,24 @@ struct symbol channel_symbol(const struct scope *scope, size_t channel)
 			   receiver == NONE ? "shared" : scope->names[receiver].text);
 }
 
+static bool is_harmless(char character)
+{
+	return is_letter_or_digit(character) || strchr(" ,-.:_", character);
+}
+
+void print_c_comment(FILE *out, const char *text)
+{
+	fputs("\n/* ", out);
+	for (; *text; text++)
+		fputc(is_harmless(*text) ? *text : '_', out);
+	fputs(" */\n", out);
+}
+
 void print_c_string(FILE *out, const char *text)
 {
 	fputc('"', out);
 	for (; *text; text++) {
-		if (is_letter_or_digit(*text) || strchr(" ,-.:_", *text))
+		if (is_harmless(*text))
 			fputc(*text, out);
 		else
 			fprintf(out, "\\%03o", (unsigned char)*text);

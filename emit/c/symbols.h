@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "emit/rtapp/names.h"
+#include "emit/names.h"
 
 struct symbol {
 	char text[48];
@@ -20,6 +20,9 @@ struct scope {
 /* Each is unique in the file, and safe in a comment. */
 struct symbol task_symbol(const struct scope *scope, size_t task);
 struct symbol channel_symbol(const struct scope *scope, size_t channel);
+
+/* On a line of its own, after an empty one. Bytes that could end it, or the line, become '_'. */
+void print_c_comment(FILE *out, const char *text);
 
 /* As a string literal, whatever its bytes. */
 void print_c_string(FILE *out, const char *text);

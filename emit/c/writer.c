@@ -5,6 +5,7 @@
 
 #include "core/machine.h"
 #include "emit/c/functions.h"
+#include "emit/description.h"
 #include "reproducer/text.h"
 
 static const char preface[] =
@@ -89,9 +90,10 @@ static void print_channels(const struct file *file)
 static void print_functions(const struct file *file, const struct scope *scope)
 {
 	vec_each(task, &scope->component->tasks) {
-		fprintf(file->out, "\n/* %s, %u thread%s */\n",
-			role_name(file->program->groups.at[task->group].role), task->instances,
-			task->instances == 1 ? "" : "s");
+		AUTO_FREE char *description =
+			describe_task(file->program, file->settings, scope->component, task);
+
+		print_c_comment(file->out, description);
 		print_task_function(file->out, scope, task - scope->component->tasks.at);
 	}
 }

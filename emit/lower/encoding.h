@@ -11,6 +11,7 @@ struct lowering {
 	const struct file_settings *settings;
 	struct what_ifs what_ifs;
 	size_t most_tasks; /* past this many, large groups share one */
+	double cost_scale; /* see struct host */
 };
 
 /* How one thread's wait for another is replayed. */

@@ -6,6 +6,7 @@
 #include "emit/lower/affinity.h"
 #include "emit/lower/message_loops.h"
 #include "emit/lower/search.h"
+#include "emit/lower/steady.h"
 #include "emit/lower/timers.h"
 
 /* They wait for a message that never comes, or where they cannot share one, for a distant tick. */
@@ -93,6 +94,7 @@ struct error *lower(struct lowered *lowered, const struct lowering *lowering,
 		wake_tasks_at(program->components.at, program->components.len,
 			      lowering->settings->duration_s * NS_PER_S + PROMPT_END_NS / 2);
 	vec_each(component, &program->components) {
+		fold_steady_phases(component);
 		deduct_overhead(component, &program->host,
 				!lowering->settings->dialect->is_simulator, &lowered->shortfall);
 		waits_per_s += component_waits_per_s(component);

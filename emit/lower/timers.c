@@ -74,6 +74,14 @@ static bool merge_wait(struct step *last, step_vec *steps)
 	return true;
 }
 
+/* A loop that ends by waiting for its next turn need not begin with a tick of no length. */
+static void join_turns(struct phase *phase)
+{
+	if (phase->repeats > 1 && phase->steps.len && phase->steps.at[0].kind == STEP_TIMER &&
+	    !phase->steps.at[0].period_ns && vec_last(&phase->steps)->is_padding)
+		merge_wait(vec_last(&phase->steps), &phase->steps);
+}
+
 void task_join_phases(struct task *task, bool plays_once)
 {
 	AUTO_VEC phase_vec old = task->phases;
@@ -82,6 +90,7 @@ void task_join_phases(struct task *task, bool plays_once)
 
 	task->phases = (phase_vec){ 0 };
 	vec_each(phase, &old) {
+		join_turns(phase);
 		if (phase->steps.len && (!last || last->repeats > 1 || phase->repeats > 1)) {
 			last = vec_push(&task->phases, *phase);
 			continue;

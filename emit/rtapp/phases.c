@@ -246,9 +246,14 @@ static bool has_playable_event(const struct writer *writer)
 	       (uint32_t)json_object_object_length(writer->phase) > writer->uses[EVENT_DONE];
 }
 
-/* What does not repeat gets a phase an activation. None ends with a mutex held: 1.0 would hang. */
+/*
+ * What does not repeat gets a phase an activation, with its wait last if the steps end in one. None
+ * ends with a mutex held: 1.0 would hang.
+ */
 static void add_phase(struct writer *writer, const struct phase *phase)
 {
+	bool waits_last = phase->steps.len && step_waits(vec_last(&phase->steps)) &&
+			  !step_waits(phase->steps.at);
 	int held = 0;
 
 	if (phase->repeats > 1)
@@ -256,7 +261,7 @@ static void add_phase(struct writer *writer, const struct phase *phase)
 	vec_each(step, &phase->steps) {
 		bool may_end_phase = phase->repeats == 1 && !held;
 
-		if (may_end_phase && step_waits(step) && has_playable_event(writer))
+		if (may_end_phase && has_playable_event(writer) && step_waits(step - waits_last))
 			end_phase(writer);
 		add_step(writer, step, may_end_phase);
 		held += (step->kind == STEP_LOCK) - (step->kind == STEP_UNLOCK);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/json.h"
-#include "emit/rtapp/names.h"
+#include "emit/names.h"
 
 /* A component, and where it stands in the file: rt-app has one namespace for all resources. */
 struct placed_component {

@@ -6,7 +6,7 @@
 /* It would skip these without a word, so that the file would say more than is played. */
 static void remove_unread_keys(json_object *task)
 {
-	static const char *const keys[] = { "policy", "dl-runtime", "delay" };
+	static const char *const keys[] = { "policy", "why_dl-runtime", "dl-runtime", "delay" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		json_object_object_del(task, keys[i]);

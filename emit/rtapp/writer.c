@@ -2,6 +2,7 @@
 #include "emit/rtapp/writer.h"
 
 #include "core/machine.h"
+#include "emit/rtapp/explanations.h"
 #include "emit/rtapp/global.h"
 #include "emit/rtapp/phases.h"
 #include "sim/scheduler.h"
@@ -23,11 +24,13 @@ static void add_sched(json_object *object, const struct sched_params *sched,
 	}
 	if (sched->priority)
 		json_add_int(object, "priority", sched->priority);
-	/* Upstream applies nice only along with a slice. */
-	if (!policy_is_realtime(sched->policy) && (sched->priority || sched->runtime_ns))
+	if (!policy_is_realtime(sched->policy) && (sched->priority || sched->runtime_ns)) {
+		json_add_text(object, "why_dl-runtime",
+			      "It is the slice; upstream applies nice only along with one.");
 		json_add(object, "dl-runtime",
 			 json_microseconds(MIN(sched->runtime_ns, LONGEST_SLICE_NS)
 						   ?: default_slice_ns(cpus)));
+	}
 	if (sched->util_min)
 		json_add_int(object, "util_min", sched->util_min);
 	if (sched->util_max < CAPACITY_FULL)
@@ -49,15 +52,16 @@ static void add_affinity(json_object *object, const struct task *task)
 }
 
 static void add_tasks(json_object *tasks, const struct placed_component *placed,
-		      const struct host *host, const struct file_settings *settings)
+		      const struct program *program, const struct file_settings *settings)
 {
 	for (size_t i = 0; i < placed->component->tasks.len; i++) {
 		const struct task *task = &placed->component->tasks.at[i];
 		json_object *object = json_add_object(tasks, placed->names[i].text);
 
+		explain_task(object, program, settings, placed->component, task);
 		if (task->instances > 1)
 			json_add_int(object, "instance", task->instances);
-		add_sched(object, &task->sched, settings->dialect, host->online_cpus);
+		add_sched(object, &task->sched, settings->dialect, program->host.online_cpus);
 		if (settings->keep_affinity)
 			add_affinity(object, task);
 		if (task->delay_ns >= NS_PER_US)
@@ -74,6 +78,7 @@ static json_object *own_section(const struct program *program, const struct dial
 	const struct program_unit *unit = &program->unit;
 	json_object *section = json_object_new_object();
 
+	explain_file(section, program);
 	json_add_text(section, "dialect", dialect->name);
 	if (!program_marks_units(program))
 		return section;
@@ -101,7 +106,7 @@ json_object *rtapp_file(const struct program *program, const struct file_setting
 	vec_each(component, &program->components) {
 		placed.component = component;
 		placed.names = names + placed.first_task;
-		add_tasks(tasks, &placed, &program->host, settings);
+		add_tasks(tasks, &placed, program, settings);
 		placed.first_task += component->tasks.len;
 		placed.first_channel += component->channels.len;
 		placed.first_mutex += component->mutexes;

@@ -128,10 +128,10 @@ static void number_processes(struct program *program, const struct workload *wor
 	}
 }
 
-void program_build(struct program *program, const struct sampled_trace *sampled, size_t activations)
+void program_build(struct program *program, const struct sampled_trace *sampled,
+		   const size_t *shares)
 {
 	const struct workload *workload = sampled->timeline.workload;
-	AUTO_FREE size_t *shares = share_out_activations(sampled, activations);
 
 	*program = (struct program){ .unit = describe_unit(workload),
 				     .host = describe_host(&sampled->timeline),

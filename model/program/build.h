@@ -6,8 +6,8 @@
 #include "model/sample/sampled_trace.h"
 
 /*
- * The program's steps hold about `activations`, or fewer if the trace has no use for more. One
- * sampled trace always gives the same components, in the same order.
+ * Each component holds about its share of activations: see share_out_activations(). One sampled
+ * trace always gives the same components, in the same order.
  */
 void program_build(struct program *program, const struct sampled_trace *sampled,
-		   size_t activations);
+		   const size_t *shares);

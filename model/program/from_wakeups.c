@@ -70,7 +70,7 @@ void component_from_wakeups(struct component *component, const struct wakeup_ind
 
 	*component = (struct component){ .plays_once = plays_once };
 	profile_copy(&component->traced, &index->profile);
-	choose_windows(index, activations, &windows);
+	component->segments = choose_windows(index, activations, &windows);
 	vec_each(window, &windows) {
 		struct excerpt *excerpt = vec_push(&excerpts, { 0 });
 

@@ -87,6 +87,7 @@ struct component {
 	VEC(struct task) tasks;
 	VEC(struct program_channel) channels;
 	uint32_t mutexes, handoffs; /* how many the steps name */
+	uint32_t segments;	    /* lasting kinds of behaviour that it plays in turn */
 	int64_t pass_ns;	    /* how long one pass through the phases is meant to take */
 	bool plays_once;	    /* or else the tasks start over after their last phase */
 	bool is_idle;		    /* its tasks wait for messages that never come */
@@ -173,6 +174,17 @@ void task_pad_iterations(struct task *task, bool plays_once);
 static inline bool step_is_timed(const struct step *step)
 {
 	return step->kind == STEP_SLEEP || step->kind == STEP_IO || step->kind == STEP_TIMER;
+}
+
+static inline bool step_has_time(const struct step *step)
+{
+	return step->kind == STEP_RUN || step_is_timed(step);
+}
+
+static inline bool steps_differ_only_in_time(const struct step *a, const struct step *b)
+{
+	return a->kind == b->kind && (step_has_time(a) || a->target == b->target) &&
+	       a->is_arrival == b->is_arrival;
 }
 
 /* What a timed step asks to wait for. */

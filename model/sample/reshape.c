@@ -74,22 +74,47 @@ static void reshape_rate_class(struct rate_class *rate_class, double iteration_s
 		(*burst)->work_ns *= scale;
 }
 
+/* A span's ends cut into a period, which would make a clock of 16 ms one of 15.96. */
+static struct span whole_cycles(const struct wakeup_index *index, struct span span)
+{
+	const struct indexed_wakeup *wakeups = index->wakeups.at;
+	size_t first = wakeups_before(index, span.from_ns), end = wakeups_before(index, span.to_ns);
+	struct span whole;
+
+	/* One at the very start stands for work that was under way. */
+	while (first < end && (!wakeups[first].ends_idle || !wakeups[first].time_ns))
+		first++;
+	while (first < end && !wakeups[end - 1].ends_idle)
+		end--;
+	if (first == end)
+		return span;
+	whole = (struct span){ wakeups[first].time_ns, wakeups[end - 1].time_ns };
+	return span_length(whole) > WHOLE_CYCLES_SHARE * span_length(span) ? whole : span;
+}
+
 void reshape_excerpt(struct excerpt *excerpt, const struct wakeup_index *index,
 		     const struct sample_window *window)
 {
 	const index_vec *threads = &index->component.threads;
 	AUTO_FREE struct rate_class *rate_classes = NEW(struct rate_class, index->rate_classes);
 	const uint32_t *rate_class_of = index->rate_class_of.at;
-	double all_ns = 0, all_wakeups = 0, wakeups = wakeups_within(index, window->span);
+	double all_ns = 0, cycles_ns = 0, all_wakeups = 0,
+	       wakeups = wakeups_within(index, window->span);
 
 	if (!window->stands_for.len)
 		return;
 	vec_each(span, &window->stands_for) {
+		struct span cycles = whole_cycles(index, *span);
+
 		all_ns += span_length(*span);
-		all_wakeups += wakeups_within(index, *span);
+		cycles_ns += span_length(cycles);
+		all_wakeups += wakeups_within(index, cycles);
 	}
-	if (wakeups && all_wakeups)
-		stretch_time(excerpt, all_ns * wakeups / all_wakeups / excerpt->length_ns);
+	/* A surge's length is not in proportion to its wake-ups: a pause has hardly any. */
+	if (window->repeats == 1 && window->visits > 1)
+		stretch_time(excerpt, all_ns / window->visits / excerpt->length_ns);
+	else if (wakeups && all_wakeups)
+		stretch_time(excerpt, cycles_ns * wakeups / all_wakeups / excerpt->length_ns);
 	for (size_t i = 0; i < threads->len; i++)
 		add_target(&rate_classes[rate_class_of[i]],
 			   &index->timeline->tracks.at[threads->at[i]], &window->stands_for);

@@ -26,7 +26,7 @@ static double try_span(const struct wakeup_index *index, const struct usage *tar
 		       size_t size, struct span *span)
 {
 	CLEANUP(usage_deinit) struct usage usage;
-	size_t reach = (size_t)(WINDOW_CUT_SHARE * size);
+	size_t reach = (size_t)fmax(WINDOW_CUT_SHARE * size, LEAST_CUT_REACH);
 
 	*span = (struct span){ cut_near(index, first, reach),
 			       cut_near(index, first + size, reach) };
@@ -73,7 +73,7 @@ static void add_window(const struct wakeup_index *index, span_vec spans, double 
 		       double visits, bool sole, window_vec *windows)
 {
 	struct sample_window *window =
-		vec_push(windows, { .span = spans.at[0], .stands_for = spans });
+		vec_push(windows, { .span = spans.at[0], .stands_for = spans, .visits = visits });
 	CLEANUP(usage_deinit) struct usage target;
 	double per_visit;
 
@@ -82,10 +82,11 @@ static void add_window(const struct wakeup_index *index, span_vec spans, double 
 		usage_add(&target, index, *span);
 	per_visit = target.all.activations / visits;
 	window->repeats = (uint64_t)fmax(ceil(per_visit / fmax(activations, 1)), 1);
-	if (spans.len > 1 || visits > 1 || window->repeats > 1)
-		find_typical_span(index, &target,
-				  MAX(lround(sole ? activations : per_visit / window->repeats), 1),
-				  window);
+	if (spans.len == 1 && visits <= 1 && window->repeats == 1)
+		return;
+	find_typical_span(index, &target,
+			  MAX(lround(sole ? activations : per_visit / window->repeats), 1), window);
+	window->repeats = MAX(llround(ratio(per_visit, wakeups_within(index, window->span))), 1);
 }
 
 static void add_segment(const struct wakeup_index *index, struct span segment, double activations,
@@ -107,22 +108,23 @@ static void add_segment(const struct wakeup_index *index, struct span segment, d
 		add_window(index, surges, in_surge, visits, false, windows);
 }
 
-void choose_windows(const struct wakeup_index *index, size_t activations, window_vec *windows)
+size_t choose_windows(const struct wakeup_index *index, size_t activations, window_vec *windows)
 {
 	AUTO_VEC span_vec segments = { 0 };
 	double left = activations;
 
+	find_segments(index, activations, &segments);
 	if (index->wakeups.len <= activations) {
 		vec_push(windows, { .span = { 0, index->length_ns }, .repeats = 1 });
-		return;
+		return segments.len;
 	}
-	find_segments(index, activations, &segments);
 	for (size_t i = 0; i < segments.len; i++) {
 		double share = left / (segments.len - i);
 
 		add_segment(index, segments.at[i], share, segments.len == 1, windows);
 		left -= fmin(share, wakeups_within(index, segments.at[i]));
 	}
+	return segments.len;
 }
 
 void sample_windows_deinit(window_vec *windows)

@@ -2,7 +2,7 @@
 /* The input is a byte of options, and a recipe for a trace to report, compare or emit. */
 #include "emit/caveats.h"
 #include "emit/dialects.h"
-#include "emit/rtapp/names.h"
+#include "emit/names.h"
 #include "report/comparison.h"
 #include "report/html/html.h"
 #include "report/perfetto/perfetto.h"

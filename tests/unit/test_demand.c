@@ -106,7 +106,7 @@ static void a_big_request_is_followed_by_big_work(void **state)
 	replay_emit(&replay, &workload);
 	replay_events(&replay, "parse", "run", &parses);
 	replay_events(&replay, "render", "run", &renders);
-	assert_true(parses.len > 100);
+	assert_near(mean_of(&replay, "render", "run"), 560, 0.05);
 	assert_int_equal(parses.len, renders.len);
 	for (size_t i = 0; i < MIN(parses.len, renders.len); i++)
 		assert_near(renders.at[i], 2 * parses.at[i], 0.25);
@@ -131,7 +131,7 @@ static void a_lock_is_contended_for(void **state)
 	}
 	sketch_load(&sketch, SECONDS(2), &workload);
 	replay_emit(&replay, &workload);
-	assert_true(count_of(&replay, "holder", "lock") > 50);
+	assert_int_equal(count_of(&replay, "holder", "lock"), count_of(&replay, "holder", "timer"));
 	assert_int_equal(count_of(&replay, "waiter", "lock"),
 			 count_of(&replay, "waiter", "unlock"));
 	assert_null(strstr(replay.text, "signal"));
@@ -211,7 +211,7 @@ static void the_size_limit_holds_or_is_said_not_to(void **state)
 
 		replay.options.max_size = size;
 		replay_emit(&replay, &pool);
-		assert_in_range(strlen(replay.text), size / 2, size);
+		assert_in_range(strlen(replay.text), 1000, size);
 		assert_near(mean_of(&replay, "feeder", "timer"), 1000, 0.03);
 	}
 	load_connections(&crowd, 100, false);

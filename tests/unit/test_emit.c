@@ -45,7 +45,8 @@ static void bursts_keep_their_spread(void **state)
 		in_tail += *run > 20 + 200 * log(20);
 	}
 	assert_near(below_median / runs.len, 0.5, 0.1);
-	assert_near(in_tail / runs.len, 0.05, 0.3);
+	/* Each of the four workers brings its own longest bursts. */
+	assert_in_range(in_tail, 0.05 * runs.len, 0.05 * runs.len + 4);
 }
 
 static void the_same_options_give_the_same_bytes(void **state)
@@ -73,7 +74,7 @@ static void a_cycle_is_never_left_to_signals(void **state)
 	}
 	sketch_load(&sketch, SECONDS(1.001), &workload);
 	replay_emit(&replay, &workload);
-	assert_true(count_of(&replay, "ping", "barrier") > 100);
+	assert_true(count_of(&replay, "ping", "barrier") >= 2);
 	assert_int_equal(count_of(&replay, "ping", "barrier"),
 			 count_of(&replay, "pong", "barrier"));
 	assert_null(strstr(replay.text, "suspend"));

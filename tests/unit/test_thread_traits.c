@@ -114,7 +114,9 @@ static uint32_t count_locks(uint64_t address, bool pairs_are_processes)
 	assert_ok(sample_trace(
 		&sampled, &workload,
 		(struct sampling_options){ .exact = true, .keep_whole = (bool[8]){ 0 } }));
-	program_build(&program, &sampled, SIZE_MAX);
+	AUTO_FREE size_t *shares = share_out_activations(&sampled, SIZE_MAX);
+
+	program_build(&program, &sampled, shares);
 	assert_int_equal(program.components.len, 1);
 	return program.components.at[0].mutexes;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "emit/rtapp/names.h"
+#include "emit/names.h"
 
 #include <stdio.h>
 #include <uthash.h>
@@ -33,6 +33,18 @@ static void compose_name(struct task_name *name, size_t room, const char *base, 
 		 suffix);
 }
 
+struct group_label label_group(const struct program *program, const struct file_settings *settings,
+			       uint32_t group)
+{
+	struct group_label label = { "anon" };
+
+	if (settings->anonymize)
+		name_add_letters(label.text, group);
+	else
+		memcpy(label.text, program->groups.at[group].name, sizeof(label.text));
+	return label;
+}
+
 struct task_name *name_tasks(const struct program *program, const struct file_settings *settings)
 {
 	AUTO_VEC VEC(const struct task *) tasks = { 0 };
@@ -51,16 +63,12 @@ struct task_name *name_tasks(const struct program *program, const struct file_se
 	entries = NEW(struct taken, tasks.len);
 	for (size_t i = 0; i < tasks.len; i++) {
 		uint32_t group = tasks.at[i]->group;
-		const char *base = program->groups.at[group].name, *own = tasks.at[i]->name;
-		char alias[GROUP_NAME_SIZE] = "anon";
+		struct group_label label = label_group(program, settings, group);
+		const char *base = label.text, *own = tasks.at[i]->name;
 		bool own_is_fuller = !settings->anonymize && strlen(own) > strlen(base) &&
 				     strncmp(own, base, strlen(base)) == 0;
 		bool numbered = tasks_in[group] > 1 && !own_is_fuller;
 
-		if (settings->anonymize) {
-			name_add_letters(alias, group);
-			base = alias;
-		}
 		do {
 			char suffix[12] = "";
 

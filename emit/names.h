@@ -8,6 +8,14 @@ struct task_name {
 	char text[THREAD_NAME_SIZE];
 };
 
+struct group_label {
+	char text[GROUP_NAME_SIZE];
+};
+
+/* Its name, or what stands for that in an anonymous file. */
+struct group_label label_group(const struct program *program, const struct file_settings *settings,
+			       uint32_t group);
+
 /*
  * One for each task: unique, short enough for rt-app to give to its threads, and starting with as
  * much of the group's name as then fits; anonymous groups are anon.a, anon.b and so on. The caller
