@@ -129,9 +129,9 @@ static void fit_timers(struct component *component, const struct lowering *lower
 			task_drop_clock(task);
 		if (encoding.approximations & FORCED_GAPS)
 			task_force_short_gaps(task);
+		task_pad_iterations(task, component->plays_once);
 		if (unit->has_outside_client)
 			task_join_short_sleeps(task);
-		task_pad_iterations(task, component->plays_once);
 	}
 	component_count_waits(component);
 	vec_each(task, &component->tasks) {

@@ -40,21 +40,28 @@ void task_join_short_sleeps(struct task *task)
 {
 	vec_each(phase, &task->phases) {
 		AUTO_VEC step_vec old = phase->steps;
-		struct step owed = { 0 };
+		struct step owed = { .kind = STEP_SLEEP };
+		size_t last_kept = SIZE_MAX;
 
 		phase->steps = (step_vec){ 0 };
 		vec_each(step, &old) {
-			if (step->kind == STEP_SLEEP && step->units && !step->is_padding) {
-				step->ns += owed.ns;
-				step->units += owed.units;
-				owed = step != old.at && step->ns < timer_slack_ns(&task->sched) +
-									    SHORTEST_SLEEP_NS
-					       ? *step
-					       : (struct step){ 0 };
-				if (owed.units)
-					continue;
+			if (step->kind != STEP_SLEEP || !(step->units || step->is_padding)) {
+				steps_append(&phase->steps, *step);
+				continue;
 			}
-			steps_append(&phase->steps, *step);
+			owed.ns += step->ns;
+			owed.units += step->units;
+			if (owed.ns < timer_slack_ns(&task->sched) + SHORTEST_SLEEP_NS)
+				continue;
+			last_kept = phase->steps.len;
+			vec_push(&phase->steps, owed);
+			owed = (struct step){ .kind = STEP_SLEEP };
+		}
+		if (last_kept != SIZE_MAX) {
+			phase->steps.at[last_kept].ns += owed.ns;
+			phase->steps.at[last_kept].units += owed.units;
+		} else if (owed.ns || owed.units) {
+			vec_push(&phase->steps, owed);
 		}
 	}
 }
