@@ -13,7 +13,15 @@ struct score {
 /* What the simulator expects of a component. */
 struct prediction {
 	double error;		/* against the trace; infinite if it stalls */
+	double cpu_error;	/* one of its measures */
 	struct score scores[2]; /* on the traced CPUs, and on half of them */
+};
+
+/* The search for one component's size. All zeroes if there is none. */
+struct choice {
+	size_t longest_share;
+	struct prediction wanted;
+	double cost; /* of the best size so far */
 };
 
 struct error *build_and_lower(struct lowered *lowered, const struct sampled_trace *sampled,
@@ -42,11 +50,13 @@ static struct prediction predict(const struct program *program, size_t number)
 
 		simulate(&simulation, component, 1, &host,
 			 (int64_t)fmin(affordable_ns, program->traced_ns));
-		if (!i)
-			prediction.error =
-				profile_distance(&component->traced, &simulation.profile).mean;
-		if (!i && simulation.stalls)
-			prediction.error = INFINITY;
+		if (!i) {
+			struct distance distance =
+				profile_distance(&component->traced, &simulation.profile);
+
+			prediction.error = simulation.stalls ? INFINITY : distance.mean;
+			prediction.cpu_error = distance.by_measure[MEASURE_CPU];
+		}
 		prediction.scores[i] =
 			(struct score){ simulation.units_per_s,
 					histogram_quantile(&simulation.latencies, 0.99) };
@@ -54,6 +64,11 @@ static struct prediction predict(const struct program *program, size_t number)
 			break;
 	}
 	return prediction;
+}
+
+static double slowdown(struct prediction prediction)
+{
+	return ratio(prediction.scores[0].units_per_s, prediction.scores[1].units_per_s);
 }
 
 static bool predicts_as_well(struct prediction shorter, struct prediction longest)
@@ -66,7 +81,9 @@ static bool predicts_as_well(struct prediction shorter, struct prediction longes
 		     fabs(a.p99_ns - b.p99_ns) > TIMER_SLACK_NS))
 			return false;
 	}
-	return shorter.error <= longest.error + SHORTER_ERROR;
+	return shorter.error <= longest.error + SHORTER_ERROR &&
+	       shorter.cpu_error <= longest.cpu_error + SHORTER_CPU_ERROR &&
+	       relative_gap(slowdown(shorter), slowdown(longest)) <= SHORTER_EFFECT_GAP;
 }
 
 static size_t count_threads(const struct component *component)
@@ -85,54 +102,70 @@ static bool is_as_complete(const struct component *shorter, const struct compone
 	       shorter->segments >= longest->segments;
 }
 
+/* The error, and a charge for each doubling of the size. */
+static double cost_of(double error, size_t size)
+{
+	return error + SHORTER_ERROR * log2(size);
+}
+
+static bool is_worth_trying(const struct choice *choice, size_t size)
+{
+	return SHORTER_STEP * size < choice->longest_share && cost_of(0, size) < choice->cost;
+}
+
+/* Returns whether the shorter program's component is the best so far. */
+static bool consider(struct choice *choice, const struct program *shorter,
+		     const struct program *longest, size_t number, size_t size)
+{
+	struct prediction prediction;
+
+	if (!is_as_complete(&shorter->components.at[number], &longest->components.at[number]))
+		return false;
+	prediction = predict(shorter, number);
+	if (!predicts_as_well(prediction, choice->wanted) ||
+	    cost_of(prediction.error, size) >= choice->cost)
+		return false;
+	choice->cost = cost_of(prediction.error, size);
+	return true;
+}
+
 struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled,
 			     struct lowering lowering, const struct lowered *longest)
 {
-	size_t count = sampled->indexes.len, undecided = 0, least = SIZE_MAX;
+	size_t count = sampled->indexes.len, least = SIZE_MAX;
 	AUTO_FREE uint32_t *traced_threads =
 		NEW(uint32_t, sampled->timeline.workload->grouping.groups.len);
-	AUTO_FREE struct prediction *wanted = NEW(struct prediction, count);
+	AUTO_FREE struct choice *choices = NEW(struct choice, count);
 	AUTO_FREE size_t *tried = NEW(size_t, count);
-	AUTO_FREE bool *is_undecided = NEW(bool, count);
 	CLEANUP(lowered_deinit) struct lowered reference = { 0 };
 
 	lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 	TRY(build_and_lower(&reference, sampled, shares, lowering, longest));
 	for (size_t i = 0; i < count; i++) {
 		/* A loop of messages is made of quantiles, and not of the trace's activations. */
-		is_undecided[i] = !reference.program.components.at[i].by_messages && shares[i] > 1;
-		if (!is_undecided[i])
+		if (reference.program.components.at[i].by_messages)
 			continue;
-		wanted[i] = predict(&reference.program, i);
+		choices[i] = (struct choice){ shares[i], predict(&reference.program, i), INFINITY };
 		least = MIN(least, reference.program.components.at[i].tasks.len);
-		undecided++;
 	}
-	for (size_t size = least; undecided; size = (size_t)ceil(SHORTER_STEP * size)) {
+	for (size_t size = least;; size = (size_t)ceil(SHORTER_STEP * size)) {
 		CLEANUP(lowered_deinit) struct lowered shorter = { 0 };
 		struct error *error;
+		bool any = false;
 
 		for (size_t i = 0; i < count; i++) {
-			bool would_gain = SHORTER_STEP * size < shares[i];
-
-			undecided -= is_undecided[i] && !would_gain;
-			is_undecided[i] &= would_gain;
-			tried[i] = MIN(size, shares[i]);
+			any |= is_worth_trying(&choices[i], size);
+			tried[i] = MIN(size, choices[i].longest_share ?: shares[i]);
 		}
-		if (!undecided)
-			break;
+		if (!any)
+			return NULL;
 		/* A size at which everything stalls is merely too small. */
 		error = build_and_lower(&shorter, sampled, tried, lowering, &reference);
 		for (size_t i = 0; i < count && !error; i++) {
-			if (is_undecided[i] &&
-			    is_as_complete(&shorter.program.components.at[i],
-					   &reference.program.components.at[i]) &&
-			    predicts_as_well(predict(&shorter.program, i), wanted[i])) {
+			if (is_worth_trying(&choices[i], size) &&
+			    consider(&choices[i], &shorter.program, &reference.program, i, size))
 				shares[i] = size;
-				is_undecided[i] = false;
-				undecided--;
-			}
 		}
 		error_free(error);
 	}
-	return NULL;
 }

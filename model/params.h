@@ -213,9 +213,11 @@
 #define LONGEST_PATTERN		64	/* [bound] in steps */
 
 /* The shortest program: emit/shortest.c. */
-#define SHORTER_ERROR		0.01	/* [measured] that it may add; in rt-app it adds less */
+#define SHORTER_ERROR		0.01	/* [measured] that it may add, and that a doubling must gain */
+#define SHORTER_CPU_ERROR	0.025	/* [test] that it may add to that measure: load is not traded */
 #define SHORTER_P99_GAP		0.2	/* [estimate] about what two samples of a trace differ by */
-#define SHORTER_RATE_GAP	0.07	/* [estimate] in units a second; likewise */
+#define SHORTER_RATE_GAP	0.15	/* [bound] in units a second, which the error also sees */
+#define SHORTER_EFFECT_GAP	0.05	/* [estimate] in what half the CPUs do to that rate */
 #define SHORTER_STEP		1.4	/* [bound] from one size that is tried to the next */
 
 /* Caveats: emit/caveats.c and lower/overhead.c. */

@@ -22,9 +22,9 @@ static int64_t cost_of(const struct step *step, const struct host *host)
 }
 
 /* Rounds to a microsecond, carrying the difference over to the next value so that sums hold. */
-static int64_t round_with_carry(double ns, double *carry_ns)
+static int64_t round_with_carry(double ns, int64_t least_ns, double *carry_ns)
 {
-	int64_t rounded_ns = MAX(llround((ns + *carry_ns) / NS_PER_US), 0) * NS_PER_US;
+	int64_t rounded_ns = MAX(llround((ns + *carry_ns) / NS_PER_US) * NS_PER_US, least_ns);
 
 	*carry_ns += ns - rounded_ns;
 	return rounded_ns;
@@ -45,16 +45,15 @@ static void deduct_from_activation(struct deduction *deduction, struct step *fir
 	deduction->short_bursts += plays * (work_ns > 0 && cost_ns > NOTED_EXCESS * work_ns);
 	for (struct step *step = first; step < end; step++) {
 		if (step->kind == STEP_RUN) {
-			step->ns = round_with_carry(step->ns * kept, &deduction->run_carry_ns);
+			step->ns = round_with_carry(step->ns * kept, 0, &deduction->run_carry_ns);
 		} else if (step->kind == STEP_TIMER) {
 			step->period_ns =
-				round_with_carry(step->period_ns, &deduction->timer_carry_ns);
+				round_with_carry(step->period_ns, 0, &deduction->timer_carry_ns);
 		} else if (step_is_timed(step)) {
 			deduction->short_sleeps +=
 				plays * (deduction->slack_ns > NOTED_EXCESS * step->ns);
-			step->ns = round_with_carry(
-				MAX(step->ns - deduction->slack_ns, SHORTEST_SLEEP_NS),
-				&deduction->sleep_carry_ns);
+			step->ns = round_with_carry(step->ns - deduction->slack_ns,
+						    SHORTEST_SLEEP_NS, &deduction->sleep_carry_ns);
 		}
 	}
 }
@@ -79,6 +78,8 @@ static void deduct_from_phase(struct deduction *deduction, struct phase *phase)
 	double leading_ns =
 		step_waits(end - 1) && !step_waits(first) ? cost_of(end - 1, deduction->host) : 0;
 
+	/* Longer sleeps make up for those that the slack lengthens, but only as often repeated. */
+	deduction->sleep_carry_ns = 0;
 	for (struct step *step = first + 1; step <= end; step++) {
 		if (step == end || step_waits(step)) {
 			deduct_from_activation(deduction, first, step, leading_ns, phase->repeats);
