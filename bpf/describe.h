@@ -32,6 +32,7 @@ static __always_inline void read_placement(struct task_struct *task, struct attr
 	bpf_core_read(out->affinity, size, &task->cpus_mask);
 	if (cgroup)
 		out->cgroup_id = BPF_CORE_READ(cgroup, kn, id);
+	out->cpu_cgroup_id = task_cpu_cgroup_id(task);
 }
 
 static __always_inline __u64 fingerprint(const struct attributes *attributes)

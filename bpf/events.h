@@ -87,6 +87,7 @@ struct wakeup {
 /* How a thread left its CPU. */
 enum departure {
 	LEFT_RUNNABLE,
+	LEFT_YIELDING,
 	LEFT_ASLEEP,
 	LEFT_FOR_IO,
 	LEFT_DEAD,
@@ -113,7 +114,7 @@ struct attributes {
 	__s32 priority;
 	__u32 util_min, util_max;
 	__u64 runtime_ns, deadline_ns, period_ns;
-	__u64 cgroup_id;
+	__u64 cgroup_id, cpu_cgroup_id;
 	__u64 affinity[AFFINITY_WORDS];
 };
 

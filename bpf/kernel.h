@@ -96,6 +96,10 @@ struct cgroup {
 	struct kernfs_node *kn;
 };
 
+struct task_group {
+	struct cgroup_subsys_state css;
+};
+
 struct css_set {
 	struct cgroup *dfl_cgrp;
 };
@@ -283,7 +287,8 @@ struct task_struct {
 	struct signal_struct *signal;
 	sigset_t blocked;
 	struct sigpending pending;
-	struct css_set *cgroups; /* with CONFIG_CGROUPS */
+	struct css_set *cgroups;	     /* with CONFIG_CGROUPS */
+	struct task_group *sched_task_group; /* with CONFIG_CGROUP_SCHED */
 	struct mm_struct *mm;
 	struct uprobe_task *utask; /* with CONFIG_UPROBES */
 	struct thread_struct thread;
@@ -342,6 +347,7 @@ enum {
 #define IS_PROBE_CALL(number) ((number) == 335 || (number) == 336)
 #define NR_FUTEX 202
 #define NR_CLOCK_NANOSLEEP 230
+#define NR_SCHED_YIELD 24
 #define NR_RECVFROM 45
 #define NR_RECVMSG 47
 #define NR_SPLICE 275
@@ -384,6 +390,7 @@ enum {
 #define IS_PROBE_CALL(number) false
 #define NR_FUTEX 98
 #define NR_CLOCK_NANOSLEEP 115
+#define NR_SCHED_YIELD 124
 #define NR_SPLICE 76
 #define NR_RECVFROM 207
 #define NR_RECVMSG 212
@@ -480,6 +487,14 @@ static __always_inline __u32 task_clamp(struct task_struct *task, int index, __u
 static __always_inline struct cgroup *task_cgroup(struct task_struct *task)
 {
 	return bpf_core_field_exists(task->cgroups) ? BPF_CORE_READ(task, cgroups, dfl_cgrp) : NULL;
+}
+
+/* Of the cgroup that the CPU controller has it in; 0 for an autogroup. */
+static __always_inline __u64 task_cpu_cgroup_id(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->sched_task_group)
+		       ? BPF_CORE_READ(task, sched_task_group, css.cgroup, kn, id)
+		       : 0;
 }
 
 static __always_inline __u64 socket_netns(struct sock_common *sock)

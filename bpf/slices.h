@@ -104,6 +104,12 @@ static __always_inline bool awaits_next_period(struct task_struct *task)
 	       READ_BIT(task, dl.dl_throttled);
 }
 
+static __always_inline bool is_in_sched_yield(struct task_struct *task)
+{
+	return (__s32)READ(user_registers(task), SYSCALL_NUMBER) == NR_SCHED_YIELD &&
+	       !in_compat_call(task);
+}
+
 static __always_inline enum departure departure_of(struct task_struct *task, bool preempted)
 {
 	__u32 task_state = READ(task, __state);
@@ -140,7 +146,9 @@ static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct
 	if (yielded)
 		departure = LEFT_ASLEEP;
 	count_switch(cpu, task, state);
-	end_slice(cpu, task, state, departure, now);
+	end_slice(cpu, task, state,
+		  departure == LEFT_RUNNABLE && is_in_sched_yield(task) ? LEFT_YIELDING : departure,
+		  now);
 	if (yielded)
 		state->latest_wakeup =
 			(struct wakeup){ .time_ns = READ(task, dl.dl_timer._softexpires),

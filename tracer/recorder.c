@@ -186,10 +186,11 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 
 	machine_describe(&machine, backend_name(probes_backend(recorder->probes)));
 	machine.captured = captures_enabled(recorder->captures);
+	recorder->writer = trace_writer_new(fd, name, &machine);
 	recorder->describer = (struct describer){ .origin_ns = recorder->origin_ns,
 						  .possible_cpus = recorder->memory->cpu_count,
-						  .online_cpus = machine.online_cpus };
-	recorder->writer = trace_writer_new(fd, name, &machine);
+						  .online_cpus = machine.online_cpus,
+						  .cpu_groups.writer = recorder->writer };
 	machine_deinit(&machine);
 	if (recorder->extras.on_signal)
 		recorder->splicer = splicer_new(&recorder->windows, recorder->writer);

@@ -22,6 +22,7 @@ enum chunk_kind {
 	CHUNK_STACKS = 7,
 	CHUNK_TALLIES = 8,
 	CHUNK_HANDOFFS = 9,
+	CHUNK_CPU_GROUPS = 10,
 };
 
 struct chunk {

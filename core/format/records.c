@@ -77,6 +77,7 @@ void thread_put(byte_vec *out, const struct thread *thread)
 	put_unsigned(&record, thread->sched.util_max);
 	put_string(&record, thread->affinity);
 	put_string(&record, thread->cgroup);
+	put_unsigned(&record, thread->sched.cpu_group);
 	put_blob(out, record.at, record.len);
 }
 
@@ -106,7 +107,33 @@ bool thread_get(struct cursor *in, struct thread *thread)
 	thread->sched.util_max = get_unsigned(&record);
 	thread->affinity = get_string(&record);
 	thread->cgroup = get_string(&record);
+	thread->sched.cpu_group = cursor_has_more(&record) ? get_unsigned(&record) : 0;
 	return !record.overrun && thread->id < TRACE_MAX_THREADS;
+}
+
+void cpu_group_put(byte_vec *out, const struct cpu_group *group)
+{
+	AUTO_VEC byte_vec record = { 0 };
+
+	put_unsigned(&record, group->number);
+	put_unsigned(&record, group->parent);
+	put_unsigned(&record, group->shares);
+	put_unsigned(&record, group->quota_ns);
+	put_unsigned(&record, group->period_ns);
+	put_blob(out, record.at, record.len);
+}
+
+bool cpu_group_get(struct cursor *in, struct cpu_group *group)
+{
+	struct cursor record = get_blob(in);
+
+	group->number = get_unsigned(&record);
+	group->parent = get_unsigned(&record);
+	group->shares = get_unsigned(&record);
+	group->quota_ns = get_time(&record);
+	group->period_ns = get_time(&record);
+	return !record.overrun && group->parent < group->number &&
+	       group->number <= TRACE_MAX_CPU_GROUPS;
 }
 
 void loss_put(byte_vec *out, const struct loss *loss)

@@ -14,5 +14,8 @@ bool machine_get(struct cursor *in, struct machine *machine);
 void thread_put(byte_vec *out, const struct thread *thread);
 bool thread_get(struct cursor *in, struct thread *thread);
 
+void cpu_group_put(byte_vec *out, const struct cpu_group *group);
+bool cpu_group_get(struct cursor *in, struct cpu_group *group);
+
 void loss_put(byte_vec *out, const struct loss *loss);
 bool loss_get(struct cursor *in, struct loss *loss);

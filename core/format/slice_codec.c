@@ -13,6 +13,8 @@ enum {
 	HAS_OBJECT = 1 << 12,
 	AFTER_HOLE = 1 << 13,
 	SLOWED = 1 << 14,
+	POLLED = 1 << 15,
+	YIELDED = 1 << 16,
 };
 
 static bool names_waker(enum cause cause)
@@ -31,7 +33,8 @@ void slice_encoder_add(struct slice_encoder *encoder, const struct slice *slice)
 		     slice->ending << ENDING_SHIFT | slice->cause << CAUSE_SHIFT |
 			     slice->via << VIA_SHIFT | slice->wait << WAIT_SHIFT |
 			     (slice->object ? HAS_OBJECT : 0) |
-			     (slice->after_hole ? AFTER_HOLE : 0) | (slice->slowdown ? SLOWED : 0));
+			     (slice->after_hole ? AFTER_HOLE : 0) | (slice->slowdown ? SLOWED : 0) |
+			     (slice->polled ? POLLED : 0) | (slice->yielded ? YIELDED : 0));
 	put_unsigned(&column[COLUMN_CPU], slice->cpu);
 	if (names_waker(slice->cause))
 		put_unsigned(&column[COLUMN_WAKER], (uint32_t)(slice->waker + 1));
@@ -95,6 +98,8 @@ static inline bool decode_slice(struct cursor *column, int64_t *cpu_end_ns, stru
 	slice->cause = kind >> CAUSE_SHIFT & FIELD_MASK;
 	slice->via = kind >> VIA_SHIFT & FIELD_MASK;
 	slice->wait = kind >> WAIT_SHIFT & FIELD_MASK;
+	slice->polled = kind & POLLED;
+	slice->yielded = kind & YIELDED;
 	slice->after_hole = kind & AFTER_HOLE;
 	slice->slowdown = kind & SLOWED ? get_unsigned(&column[COLUMN_SLOWDOWN]) % SPEED_FULL : 0;
 	slice->waker = names_waker(slice->cause) ? get_unsigned(&column[COLUMN_WAKER]) - 1 : NONE;

@@ -29,7 +29,7 @@ bool sched_params_equal(const struct sched_params *a, const struct sched_params 
 	return a->policy == b->policy && a->priority == b->priority &&
 	       a->runtime_ns == b->runtime_ns && a->deadline_ns == b->deadline_ns &&
 	       a->period_ns == b->period_ns && a->util_min == b->util_min &&
-	       a->util_max == b->util_max;
+	       a->util_max == b->util_max && a->cpu_group == b->cpu_group;
 }
 
 void thread_deinit(struct thread *thread)

@@ -10,6 +10,8 @@ enum {
 	SPEED_FULL = 1 << 14,
 	TRACE_MAX_THREADS = 1 << 22,
 	TRACE_MAX_CPUS = 1 << 13,
+	TRACE_MAX_CPU_GROUPS = 1 << 14,
+	DEFAULT_SHARES = 1024,
 };
 
 /* A year: sums of times stay far from overflow. */
@@ -74,7 +76,9 @@ struct slice {
 	uint16_t cpu;
 	uint8_t cause;		/* enum cause */
 	uint8_t via;		/* enum via */
-	uint8_t wait;		/* enum wait */
+	uint8_t wait : 6;	/* enum wait */
+	bool polled : 1;	/* a peer woke it from epoll, poll or select */
+	bool yielded : 1;	/* it ended, as END_PREEMPTED, in sched_yield() */
 	uint8_t ending;		/* enum ending */
 	bool after_hole : 1;	/* slices of this thread were lost just before this one */
 	uint16_t slowdown : 15; /* how far its CPU ran below the top frequency, out of SPEED_FULL */
@@ -97,9 +101,20 @@ struct sched_params {
 	int64_t runtime_ns; /* DEADLINE's budget, or a slice that a fair thread asked for */
 	int64_t deadline_ns;
 	int64_t period_ns;
-	uint32_t util_min; /* 0 unless asked for */
-	uint32_t util_max; /* CAPACITY_FULL unless asked for */
+	uint32_t util_min;  /* 0 unless asked for */
+	uint32_t util_max;  /* CAPACITY_FULL unless asked for */
+	uint32_t cpu_group; /* its number, or 0 if unknown */
 };
+
+/* A cgroup of the CPU controller, as it was when a traced thread was first seen in it. */
+struct cpu_group {
+	uint32_t number;	     /* from 1 */
+	uint32_t parent;	     /* a lower number, or 0 */
+	uint32_t shares;	     /* its weight, in v1's unit */
+	int64_t quota_ns, period_ns; /* 0 without a limit */
+};
+
+typedef VEC(struct cpu_group) cpu_group_vec;
 
 /* A thread as it is from since_ns on. It is recorded again whenever something here changes. */
 struct thread {

@@ -89,6 +89,19 @@ static bool read_losses(struct trace *trace, struct cursor *in, struct opening *
 	return true;
 }
 
+static bool read_cpu_groups(struct trace *trace, struct cursor *in)
+{
+	while (cursor_has_more(in)) {
+		struct cpu_group group;
+
+		if (!cpu_group_get(in, &group))
+			return false;
+		vec_extend(&trace->cpu_groups, group.number);
+		trace->cpu_groups.at[group.number - 1] = group;
+	}
+	return true;
+}
+
 static bool read_machine(struct machine *machine, struct cursor *in)
 {
 	if (machine_get(in, machine))
@@ -111,6 +124,8 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 	case CHUNK_THREADS:
 		return loader_load(loader, trace->fd, block, &in) &&
 		       read_threads(trace, &in, opening);
+	case CHUNK_CPU_GROUPS:
+		return loader_load(loader, trace->fd, block, &in) && read_cpu_groups(trace, &in);
 	case CHUNK_LOSSES:
 		return loader_load(loader, trace->fd, block, &in) &&
 		       read_losses(trace, &in, opening);
@@ -317,6 +332,7 @@ void trace_deinit(struct trace *trace)
 		thread_deinit(thread);
 	vec_free(&trace->threads);
 	vec_free(&trace->tenures);
+	vec_free(&trace->cpu_groups);
 	vec_free(&trace->losses);
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);

@@ -13,7 +13,8 @@ struct trace {
 	struct machine machine;
 	/* By id. Each has its last name, and the scheduling parameters that it had for longest. */
 	VEC(struct thread) threads;
-	tenure_vec tenures; /* of the threads whose parameters changed */
+	tenure_vec tenures;	  /* of the threads whose parameters changed */
+	cpu_group_vec cpu_groups; /* by number less one; one that damage hid has number 0 */
 	int64_t duration_ns;
 	/* After a scan, also each damaged part of the file, with a count of 0. */
 	VEC(struct loss) losses;

@@ -21,7 +21,8 @@ struct trace_writer {
 	uint64_t size;
 	int64_t now_ns;
 	struct chunk_codec codec;
-	byte_vec threads, losses, locations, stacks, tallies; /* records that are in no chunk yet */
+	/* Records that are in no chunk yet. */
+	byte_vec cpu_groups, threads, losses, locations, stacks, tallies;
 	struct slice_encoder slices;
 	byte_vec output; /* chunks that are not in the file yet */
 };
@@ -60,6 +61,7 @@ static void write_output(struct trace_writer *writer)
 /* An empty block is written too: its time tells how long a cut-off recording had run. */
 static void write_pending(struct trace_writer *writer)
 {
+	add_records(writer, CHUNK_CPU_GROUPS, &writer->cpu_groups);
 	add_records(writer, CHUNK_THREADS, &writer->threads);
 	add_records(writer, CHUNK_LOSSES, &writer->losses);
 	add_records(writer, CHUNK_LOCATIONS, &writer->locations);
@@ -113,6 +115,11 @@ void trace_write_slice(struct trace_writer *writer, const struct slice *slice)
 	writer->now_ns = MAX(writer->now_ns, slice->end_ns);
 	if (writer->slices.count == SLICES_PER_BLOCK)
 		write_pending(writer);
+}
+
+void trace_write_cpu_group(struct trace_writer *writer, const struct cpu_group *group)
+{
+	cpu_group_put(&writer->cpu_groups, group);
 }
 
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss)
@@ -179,6 +186,7 @@ void trace_writer_free(struct trace_writer *writer)
 	free(writer->name);
 	error_free(writer->failure);
 	chunk_codec_deinit(&writer->codec);
+	vec_free(&writer->cpu_groups);
 	vec_free(&writer->threads);
 	vec_free(&writer->losses);
 	vec_free(&writer->locations);

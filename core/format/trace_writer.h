@@ -16,6 +16,7 @@ void trace_write_thread(struct trace_writer *writer, const struct thread *thread
 
 /* Slices come in the order of their ends: strictly for each thread, closely between threads. */
 void trace_write_slice(struct trace_writer *writer, const struct slice *slice);
+void trace_write_cpu_group(struct trace_writer *writer, const struct cpu_group *group);
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss);
 
 /* Each is written before the first record that names it. */

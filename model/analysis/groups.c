@@ -49,6 +49,7 @@ static void add_totals(struct thread_summary *sum, const struct thread_summary *
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		sum->by_cause[cause] += thread->by_cause[cause];
 	sum->lock_waits += thread->lock_waits;
+	sum->polled_waits += thread->polled_waits;
 	sum->deadline_waits += thread->deadline_waits;
 	sum->interval_ns = add_times(sum->interval_ns, thread->interval_ns);
 	sum->interval_change_ns = add_times(sum->interval_change_ns, thread->interval_change_ns);

@@ -68,7 +68,7 @@ static int compare_identities(const void *left, const void *right)
 	       COMPARE(x->sched.runtime_ns, y->sched.runtime_ns) ?: COMPARE(x->sched.period_ns, y->sched.period_ns) ?:
 	       COMPARE(x->sched.deadline_ns, y->sched.deadline_ns) ?:
 	       COMPARE(x->sched.util_min, y->sched.util_min) ?: COMPARE(x->sched.util_max, y->sched.util_max) ?:
-	       COMPARE(a->kind, b->kind);
+	       COMPARE(x->sched.cpu_group, y->sched.cpu_group) ?: COMPARE(a->kind, b->kind);
 }
 
 static int compare_measures(const void *left, const void *right)

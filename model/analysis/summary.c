@@ -87,6 +87,7 @@ static void count_activation(struct pass *pass, struct thread_summary *thread,
 			       << (slice->ready_ns - pass->summary->span.from_ns) / pass->bin_ns;
 	if (slice->cause == CAUSE_PEER) {
 		thread->lock_waits += slice->wait == WAIT_LOCK;
+		thread->polled_waits += slice->polled;
 		count_edge(pass, history, slice);
 	} else if (slice->cause == CAUSE_TIMER) {
 		count_timer(thread, history, slice);

@@ -15,6 +15,7 @@ struct thread_summary {
 	uint64_t activations;
 	uint64_t by_cause[CAUSE_COUNT];
 	uint64_t lock_waits;	 /* the part of CAUSE_PEER that was a lock's hand-over */
+	uint64_t polled_waits;	 /* the part that found it in epoll, poll or select */
 	uint64_t deadline_waits; /* the part of CAUSE_TIMER that had an absolute time */
 	uint32_t children;
 	uint64_t active_bins; /* a bit for each 64th of the span in which it was woken */

@@ -35,6 +35,8 @@ static int write_varied(slice_vec *written)
 		slice->cpu = i % 300;
 		slice->via = i % VIA_COUNT;
 		slice->wait = i % WAIT_COUNT;
+		slice->polled = i % 5 == 0;
+		slice->yielded = i % 13 == 0;
 		slice->ending = i % END_COUNT;
 		slice->after_hole = i % 11 == 0;
 		vec_push(written, *slice);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Between the paths of cgroup v2 and the ids that the kernel knows them by. */
+/* Between the paths of cgroups and the ids that the kernel knows them by. */
 #pragma once
 
 #include "core/error.h"
@@ -15,9 +15,20 @@ struct cgroup_names {
 	VEC(struct cgroup_name) known;
 };
 
-/* The path is a directory of the hierarchy, or counts from its root. */
+/*
+ * Where v1 has the controller mounted; failing that or without one, where v2 is. NULL if it is not.
+ * The caller frees it.
+ */
+char *cgroup_mount_of(const char *controller);
+
+bool cgroup_directory_id(const char *directory, uint64_t *id);
+
+/* Its path from the mount, which may be NULL; empty if it is not there. The caller frees it. */
+char *cgroup_search(const char *mount, uint64_t id);
+
+/* The path is a directory of the v2 hierarchy, or counts from its root. */
 struct error *cgroup_find_id(const char *path, uint64_t *id);
 
-/* Empty if it cannot be found. The text holds until the next call. */
+/* In v2; empty if it cannot be found. The text holds until the next call. */
 char *cgroup_path(struct cgroup_names *names, uint64_t id);
 void cgroup_names_deinit(struct cgroup_names *names);

@@ -115,7 +115,7 @@ struct slice classify_slice(const struct slice_event *event, int64_t origin_ns)
 	static const uint8_t endings[] = {
 		[LEFT_RUNNABLE] = END_PREEMPTED, [LEFT_ASLEEP] = END_SLEEP,
 		[LEFT_FOR_IO] = END_IO,		 [LEFT_DEAD] = END_EXIT,
-		[LEFT_NOT_YET] = END_RUNNING,
+		[LEFT_NOT_YET] = END_RUNNING,	 [LEFT_YIELDING] = END_PREEMPTED,
 	};
 	const struct wakeup *wakeup = &event->wakeup;
 	struct slice slice = {
@@ -126,6 +126,7 @@ struct slice classify_slice(const struct slice_event *event, int64_t origin_ns)
 		.cpu = event->cpu,
 		.cause = cause_of(wakeup),
 		.ending = endings[event->departure],
+		.yielded = event->departure == LEFT_YIELDING,
 		.after_hole = event->after_hole,
 	};
 
@@ -140,5 +141,6 @@ struct slice classify_slice(const struct slice_event *event, int64_t origin_ns)
 	if (slice.via == VIA_FUTEX)
 		slice.object = wakeup->futex;
 	slice.wait = wait_of(wakeup, &slice);
+	slice.polled = slice.cause == CAUSE_PEER && wakeup->sleeper_call == CALL_POLL;
 	return slice;
 }

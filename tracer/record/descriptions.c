@@ -4,6 +4,7 @@
 void describer_deinit(struct describer *describer)
 {
 	cgroup_names_deinit(&describer->cgroups);
+	cpu_groups_deinit(&describer->cpu_groups);
 }
 
 static bool allows(const __u64 *mask, uint32_t cpu)
@@ -54,7 +55,9 @@ struct thread describe_thread(struct describer *describer, const struct thread_e
 			   .deadline_ns = now->deadline_ns,
 			   .period_ns = now->period_ns,
 			   .util_min = now->util_min,
-			   .util_max = now->util_max },
+			   .util_max = now->util_max,
+			   .cpu_group =
+				   cpu_group_number(&describer->cpu_groups, now->cpu_cgroup_id) },
 		.affinity = affinity_list(describer, now->affinity),
 		.cgroup = must_strdup(cgroup_path(&describer->cgroups, now->cgroup_id)),
 	};

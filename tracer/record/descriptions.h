@@ -5,12 +5,14 @@
 #include "bpf/events.h"
 #include "core/format/trace.h"
 #include "tracer/record/cgroup.h"
+#include "tracer/record/cpu_groups.h"
 
-/* All zeroes, with these three set, is ready for use. */
+/* All zeroes, with the first three set and a writer for `cpu_groups`, is ready for use. */
 struct describer {
 	int64_t origin_ns;
 	uint32_t possible_cpus, online_cpus;
 	struct cgroup_names cgroups;
+	struct cpu_groups cpu_groups;
 };
 
 void describer_deinit(struct describer *describer);

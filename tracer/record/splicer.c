@@ -114,6 +114,7 @@ static void forget_wakeup(struct slice *slice)
 	slice->waker = NONE;
 	slice->via = VIA_UNKNOWN;
 	slice->wait = WAIT_OTHER;
+	slice->polled = false;
 	slice->object = 0;
 }
 
