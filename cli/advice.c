@@ -29,6 +29,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_SELECTION_BROAD] = "--tgid, --tid or --comm take fewer",
 
 	[ERROR_DIALECT_LACKS] = "today's upstream rt-app can: name a build of it with --rt-app",
+	[ERROR_ONLY_IN_C] = "--dialect c reproduces that",
 	[ERROR_FILE_TOO_LARGE] = "raise --max-size, or narrow the trace with --from and --to",
 	[ERROR_AFFINITY_DROPPED] = "--keep-affinity pins the replay too",
 	[ERROR_NO_PLAYER] = "install rt-app, or name it with --rt-app",

@@ -126,7 +126,7 @@ static struct error *try_c(struct tester tester, const char *path, const char *s
 	struct timing timing = { 0 };
 
 	tester.program = path;
-	TRY(reproducer_build(&reproducer, source, path));
+	TRY(reproducer_build(&reproducer, source, path, tester.notifier));
 	TRY(set_timing(&timing, reproducer.seconds, fallback_ns));
 	return try_command(&tester, (char *const[]){ reproducer.program, NULL }, timing,
 			   observation);

@@ -69,7 +69,8 @@ static void notify_compromises(const struct lowered *lowered, const struct diale
 	notify_share(notifier, lowered->program.left_out_share, ERROR_OTHER,
 		     "the CPU time is in threads that wake too seldom to be replayed");
 	notify_share(
-		notifier, lowered->program.transient_share, ERROR_OTHER,
+		notifier, dialect->has_mechanisms ? 0 : lowered->program.transient_share,
+		dialect->plays_elsewhere ? ERROR_OTHER : ERROR_ONLY_IN_C,
 		"the CPU time is in short-lived threads; lasting ones play them, and are not born anew");
 }
 
@@ -124,6 +125,12 @@ void notify_caveats(const struct emitted *emitted, const struct workload *worklo
 		       dialect->drops);
 	notify_affinity(&emitted->lowered.program, options->settings.keep_affinity, notifier);
 	notify_policies(workload, dialect, notifier);
+	if (emitted->lowered.program.cpu_groups.len && dialect->has_mechanisms)
+		notify(notifier, NOTICE_NOTE, "the replay makes cgroups, which usually needs root");
+	else if (emitted->lowered.program.cpu_groups.len)
+		notify_coded(
+			notifier, NOTICE_WARNING, ERROR_ONLY_IN_C,
+			"the file leaves out the cgroups that weighted or limited the threads");
 	notify_compromises(&emitted->lowered, dialect, notifier);
 	notify_size(emitted, options, notifier);
 }

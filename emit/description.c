@@ -99,6 +99,8 @@ static void print_behaviour(const struct subject *subject, const struct task *ta
 		print_peers(subject, ", exchanges messages with ", STEP_RECEIVE, STEP_RECEIVE);
 		return;
 	}
+	if (task->is_born)
+		fputs(", lives for one pass", out);
 	print_peers(subject, ", waits for ", STEP_RECEIVE, STEP_SEND);
 	print_peers(subject, ", wakes ", STEP_SEND, STEP_RECEIVE);
 	if (task_has(task, STEP_LOCK))

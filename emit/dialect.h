@@ -27,8 +27,9 @@ struct dialect {
 	const char *drops;    /* for a note, if the format is another tool's; or NULL */
 	bool plays_elsewhere; /* so the rt-app that is installed here says nothing about it */
 	bool has_queues;
-	bool has_mechanisms; /* its queues are the kernel's pipes and sockets, and it has no other
-				waits */
+	/* Its queues are the kernel's own, it has no other waits, and it has births, yields and
+	 * cgroups. */
+	bool has_mechanisms;
 	bool has_batch_and_idle; /* the policies */
 	bool has_clamps;
 	bool numbers_threads;	   /* it appends "-INDEX" to their names */

@@ -129,6 +129,7 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 			.exact = options->exact,
 			.plays_messages = dialect_plays_messages(options->settings.dialect),
 			.has_queues = options->settings.dialect->has_queues,
+			.has_yields = options->settings.dialect->has_mechanisms,
 			.activations = MAX(options->max_size / BYTES_PER_ACTIVATION, 1),
 			.most_solos = options->max_size / BYTES_PER_SOLO,
 			.keep_whole = is_resized }));

@@ -86,20 +86,21 @@ static bool predicts_as_well(struct prediction shorter, struct prediction longes
 	       relative_gap(slowdown(shorter), slowdown(longest)) <= SHORTER_EFFECT_GAP;
 }
 
-static size_t count_threads(const struct component *component)
+static size_t count_lasting_threads(const struct program *program, size_t number)
 {
 	size_t threads = 0;
 
-	vec_each(task, &component->tasks)
-		threads += task->instances;
+	vec_each(task, &program->components.at[number].tasks)
+		threads += program->groups.at[task->group].transient ? 0 : task->instances;
 	return threads;
 }
 
 /* The error would hardly show that a light thread is gone, or a change of behaviour. */
-static bool is_as_complete(const struct component *shorter, const struct component *longest)
+static bool is_as_complete(const struct program *shorter, const struct program *longest,
+			   size_t number)
 {
-	return count_threads(shorter) >= count_threads(longest) &&
-	       shorter->segments >= longest->segments;
+	return count_lasting_threads(shorter, number) >= count_lasting_threads(longest, number) &&
+	       shorter->components.at[number].segments >= longest->components.at[number].segments;
 }
 
 /* The error, and a charge for each doubling of the size. */
@@ -119,7 +120,7 @@ static bool consider(struct choice *choice, const struct program *shorter,
 {
 	struct prediction prediction;
 
-	if (!is_as_complete(&shorter->components.at[number], &longest->components.at[number]))
+	if (!is_as_complete(shorter, longest, number))
 		return false;
 	prediction = predict(shorter, number);
 	if (!predicts_as_well(prediction, choice->wanted) ||

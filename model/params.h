@@ -121,6 +121,8 @@
 #define LEAST_WORK_QUANTILES	8	/* [estimate] where there are many threads to write */
 #define MESSAGE_WORK_SHARE	0.8	/* [test] of the unit's work, to be modelled by messages */
 #define UNBALANCED_SHARE	0.25	/* [test] between what a group sends and what it receives */
+#define SPIN_TURN_NS		(20 * NS_PER_US) /* [test] of work between yields, at most, in a spin */
+#define LEAST_SPIN_YIELDS	3	/* [test] that make one */
 #define MOST_IDLE_TASKS		8	/* [bound] in a group; more threads share one task */
 
 /* What blocking and waking cost a thread: sim/costs.c. [measured] unless marked. */

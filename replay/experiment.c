@@ -272,7 +272,8 @@ struct error *experiment_run_c(const struct experiment *experiment, const char *
 	struct runner runner = { experiment, .reproducer = &reproducer, .result = result };
 	struct error *error;
 
-	TRY(reproducer_build(&reproducer, source, json_file_name(experiment->path)));
+	TRY(reproducer_build(&reproducer, source, json_file_name(experiment->path),
+			     experiment->notifier));
 	vec_each(setting, &experiment->settings) {
 		if (setting->load && !reproducer.open_loop)
 			return error_coded(ERROR_NO_ARRIVALS,

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "core/file.h"
+#include "core/text.h"
 #include "replay/folder.h"
 #include "replay/rtapp_program.h"
 
@@ -90,10 +91,12 @@ static double number_in(json_object *object, const char *key)
 	return json_object_get_double(json_object_object_get(object, key));
 }
 
-struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name)
+struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name,
+			       const struct notifier *notifier)
 {
 	CLEANUP(captured_deinit) struct captured child = { .fd = -1 };
 	json_object *description;
+	const char *failure;
 
 	*reproducer = (struct reproducer){ .name = name };
 	TRY(folder_make(&reproducer->folder));
@@ -112,6 +115,11 @@ struct error *reproducer_build(struct reproducer *reproducer, const char *source
 	reproducer->open_loop = number_in(description, "open");
 	reproducer->has_latency = number_in(description, "latency");
 	reproducer->periodic = number_in(description, "periodic");
+	failure = json_object_get_string(json_object_object_get(description, "cgroup_failure"));
+	if (failure && *failure)
+		notify(notifier, NOTICE_WARNING,
+		       "%s cannot make cgroups (%s), so it plays without their weights and limits",
+		       name, text_name(failure).text);
 	return NULL;
 }
 

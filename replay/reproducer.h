@@ -16,7 +16,8 @@ struct reproducer {
 };
 
 /* Uses $CC, or else cc. reproducer_deinit() is due even after a failure. */
-struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name);
+struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name,
+			       const struct notifier *notifier);
 void reproducer_deinit(struct reproducer *reproducer);
 
 struct error *reproducer_play(const struct reproducer *reproducer, const struct setting *setting,

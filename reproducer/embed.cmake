@@ -13,4 +13,5 @@ endfunction()
 
 file(WRITE ${OUTPUT} "#include \"reproducer/text.h\"\n")
 embed(reproducer_interface workload.h)
-embed(reproducer_runtime runtime.h system.c work.c channels.c score.c threads.c main.c)
+embed(reproducer_runtime runtime.h system.c work.c channels.c score.c cgroups.c threads.c births.c
+      main.c)

@@ -16,7 +16,9 @@ static const char usage[] =
 	"  -w SECONDS  play this long before that\n"
 	"  -l FACTOR   make arrivals come so many times as often\n"
 	"  -t NS       take a turn of the work loop to last this long, and do not time it\n"
-	"  -i LETTERS  let threads inherit their p: policy, n: nice value and slice, c: CPUs\n"
+	"  -i LETTERS  let threads inherit their p: policy, n: nice value and slice,\n"
+	"              c: CPUs, g: cgroup\n"
+	"  -r SEED     draw other times from the distributions\n"
 	"  -j          print JSON\n"
 	"  -q          describe the workload in JSON, and do not play it\n"
 	"  -s          stop before starting the threads, until SIGCONT";
@@ -41,7 +43,7 @@ static struct options parse_options(int argc, char **argv)
 	struct options options = { .seconds = workload.seconds < 0 ? LONGEST_S : workload.seconds };
 
 	play = (struct play){ .turn_ns = workload.turn_ns, .load = 1, .inherited = "" };
-	for (int option; (option = getopt(argc, argv, "d:w:l:t:i:jqs")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "d:w:l:t:i:r:jqs")) != -1;) {
 		if (option == 'd')
 			options.seconds = parse_number(option, 1e-6);
 		else if (option == 'w')
@@ -52,6 +54,8 @@ static struct options parse_options(int argc, char **argv)
 			play.turn_ns = parse_number(option, 1e-3);
 		else if (option == 'i')
 			play.inherited = optarg;
+		else if (option == 'r')
+			play.seed = (uint64_t)parse_number(option, 0);
 		else if (option == '?')
 			errx(2, "%s", usage);
 		options.as_json |= option == 'j';
@@ -63,13 +67,13 @@ static struct options parse_options(int argc, char **argv)
 	return options;
 }
 
-static void describe(void)
+static void describe(const char *cgroup_failure)
 {
 	printf("{\"unit\": \"%s\", \"per_s\": %f, \"open\": %d, \"latency\": %d, \"periodic\": %d, "
-	       "\"seconds\": %f, \"turn_ns\": %f}\n",
+	       "\"seconds\": %f, \"turn_ns\": %f, \"cgroup_failure\": \"%s\"}\n",
 	       workload.unit ? workload.unit : "bursts", workload.traced_per_s,
 	       workload.is_open_loop, workload.has_latency, workload.is_periodic, workload.seconds,
-	       play.turn_ns);
+	       play.turn_ns, cgroup_failure ? cgroup_failure : "");
 }
 
 static struct thread *list_threads(int *count)
@@ -80,6 +84,9 @@ static struct thread *list_threads(int *count)
 		*count += workload.tasks[i].threads;
 		play.has_processes |= workload.tasks[i].process != 0;
 	}
+	for (int i = 0; i < workload.channel_count; i++)
+		play.has_born_processes |= workload.channels[i].mechanism == NEW_PROCESS;
+	play.has_processes |= play.has_born_processes;
 	next = threads = shared_memory(*count + 1, sizeof(*threads));
 	for (int i = 0; i < workload.task_count; i++) {
 		for (int thread = 0; thread < workload.tasks[i].threads; thread++)
@@ -111,6 +118,7 @@ static void await_end(const sigset_t *child_signal)
 int main(int argc, char **argv)
 {
 	struct options options = parse_options(argc, argv);
+	const char *cgroup_failure = cgroups_make();
 	struct thread *threads;
 	sigset_t child_signal;
 	int count = 0;
@@ -118,9 +126,13 @@ int main(int argc, char **argv)
 	if (!play.turn_ns)
 		play.turn_ns = time_turn();
 	if (options.describes) {
-		describe();
+		describe(cgroup_failure);
+		cgroups_remove();
 		return 0;
 	}
+	if (cgroup_failure && !options.as_json)
+		warnx("cannot make cgroups (%s), so it plays without their weights and limits",
+		      cgroup_failure);
 	allow_many_files();
 	threads = list_threads(&count);
 	score_init();
@@ -136,6 +148,8 @@ int main(int argc, char **argv)
 	play.to_ns = play.from_ns + (int64_t)(1e9 * options.seconds);
 	threads_start(threads);
 	await_end(&child_signal);
+	threads_end(threads);
+	cgroups_remove();
 	score_print(threads, count, options.as_json);
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "reproducer/workload.h"
 
@@ -15,7 +16,8 @@
 struct play {
 	int64_t zero_ns, from_ns, to_ns; /* when the threads start, and the span that is scored */
 	double turn_ns, load;
-	bool has_processes;
+	uint64_t seed;
+	bool has_processes, has_born_processes;
 	const char *inherited; /* letters: see usage in main() */
 };
 
@@ -28,12 +30,16 @@ struct thread {
 	uint32_t unit;		   /* that it holds, or 0 */
 	int64_t units, last_done_ns;
 	void **next_line; /* of its working set, or NULL */
+	uint64_t random;
+	int inherited_cgroup;
+	pid_t process; /* if it is the first of one that main() started */
 } __attribute__((aligned(128)));
 
 extern struct play play;
 extern __thread struct thread *self;
 
 int64_t now_ns(void);
+int64_t cpu_time_ns(void); /* of this thread */
 void sleep_until(int64_t ns);
 void *shared_memory(size_t count, size_t size);
 void mutex_init(pthread_mutex_t *mutex);
@@ -45,7 +51,20 @@ void stop_if_over(void);
 double time_turn(void);
 void **working_set(int kb);
 void channels_init(void);
+void end_life(int channel);
+void give_birth(int channel);
+
+/* Returns NULL, or why it may not; the workload then plays without them. */
+const char *cgroups_make(void);
+void cgroup_join(int number);
+void cgroups_remove(void); /* once the threads have ended */
+
+/* The list ends with a thread that has no task. */
 void threads_start(struct thread *threads);
+void threads_end(const struct thread *threads);
+void start_thread(void *(*function)(void *), void *argument);
+struct thread *thread_of(int task);
+void take_settings(void);
 
 void score_init(void);
 uint32_t unit_begin(int64_t arrival_ns, int64_t period_ns);

@@ -10,12 +10,22 @@
 struct play play;
 __thread struct thread *self;
 
-int64_t now_ns(void)
+static int64_t read_clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+int64_t now_ns(void)
+{
+	return read_clock_ns(CLOCK_MONOTONIC);
+}
+
+int64_t cpu_time_ns(void)
+{
+	return read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void sleep_until(int64_t ns)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: 0BSD
 /* Work and timed waits. */
+#include <sched.h>
 #include <stdlib.h>
 
 #include "reproducer/runtime.h"
@@ -56,9 +57,9 @@ void **working_set(int kb)
 	return memory;
 }
 
-void work(int64_t us)
+void work(double us)
 {
-	int64_t left_ns = 1000 * us - self->credit_ns;
+	int64_t left_ns = (int64_t)(1000 * us) - self->credit_ns;
 
 	self->credit_ns = left_ns < 0 ? -left_ns : 0;
 	for (; left_ns > 0; left_ns -= PIECE_NS) {
@@ -68,6 +69,24 @@ void work(int64_t us)
 	}
 	if (!workload.unit)
 		done(1);
+}
+
+void work_yielding(double us, int yields)
+{
+	for (int i = 0; i < yields; i++) {
+		work(us / (yields + 1));
+		sched_yield();
+	}
+	work(us / (yields + 1));
+}
+
+/* Knuth's 64-bit congruential generator, whose high bits are good. */
+double draw(const struct quantile *distribution)
+{
+	self->random = self->random * 6364136223846793005 + 1442695040888963407;
+	while (distribution->share < (double)(self->random >> 11) / (1ULL << 53))
+		distribution++;
+	return distribution->us;
 }
 
 static void wait_until(int64_t due_ns, int64_t period_ns)

@@ -20,7 +20,8 @@ void scheduler_init(struct scheduler *sched, size_t threads, size_t cpus, int64_
 		sched->slice_ns =
 			MAX(sched->slice_ns, (int64_t)(profile->span.to_ns /
 						       (LONG_SIMULATION_SLICES + planned_steps)));
-	vec_extend(&sched->threads, threads);
+	while (sched->lives < threads)
+		vec_push(&sched->threads, { .life = sched->lives++ });
 	for (size_t i = 0; i < CLAMP(MIN(cpus, threads), 1, SIMULATED_CPUS); i++)
 		vec_push(&sched->cpus, { .current = NONE });
 }
@@ -131,7 +132,14 @@ static void record_runnable(struct scheduler *sched, uint32_t id)
 	const struct sched_thread *thread = &sched->threads.at[id];
 
 	profile_add_runnable(sched->profile, thread->since_ns, sched->now_ns);
-	profile_add_work(sched->profile, id, thread->since_ns, sched->now_ns, thread->burst_ns);
+	profile_add_work(sched->profile, thread->life, thread->since_ns, sched->now_ns,
+			 thread->burst_ns);
+}
+
+void scheduler_renew(struct scheduler *sched, uint32_t id)
+{
+	sched->threads.at[id].life = sched->lives++;
+	sched->threads.at[id].woken_by_peer = false;
 }
 
 void scheduler_block(struct scheduler *sched, uint32_t id)

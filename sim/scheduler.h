@@ -13,6 +13,7 @@ struct sched_thread {
 	int64_t since_ns; /* woken, or blocked */
 	int64_t burst_ns;
 	uint32_t cpu;
+	uint32_t life; /* what the profile knows it by */
 	bool runnable, woken_by_peer;
 };
 
@@ -34,7 +35,8 @@ struct scheduler {
 	VEC(struct sched_cpu) cpus;
 	VEC(struct sched_timer) timers; /* a heap */
 	struct profile *profile; /* records what happens; the run lasts to the end of its span */
-	int64_t events_left;	 /* when they are spent, that span is cut short */
+	uint32_t lives;
+	int64_t events_left; /* when they are spent, that span is cut short */
 };
 
 /* All threads start blocked. The run is cut short far beyond `planned_steps`, whatever its length.
@@ -48,6 +50,8 @@ uint32_t scheduler_next(struct scheduler *sched);
 
 void scheduler_block(struct scheduler *sched, uint32_t id);
 void scheduler_wake(struct scheduler *sched, uint32_t id, bool by_peer);
+/* From now on it counts as another thread, which was born and not woken. */
+void scheduler_renew(struct scheduler *sched, uint32_t id);
 void scheduler_wake_at(struct scheduler *sched, uint32_t thread, int64_t time_ns);
 
 /* The kernel's default slice on a machine with this many CPUs. */

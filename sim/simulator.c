@@ -217,6 +217,8 @@ static void advance_thread(struct simulator *sim, uint32_t id)
 	if (phase->steps.len) {
 		const struct step *step = &phase->steps.at[thread->step];
 
+		if (thread->task->task->is_born && thread->step == 1)
+			scheduler_renew(&sim->machine.scheduler, id);
 		if (!play(sim, step, id))
 			return;
 		thread->task->waits += step_waits(step);

@@ -69,6 +69,11 @@ static void print_units(const struct printer *printer, const struct step *step)
 	fprintf(printer->out, "done(%u);", MIN(step->units, INT32_MAX));
 }
 
+static bool is_birth(const struct printer *printer, const struct step *step)
+{
+	return printer->scope->component->channels.at[step->target].kind == CHANNEL_BIRTH;
+}
+
 static void print_step(const struct printer *printer, const struct step *step, const char *time)
 {
 	static const char *const calls[] = {
@@ -82,10 +87,18 @@ static void print_step(const struct printer *printer, const struct step *step, c
 		[STEP_UNLOCK] = "unlock",
 	};
 	FILE *out = printer->out;
+	const char *call = step->yields ? "work_yielding" : calls[step->kind];
 
-	fprintf(out, "%s(",
-		step->kind == STEP_SEND && step->is_arrival ? "issue_to" : calls[step->kind]);
-	if (time)
+	if (step->kind == STEP_SEND && (step->is_arrival || is_birth(printer, step)))
+		call = step->is_arrival ? "issue_to" : "spawn";
+	if (step->kind == STEP_RECEIVE && step->spin_ns >= NS_PER_US)
+		fprintf(out, "spin_for(%s, %" PRId64 "); ",
+			channel_symbol(printer->scope, step->target).text,
+			step->spin_ns / NS_PER_US);
+	fprintf(out, "%s(", call);
+	if (step->is_drawn)
+		fputs("draw(work_us)", out);
+	else if (time)
 		fputs(time, out);
 	else if (step_has_time(step))
 		fprintf(out, "%" PRId64, step_us(step));
@@ -93,6 +106,8 @@ static void print_step(const struct printer *printer, const struct step *step, c
 		fputs(channel_symbol(printer->scope, step->target).text, out);
 	else
 		fprintf(out, "%zu", printer->scope->first_mutex + step->target);
+	if (step->yields)
+		fprintf(out, ", %u", MIN(step->yields, INT32_MAX));
 	fputs(step_is_timed(step) && step->is_arrival ? "); arrive();" : ");", out);
 }
 
@@ -175,18 +190,46 @@ static void print_steps(struct printer printer, const step_vec *steps)
 		print_in_order(&printer, steps);
 }
 
-void print_task_function(FILE *out, const struct scope *scope, size_t task)
+static void print_distribution(FILE *out, const struct task *task)
 {
-	const phase_vec *phases = &scope->component->tasks.at[task].phases;
+	const struct step *drawn = NULL;
 
-	fprintf(out, "static void %s(void)\n{", task_symbol(scope, task).text);
+	task_each_step(step, task)
+		drawn = step->is_drawn ? step : drawn;
+	if (!drawn)
+		return;
+	fputs("\n\tstatic const struct quantile work_us[] = {", out);
+	for (size_t i = 0; i < WORK_STRATA; i++)
+		fprintf(out, "%s{ %g, %.2f },", i % (WORK_STRATA / 2) ? " " : "\n\t\t",
+			work_strata_ends[i] / 1e3, task->work_factors[i] * drawn->ns / NS_PER_US);
+	fputs("\n\t};", out);
+}
+
+/* spawn() has played its first step. */
+static void print_life(struct printer printer, const step_vec *steps)
+{
+	if (steps->at[0].units) {
+		start_line(&printer);
+		print_units(&printer, steps->at);
+	}
+	print_steps(printer, &(step_vec){ .at = steps->at + 1, .len = steps->len - 1 });
+}
+
+void print_task_function(FILE *out, const struct scope *scope, size_t number)
+{
+	const struct task *task = &scope->component->tasks.at[number];
+	const phase_vec *phases = &task->phases;
+
+	fprintf(out, "static void %s(void)\n{", task_symbol(scope, number).text);
+	print_distribution(out, task);
 	vec_each(phase, phases) {
 		bool is_block = phases->len > 1 || phase->repeats > 1;
 
 		if (is_block)
 			fprintf(out, "\n\tfor (int64_t turn = 0; turn < %" PRIu64 "; turn++) {",
 				phase->repeats);
-		print_steps((struct printer){ out, scope, 1 + is_block }, &phase->steps);
+		(task->is_born ? print_life : print_steps)(
+			(struct printer){ out, scope, 1 + is_block }, &phase->steps);
 		if (is_block)
 			fputs("\n\t}", out);
 	}

@@ -28,7 +28,9 @@ struct symbol channel_symbol(const struct scope *scope, size_t channel)
 {
 	uint32_t receiver = scope->component->channels.at[channel].receiver;
 
-	return make_symbol("q", scope->first_channel + channel,
+	return make_symbol(scope->component->channels.at[channel].kind == CHANNEL_BIRTH ? "new"
+											: "q",
+			   scope->first_channel + channel,
 			   receiver == NONE ? "shared" : scope->names[receiver].text);
 }
 

@@ -28,6 +28,11 @@ enum {
 	MESSAGES_IN_PIPE = 512
 };
 
+/* The kernel's limit. */
+enum {
+	MOST_SHARES = 1 << 18
+};
+
 struct file {
 	FILE *out;
 	const struct program *program;
@@ -42,6 +47,8 @@ static const char *mechanism_of(const struct file *file, const struct component 
 	uint32_t receiver = channel->receiver == NONE ? 0 : channel->receiver;
 	uint64_t in_flight = 0;
 
+	if (channel->kind == CHANNEL_BIRTH)
+		return component->tasks.at[receiver].is_process ? "NEW_PROCESS" : "NEW_THREAD";
 	/* All of a loop's requests may come to lie in one channel, and a full one would stop it. */
 	vec_each(other, &component->channels)
 		in_flight += other->initial;
@@ -74,6 +81,14 @@ static void print_channels(const struct file *file)
 			fprintf(file->out, "\t[%s] = { .mechanism = %s",
 				channel_symbol(scope, channel - component->channels.at).text,
 				mechanism_of(file, component, channel));
+			if (channel->kind == CHANNEL_BIRTH)
+				fprintf(file->out, ", .task = %zu",
+					scope->first_task + channel->receiver);
+			else if (channel->receiver != NONE &&
+				 file->program->groups
+					 .at[component->tasks.at[channel->receiver].group]
+					 .polls)
+				fputs(", .by_epoll = true", file->out);
 			if (channel->capacity)
 				fprintf(file->out, ", .capacity = %u", channel->capacity);
 			if (channel->initial)
@@ -135,6 +150,10 @@ static void print_task(const struct file *file, const struct scope *scope, size_
 	fprintf(out, ", %s, .threads = %u, .process = %d, .working_set_kb = 0",
 		task_symbol(scope, number).text, task->instances,
 		process == NONE ? -1 : (int)process);
+	if (task->is_born)
+		fputs(", .is_born = true", out);
+	if (file->program->groups.at[task->group].cpu_group)
+		fprintf(out, ", .cgroup = %u", file->program->groups.at[task->group].cpu_group);
 	if (task->delay_ns >= NS_PER_US)
 		fprintf(out, ", .delay = %" PRId64, task->delay_ns / NS_PER_US);
 	if (scope->component->plays_once || task->plays_once)
@@ -143,6 +162,20 @@ static void print_task(const struct file *file, const struct scope *scope, size_
 		print_affinity(out, task);
 	print_sched(out, &task->sched);
 	fputs(" },\n", out);
+}
+
+static void print_cgroups(FILE *out, const cpu_group_vec *cgroups)
+{
+	if (!cgroups->len)
+		return;
+	fputs("\nstatic const struct cgroup cgroups[] = {\n", out);
+	vec_each(cgroup, cgroups)
+		fprintf(out,
+			"\t{ .parent = %u, .shares = %u, .quota = %" PRId64 ", .period = %" PRId64
+			" },\n",
+			cgroup->parent, CLAMP(cgroup->shares, 2, MOST_SHARES),
+			cgroup->quota_ns / NS_PER_US, MIN(cgroup->period_ns, NS_PER_S) / NS_PER_US);
+	fputs("};\n", out);
 }
 
 static void print_workload(const struct file *file)
@@ -155,6 +188,9 @@ static void print_workload(const struct file *file)
 		"\t.seconds = %d, .turn_ns = %d,\n",
 		file->end.first_task, file->end.first_channel, file->end.first_mutex,
 		file->settings->duration_s, file->settings->calibration.ns_per_loop);
+	if (file->program->cpu_groups.len)
+		fprintf(file->out, "\t.cgroups = cgroups, .cgroup_count = %zu,\n",
+			file->program->cpu_groups.len);
 	if (program_marks_units(file->program))
 		fprintf(file->out,
 			"\t.unit = \"%s\", .traced_per_s = %.2f,\n"
@@ -193,6 +229,7 @@ char *write_c(const struct program *program, const struct file_settings *setting
 			print_task(&file, scope, i);
 	}
 	fputs("};\n", file.out);
+	print_cgroups(file.out, &program->cpu_groups);
 	print_workload(&file);
 	fputs(reproducer_runtime, file.out);
 	vec_free(&file.scopes);

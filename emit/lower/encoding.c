@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/lower/encoding.h"
 
+#include "emit/lower/births.h"
 #include "emit/lower/cycles.h"
 #include "emit/lower/handoffs.h"
 #include "emit/lower/pools.h"
@@ -35,7 +36,8 @@ bool choose_pools(const struct lowering *lowering, const struct component *compo
 		bool is_pool = (group->role == ROLE_CONSUMER || group->role == ROLE_STAGE ||
 				(group->role == ROLE_SERVER && task_has(task, STEP_RECEIVE)) ||
 				group->transient) &&
-			       task->group_threads > 1 && !differs[task->group];
+			       task->group_threads > 1 && !differs[task->group] &&
+			       !(group->transient && lowering->settings->dialect->has_mechanisms);
 		bool must_share = is_crowded && !group->transient && !differs[task->group] &&
 				  task->group_threads > CROWDED_GROUP_THREADS;
 
@@ -124,6 +126,7 @@ static void fit_timers(struct component *component, const struct lowering *lower
 	vec_each(task, &component->tasks) {
 		/* A task that is fed at random does not keep step with a clock. */
 		if (lowering->settings->dialect->is_simulator ||
+		    (lowering->settings->dialect->has_mechanisms && task_has_birth(task)) ||
 		    ((encoding.coupling == COUPLING_SIGNAL || task->is_pool) &&
 		     task_has(task, STEP_RECEIVE)))
 			task_drop_clock(task);
@@ -172,5 +175,7 @@ struct error *encode(struct component *component, const struct lowering *lowerin
 	TRY(couple(component, lowering->settings->dialect, encoding.coupling));
 	compromises->cut = share_of_waits(component, lost_its_peer);
 	fit_timers(component, lowering, encoding);
+	if (lowering->settings->dialect->has_mechanisms)
+		separate_births(component);
 	return NULL;
 }

@@ -23,6 +23,22 @@ static void deduct_traced_switches(struct task *task, const struct host *host)
 	}
 }
 
+/* A few quantiles in a fixed order have no tail; a player that draws at random can have it. */
+static void draw_work(struct task *task)
+{
+	double work_ns = 0, runs = 0;
+
+	task_each_step(step, task) {
+		work_ns += step->kind == STEP_RUN ? step->ns : 0;
+		runs += step->kind == STEP_RUN;
+	}
+	task_each_step(step, task) {
+		step->is_drawn = step->kind == STEP_RUN && task->work_factors[WORK_STRATA - 1];
+		if (step->is_drawn)
+			step->ns = llround(work_ns / runs);
+	}
+}
+
 /* A stream's messages can cost less than the player's hand-offs do. One then stands for several. */
 static void join_stream_messages(struct component *component)
 {
@@ -120,8 +136,11 @@ void lower_message_loop(struct component *component, const struct lowering *lowe
 	if (!dialect->has_mechanisms)
 		join_stream_messages(component);
 	apply_what_ifs(component, &lowering->what_ifs);
-	vec_each(task, &component->tasks)
+	vec_each(task, &component->tasks) {
 		deduct_traced_switches(task, &lowering->program->host);
+		if (dialect->has_mechanisms)
+			draw_work(task);
+	}
 	if (dialect->has_queues)
 		use_queues(component, dialect);
 	else

@@ -44,6 +44,8 @@ static void deduct_from_activation(struct deduction *deduction, struct step *fir
 	deduction->waits += plays;
 	deduction->short_bursts += plays * (work_ns > 0 && cost_ns > NOTED_EXCESS * work_ns);
 	for (struct step *step = first; step < end; step++) {
+		if (step->is_drawn)
+			continue;
 		if (step->kind == STEP_RUN) {
 			step->ns = round_with_carry(step->ns * kept, 0, &deduction->run_carry_ns);
 		} else if (step->kind == STEP_TIMER) {
@@ -64,7 +66,7 @@ static void drop_empty_runs(struct phase *phase)
 	size_t kept = 0;
 
 	vec_each(step, &phase->steps) {
-		if (step->kind != STEP_RUN || step->ns || step->units)
+		if (step->kind != STEP_RUN || step->ns || step->units || step->yields)
 			phase->steps.at[kept++] = *step;
 	}
 	if (!kept)

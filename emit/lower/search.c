@@ -89,7 +89,9 @@ static struct error *try_with_approximations(struct search *search, struct encod
 		struct encoding looser = encoding;
 
 		if (approximation_reach(search->component, approximations[i]) <=
-		    APPROXIMATION_SHARE)
+			    APPROXIMATION_SHARE ||
+		    (approximations[i] == TIMED_BIRTHS &&
+		     search->lowering->settings->dialect->has_mechanisms))
 			continue;
 		looser.approximations |= approximations[i];
 		TRY(try_encoding(search, looser, search->best->error, &score));

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "model/params.h"
+#include "model/program/cpu_groups.h"
 #include "model/program/from_messages.h"
 #include "model/program/from_wakeups.h"
 
@@ -137,8 +138,11 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 				     .host = describe_host(&sampled->timeline),
 				     .traced_ns = span_length(workload->summary.span) };
 	vec_each(group, &workload->grouping.groups) {
-		struct program_group *own = vec_push(
-			&program->groups, { .role = group->role, .transient = group->transient });
+		struct program_group *own =
+			vec_push(&program->groups, { .role = group->role,
+						     .transient = group->transient,
+						     .polls = 2 * group->totals.polled_waits >
+							      group->totals.by_cause[CAUSE_PEER] });
 
 		memcpy(own->name, group->name, sizeof(own->name));
 		vec_each(id, &group->threads)
@@ -147,6 +151,7 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 	}
 	find_mechanisms(program, &workload->grouping);
 	number_processes(program, workload);
+	find_cpu_groups(program, workload);
 	for (size_t i = 0; i < sampled->indexes.len; i++) {
 		const struct wakeup_index *index = &sampled->indexes.at[i];
 		struct component *component =
@@ -156,7 +161,7 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 			program->unit.has_latency =
 				component_from_messages(component, index, shares[i]);
 		else
-			component_from_wakeups(component, index, shares[i], sampled->options.exact);
+			component_from_wakeups(component, index, shares[i], &sampled->options);
 	}
 	add_idle_threads(program, sampled);
 	weigh_omissions(program, workload);

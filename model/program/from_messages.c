@@ -39,6 +39,12 @@ static uint32_t next_route(struct pass *pass)
 	return best->channel;
 }
 
+/* The samples time the work from one send to the next. */
+static bool knows_each_service(const struct pass *pass)
+{
+	return pass->sends == pass->turns && pass->group->traffic.services.sum > 0;
+}
+
 /* The quantiles of the traced work, in an order that spreads the long ones out. */
 static double *spread_of_work(const struct pass *pass)
 {
@@ -48,7 +54,7 @@ static double *spread_of_work(const struct pass *pass)
 	double mean_ns = ratio(traffic->work_ns, fmax(pass->sent, pass->received));
 	size_t stride = (size_t)(0.618 * pass->turns) + 1;
 
-	if (pass->sends == pass->turns && traffic->services.sum > 0)
+	if (knows_each_service(pass))
 		histogram_condense(&traffic->services, sorted, pass->turns);
 	for (size_t i = 0; i < pass->turns; i++)
 		sum += sorted[i];
@@ -58,6 +64,19 @@ static double *spread_of_work(const struct pass *pass)
 		works_ns[i] =
 			mean_ns * (sum ? sorted[i * stride % pass->turns] * pass->turns / sum : 1);
 	return works_ns;
+}
+
+static void find_work_factors(struct task *task, const struct histogram *services)
+{
+	double thousandths[1000], mean_ns = ratio(services->sum, services->count);
+
+	histogram_condense(services, thousandths, ARRAY_SIZE(thousandths));
+	for (size_t stratum = 0, from = 0; stratum < WORK_STRATA;
+	     from = work_strata_ends[stratum++]) {
+		for (size_t i = from; i < work_strata_ends[stratum]; i++)
+			task->work_factors[stratum] += thousandths[i] / mean_ns /
+						       (double)(work_strata_ends[stratum] - from);
+	}
 }
 
 static void write_pass(struct task *task, uint32_t inbox, struct pass *pass)
@@ -86,6 +105,8 @@ static void write_pass(struct task *task, uint32_t inbox, struct pass *pass)
 		if (pass->unit_turns && turn % pass->unit_turns == 0)
 			phase->steps.at[first].units = pass->units;
 	}
+	if (knows_each_service(pass))
+		find_work_factors(task, &traffic->services);
 	switches_add(&task->traced_switches, &traffic->switches, sampled_share);
 }
 

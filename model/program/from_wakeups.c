@@ -16,6 +16,7 @@ struct task task_for_thread(const struct workload *workload, uint32_t id)
 			     .group_threads = 1,
 			     .sched = thread->sched,
 			     .affinity = must_strdup(thread->affinity),
+			     .is_process = thread->tid == thread->tgid,
 			     .instances = 1 };
 
 	memcpy(task.name, thread->name, sizeof(task.name));
@@ -61,12 +62,15 @@ static void add_phases(struct component *component, struct numbering *numbering,
 }
 
 void component_from_wakeups(struct component *component, const struct wakeup_index *index,
-			    size_t activations, bool plays_once)
+			    size_t activations, const struct sampling_options *options)
 {
+	bool plays_once = options->exact;
 	AUTO_FREE uint32_t *task_of = NEW(uint32_t, index->timeline->tracks.len);
 	CLEANUP(sample_windows_deinit) window_vec windows = { 0 };
 	AUTO_VEC excerpt_vec excerpts = { 0 };
-	struct numbering numbering = { .task_of = task_of, .workload = index->timeline->workload };
+	struct numbering numbering = { .task_of = task_of,
+				       .workload = index->timeline->workload,
+				       .has_yields = options->has_yields };
 
 	*component = (struct component){ .plays_once = plays_once };
 	profile_copy(&component->traced, &index->profile);

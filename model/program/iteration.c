@@ -10,6 +10,8 @@ struct writer {
 	step_vec *steps;
 	const struct burst *burst;
 	double position; /* in the burst */
+	size_t yields;	 /* of the burst's, that are written */
+	int64_t spin_ns; /* that the last burst ended with */
 	uint32_t held;	 /* a mutex, or NONE: sections do not nest, so they cannot deadlock */
 	double hold_ns;	 /* the length of the last section whose end was seen */
 	bool begins_units;
@@ -56,6 +58,10 @@ static void run_to(struct writer *writer, double position)
 
 	if (step.ns <= 0)
 		return;
+	for (; writer->numbering->has_yields && writer->yields < writer->burst->yields.len &&
+	       writer->burst->yields.at[writer->yields] <= position;
+	     writer->yields++)
+		step.yields++;
 	if (writer->begins_units && workload->unit.evidence == UNIT_BY_STREAM)
 		step.units =
 			units_in(writer, step.ns,
@@ -113,6 +119,7 @@ static void write_wait(struct writer *writer, const struct burst *burst, uint32_
 		step.is_birth = burst->birth;
 		step.is_inferred = burst->is_inferred;
 		step.target = inbox;
+		step.spin_ns = writer->spin_ns;
 	}
 	if (step.kind == STEP_LOCK)
 		step.target = writer->held = mutex_of(writer->numbering, burst->object);
@@ -172,6 +179,22 @@ static void write_posts(struct writer *writer, const struct burst *burst)
 	}
 }
 
+/* Where a burst's work ends. Yields in quick succession up to a wait for a peer are that wait. */
+static double start_of_spin(const struct burst *burst)
+{
+	double position = 1, earliest = burst->posts.len ? vec_last(&burst->posts)->position : 0;
+	size_t yields = 0;
+
+	for (; yields < burst->yields.len; yields++) {
+		double before = burst->yields.at[burst->yields.len - 1 - yields];
+
+		if (before < earliest || (position - before) * burst->work_ns > SPIN_TURN_NS)
+			break;
+		position = before;
+	}
+	return yields >= LEAST_SPIN_YIELDS ? position : 1;
+}
+
 void write_iteration(struct numbering *numbering, const struct thread_excerpt *thread,
 		     step_vec *steps)
 {
@@ -183,10 +206,21 @@ void write_iteration(struct numbering *numbering, const struct thread_excerpt *t
 								&workload->grouping, thread->id) };
 
 	vec_each(burst, &thread->bursts) {
+		/* A pass that begins with such a wait also ends before one. */
+		const struct burst *next =
+			burst < vec_last(&thread->bursts) ? burst + 1 : thread->bursts.at;
+		double end = numbering->has_yields && next->trigger == TRIGGER_PEER && !next->birth
+				     ? start_of_spin(burst)
+				     : 1;
+
 		writer.burst = burst;
 		writer.position = 0;
+		writer.yields = 0;
 		write_wait(&writer, burst, numbering->task_of[thread->id]);
 		write_posts(&writer, burst);
-		run_to(&writer, 1);
+		run_to(&writer, end);
+		writer.spin_ns = llround((1 - end) * burst->work_ns);
 	}
+	if (writer.spin_ns)
+		steps->at[0].spin_ns = writer.spin_ns;
 }

@@ -11,6 +11,7 @@ struct numbering {
 	uint32_t handoffs_before;   /* in the earlier excerpts */
 	VEC(uint64_t) lock_objects; /* by mutex */
 	const struct workload *workload;
+	bool has_yields;
 	double units_carried; /* from the earlier waits, that are yet to be marked */
 };
 

@@ -31,6 +31,7 @@ void program_deinit(struct program *program)
 		vec_free(&group->affinities);
 	}
 	vec_free(&program->groups);
+	vec_free(&program->cpu_groups);
 }
 
 void program_copy_without_components(struct program *copy, const struct program *program)
@@ -38,6 +39,7 @@ void program_copy_without_components(struct program *copy, const struct program 
 	*copy = *program;
 	copy->components = (component_vec){ 0 };
 	vec_unshare(&copy->groups);
+	vec_unshare(&copy->cpu_groups);
 	vec_each(group, &copy->groups) {
 		vec_unshare(&group->affinities);
 		vec_each(affinity, &group->affinities)
@@ -119,6 +121,7 @@ void steps_append(step_vec *steps, struct step step)
 	}
 	vec_last(steps)->ns += step.ns;
 	vec_last(steps)->units += step.units;
+	vec_last(steps)->yields += step.yields;
 }
 
 bool task_has(const struct task *task, enum step_kind kind)

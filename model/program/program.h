@@ -30,6 +30,9 @@ struct step {
 	bool lost_its_peer; /* a timed wait that a peer ended in the trace */
 	bool is_arrival;    /* a timed wait's end, or a send, begins a unit of an open loop */
 	uint32_t units;	    /* of a closed loop, that have ended when the thread gets here */
+	bool is_drawn;	    /* its work is only the mean: see a task's work_factors */
+	uint32_t yields;    /* during its work */
+	int64_t spin_ns;    /* before a receive blocks, if no message comes meanwhile */
 	int64_t ns;	    /* the work, or for how long a wait blocked in the trace */
 	int64_t at_ns;	    /* when the wait ended there, from the iteration's start */
 	int64_t period_ns;
@@ -48,6 +51,14 @@ struct phase {
 
 typedef VEC(struct phase) phase_vec;
 
+enum {
+	WORK_STRATA = 12
+};
+
+/* Where each stratum of a distribution ends, in thousandths. They narrow towards the tail. */
+static const uint16_t work_strata_ends[WORK_STRATA] = { 100, 200, 300, 400, 500, 600,
+							700, 800, 900, 970, 995, 1000 };
+
 /* Threads that play the same phases. They share one clock. */
 struct task {
 	char name[THREAD_NAME_SIZE]; /* of the traced thread, or the first of them */
@@ -60,11 +71,15 @@ struct task {
 	uint32_t instances;
 	bool is_pool;	  /* it plays all of `group_threads` */
 	bool plays_once;  /* although the others of its component go on */
+	bool is_born;	  /* each pass is the life of a new thread */
+	bool is_process;  /* the traced thread was the first of its process */
 	int64_t delay_ns; /* before its first phase */
 	phase_vec phases;
 	double waits_per_s; /* that its threads together are meant to get through */
 
-	struct switches traced_switches; /* that the work of a pass of messages includes */
+	struct switches traced_switches;  /* that the work of a pass of messages includes */
+	double work_factors[WORK_STRATA]; /* a message's work over the mean, by stratum; or zeroes
+					   */
 };
 
 /* The model makes only queues; the others are what a player may offer in their place. */
@@ -72,6 +87,7 @@ enum channel_kind {
 	CHANNEL_QUEUE,	 /* keeps a message until it is received */
 	CHANNEL_SIGNAL,	 /* a condition variable: drops a message that finds no waiter */
 	CHANNEL_BARRIER, /* sender and receiver both wait until the other has come */
+	CHANNEL_BIRTH,	 /* a message creates its receiver */
 };
 
 struct program_channel {
@@ -111,6 +127,8 @@ struct program_group {
 	enum role role;
 	bool transient;
 	enum via woken_via;	/* most often */
+	bool polls;		/* it mostly waited for its peers in epoll, poll or select */
+	uint32_t cpu_group;	/* a number among the program's, or 0 */
 	uint32_t process;	/* numbered from 0; NONE if its threads are in several */
 	VEC(char *) affinities; /* of its threads */
 };
@@ -129,6 +147,7 @@ struct program {
 	component_vec components;
 	struct program_unit unit;
 	VEC(struct program_group) groups;
+	cpu_group_vec cpu_groups;
 	struct host host;
 	int64_t traced_ns;
 	double left_out_share;	/* of the CPU time: in lasting threads that have no task */
@@ -184,7 +203,7 @@ static inline bool step_has_time(const struct step *step)
 static inline bool steps_differ_only_in_time(const struct step *a, const struct step *b)
 {
 	return a->kind == b->kind && (step_has_time(a) || a->target == b->target) &&
-	       a->is_arrival == b->is_arrival;
+	       a->is_arrival == b->is_arrival && a->yields == b->yields && a->spin_ns == b->spin_ns;
 }
 
 /* What a timed step asks to wait for. */

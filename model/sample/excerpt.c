@@ -31,6 +31,18 @@ static size_t first_within(const struct track *track, struct span window)
 	return first - (first && track->activations.at[first - 1].end_ns > window.from_ns);
 }
 
+static void find_yields(struct burst *burst, const struct track *track, struct span span)
+{
+	int64_t before_ns = track_work_at(track, span.from_ns);
+
+	for (size_t i = vec_count_below(&track->runs, end_ns, span.from_ns + 1);
+	     i < track->runs.len && track->runs.at[i].end_ns < span.to_ns; i++) {
+		if (track->runs.at[i].yielded)
+			vec_push(&burst->yields, ratio(track->runs.at[i].total_work_ns - before_ns,
+						       burst->work_ns));
+	}
+}
+
 static void cut_thread(struct thread_excerpt *own, const struct timeline *timeline,
 		       struct span window)
 {
@@ -59,6 +71,7 @@ static void cut_thread(struct thread_excerpt *own, const struct timeline *timeli
 		if (ready_ns == activation->ready_ns &&
 		    (activation->cause != CAUSE_UNKNOWN || burst->blocked_ns))
 			burst->trigger = timed_trigger(activation, timeline->workload, own->id);
+		find_yields(burst, track, (struct span){ ready_ns, end_ns });
 		blocked_since_ns = end_ns;
 	}
 }
@@ -165,8 +178,10 @@ void excerpt_init(struct excerpt *excerpt, const struct timeline *timeline,
 void excerpt_deinit(struct excerpt *excerpt)
 {
 	vec_each(thread, &excerpt->threads) {
-		vec_each(burst, &thread->bursts)
+		vec_each(burst, &thread->bursts) {
 			vec_free(&burst->posts);
+			vec_free(&burst->yields);
+		}
 		vec_free(&thread->bursts);
 	}
 	vec_free(&excerpt->threads);

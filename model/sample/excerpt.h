@@ -2,6 +2,7 @@
 /* One window of a component's timeline, as what each thread waited for, did, and woke. */
 #pragma once
 
+#include "model/metrics/profile.h"
 #include "model/sample/timeline.h"
 
 /* What a burst of work waits for. */
@@ -37,6 +38,7 @@ struct burst {
 	uint32_t handoff;
 	uint64_t object;
 	VEC(struct post) posts; /* in order */
+	share_vec yields;	/* positions in its work, in order */
 };
 
 typedef VEC(struct burst) burst_vec;

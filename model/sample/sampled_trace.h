@@ -9,8 +9,9 @@ struct sampling_options {
 	bool plays_messages; /* the player can; otherwise every component is played by its wake-ups
 			      */
 	bool has_queues;     /* the player has: a stream needs them to be played by messages */
-	size_t activations;  /* about how many a program will hold */
-	size_t most_solos;   /* a larger periodic group is sampled as one */
+	bool has_yields; /* the player has; otherwise they and spinning are work like any other */
+	size_t activations;	/* about how many a program will hold */
+	size_t most_solos;	/* a larger periodic group is sampled as one */
 	const bool *keep_whole; /* by group: its threads stay in one component */
 };
 

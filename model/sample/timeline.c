@@ -121,6 +121,7 @@ static void add_slice(struct loader *loader, struct track *track, const struct s
 			   .total_work_ns =
 				   track->runs.len ? vec_last(&track->runs)->total_work_ns : 0 });
 	vec_last(&track->runs)->end_ns = end_ns;
+	vec_last(&track->runs)->yielded = slice->yielded;
 	vec_last(&track->runs)->total_work_ns += work_ns;
 	note_cpu(loader, slice);
 }

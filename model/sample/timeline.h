@@ -22,6 +22,7 @@ struct activation {
 struct run {
 	int64_t start_ns, end_ns;
 	int64_t total_work_ns; /* the thread's, up to end_ns */
+	bool yielded;
 };
 
 /* Times count from the start of the workload's span, and leave out what was not kept. */
