@@ -71,11 +71,16 @@ void work(double us)
 		done(1);
 }
 
+/* The traced work included the yields' own, which is most of it in a loop of them. */
 void work_yielding(double us, int yields)
 {
 	for (int i = 0; i < yields; i++) {
+		int64_t before_ns;
+
 		work(us / (yields + 1));
+		before_ns = cpu_time_ns();
 		sched_yield();
+		self->credit_ns += cpu_time_ns() - before_ns;
 	}
 	work(us / (yields + 1));
 }

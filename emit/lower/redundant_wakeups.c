@@ -75,7 +75,7 @@ static void add_to_phase(const struct component *component, const struct phase *
 		double loops = 0;
 
 		locked = step->kind == STEP_LOCK || (locked && step->kind != STEP_UNLOCK);
-		if (step->kind != STEP_RUN) {
+		if (step->kind != STEP_RUN || !quotas.len) {
 			vec_push(steps, *step);
 			continue;
 		}

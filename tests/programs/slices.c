@@ -18,11 +18,11 @@ static void print_slices(void *context, const struct slice *slices, size_t count
 		printf("{\"name\": \"%s\", \"waker\": \"%s\", \"cause\": \"%s\", \"wait\": \"%s\", "
 		       "\"ending\": \"%s\", \"object\": %" PRIu64 ", \"start_ns\": %" PRId64
 		       ", \"end_ns\": %" PRId64 ", \"clock_ns\": %" PRId64
-		       ", \"after_hole\": %s}\n",
+		       ", \"after_hole\": %s, \"polled\": %d, \"yielded\": %d}\n",
 		       threads[slice->thread].name,
 		       slice->waker == NONE ? "" : threads[slice->waker].name, causes[slice->cause],
 		       waits[slice->wait], endings[slice->ending], slice->object, slice->start_ns,
-		       slice->end_ns, slice->clock_ns, slice->after_hole ? "true" : "false");
+		       slice->end_ns, slice->clock_ns, slice->after_hole ? "true" : "false", slice->polled, slice->yielded);
 }
 
 int main(int argc, char **argv)
