@@ -1,7 +1,8 @@
-# The fixed part of `emit --dialect c`. wlsynth holds it as text; it is compiled only to be checked.
+# The fixed part of `emit --dialect c`. wlsynth holds it as text; it is compiled only for tests.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 if(WLSYNTH_TESTS)
   add_library(reproducer OBJECT ${sources})
+  target_compile_options(reproducer PRIVATE -fno-sanitize=all)
 endif()
 add_custom_command(
   OUTPUT text.c

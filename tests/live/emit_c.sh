@@ -37,6 +37,24 @@ jq -e 'any(.groups[]; .name == "nginx.b" and .b.activations_per_s > 0)' verdict.
 	fail "verify does not find the replay's threads: $(cat verdict.json)"
 pass "verify takes it"
 
+cp app.c nginx.c
+for name in thread-per-job make; do
+	emit_c "$corpus/$name.bin"
+	cc -O2 -pthread app.c -o "$name"
+	trace -- "./$name" -d 3
+	# shellcheck disable=SC2016
+	expect "$name's short-lived threads are born anew" '
+		[.threads[] | select(.name | test("^(python3.b|as-)"))]
+		| length > ([.[].name] | unique | length)
+		and (map(.tid == .tgid) | mostly(. == ($name == "make")))' --arg name "$name"
+done
+./make -d 30 &
+await "processes to be born" eval "(( \$(pgrep -fc '^./make -d 30') > 4 ))"
+kill -KILL $!
+await "them to end with it" eval "! pgrep -f '^./make -d 30' >/dev/null"
+pass "a killed file leaves no process that was born"
+cp nginx.c app.c
+
 "$wlsynth" run app.c -d 30 --policy batch --nice 7 --cpus 0 2>err &
 runner=$!
 threads_are_set() {
@@ -67,6 +85,15 @@ pass "a setting holds, and an interrupted run leaves nothing"
 "$wlsynth" run known.c -d 1.19 --warm-up 0 --json >result.json 2>err || fail "$(cat err)"
 jq -e '.units + .unfinished == 5 and .latency_ns.p50 > 39.5e6' result.json >/dev/null || fail "$(cat result.json)"
 pass "a unit lasts until its last part ends"
+
+sed 's/{ PIPE, /&.by_epoll = true, /; s/void quick(void) {/& spin_for(0, 500); work_yielding(100, 3);/
+	s/"b", quick, 1,/"b", quick, 2,/' known.c >polling.c
+cc -O2 -pthread polling.c
+trace -- taskset -c 0 ./a.out -d 1.1
+expect_slices "its yields are traced" 'any(.name == "b" and .yielded == 1) and all(.name == "b" or .yielded == 0)'
+expect_slices "and its waits in epoll" 'map(select(.waker == "a")) | length > 0 and all(.polled == (if .name == "b" then 1 else 0 end))'
+emit_c trace.bin
+[[ $(grep -F '.by_epoll = true' app.c) == *'_b'* ]] || fail "epoll is lost: $(grep -F .mechanism app.c)"
 
 sed 's/send_to(1);/send_to(1)/' known.c >broken.c
 expect_refusal 1 "compiling broken.c .*error: expected" "$wlsynth" run broken.c

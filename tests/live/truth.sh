@@ -168,3 +168,18 @@ check_messages() {
 			[[$requests, if $is_socket then $replies else 0 end, $is_socket and $medium != "pair"] + $kind]]' \
 		--arg medium "$1"
 }
+
+# What limited_scenario leaves: the C file's runtime made the cgroups, and the tracer read them.
+check_limited() {
+	report
+	# shellcheck disable=SC2016
+	expect "a cgroup's limit holds" 'thread("hog") | (.run_ns / (.run_ns + .preempt_ns)) as $share
+		| $share > 0.05 and $share < 0.25'
+	"$wlsynth" emit trace.bin --dialect c -o limited.c 2>err || fail "$(cat err)"
+	[[ $(grep -F '{ .parent' limited.c | xargs) == "{ .parent = 0, .shares = 2048, .quota = 0, .period = 0 }, { .parent = 1, .shares = 512, .quota = 10000, .period = 50000 }," ]] &&
+		grep -q '"hog".*cgroup = 2' limited.c && grep -q '"ticker".*cgroup = 1' limited.c ||
+		fail "the cgroups are not as they were: $(grep -E '\.(parent|cgroup) =' limited.c)"
+	[[ $(wc -l <while-running) == 2 && ! -s left-after-end && ! -s left-after-kill ]] ||
+		fail "cgroups are left: $(head while-running left-*)"
+	pass "cgroups are made, traced, emitted and removed"
+}

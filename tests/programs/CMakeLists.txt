@@ -14,6 +14,11 @@ target_compile_options(messages PRIVATE -fno-sanitize=all)
 target_link_options(messages PRIVATE -static -fno-sanitize=all)
 target_link_libraries(messages PRIVATE Threads::Threads)
 
+add_executable(limited limited.c)
+target_compile_options(limited PRIVATE -fno-sanitize=all)
+target_link_options(limited PRIVATE -static -fno-sanitize=all)
+target_link_libraries(limited PRIVATE reproducer Threads::Threads)
+
 add_executable(handoffs handoffs.c)
 target_link_libraries(handoffs PRIVATE core)
 

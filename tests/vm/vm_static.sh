@@ -5,7 +5,8 @@
 . "$(dirname "$0")/lib.sh"
 
 build_copy -DWLSYNTH_STATIC=ON
-make_initramfs static clone-build/wlsynth "$known" "$build/tests/programs/calls"
+make_initramfs static clone-build/wlsynth "$known" "$build"/tests/programs/{calls,limited} \
+	"$sources/tests/live/limited_scenario"
 boot 6.1 "${steady[@]}"
 collect 6.1
 [[ -s 6.1/graph/app.json && -s 6.1/extras/trace.bin ]] || fail "nothing was recorded: $(cat 6.1/console)"
@@ -23,3 +24,5 @@ pass "it emits the same bytes as the usual build"
 cd ../extras
 report
 check_extras
+cd ../limited
+check_limited
