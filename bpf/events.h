@@ -16,6 +16,7 @@ enum {
 	/* One run in this many is timed. A prime, so that every kind of run has its turn. */
 	TIMING_INTERVAL = 61,
 	BOUNDARY_SLOTS = 1 << 12,
+	STAY_SLOTS = 1 << 11, /* for each CPU */
 };
 
 enum target_kind {
@@ -106,6 +107,25 @@ struct slice_event {
 	bool after_hole;
 };
 
+enum occupant {
+	OCCUPANT_TASK,
+	OCCUPANT_IDLE,
+	OCCUPANT_INTERRUPT,
+	OCCUPANT_QUEUED,
+	OCCUPANT_THROTTLED,
+};
+
+/* See core/format/stays.h. Fields that its occupant has no use for are left as they were. */
+struct stay_event {
+	__u64 from_ns, to_ns;
+	char name[COMM_SIZE];
+	__u32 id;
+	__s32 prio;
+	__u16 cpu;
+	__u8 occupant; /* enum occupant */
+	bool still_runnable, is_tracer;
+};
+
 /* All that may change in a thread's life. */
 struct attributes {
 	char name[COMM_SIZE];
@@ -143,6 +163,8 @@ struct cpu_state {
 	__u64 lost;
 	__u64 runs;	/* of the programs at a switch or a wake-up, for a traced thread */
 	__u64 timed_ns; /* what the timed ones took */
+	__u64 stays;	/* ever put in this CPU's ring */
+	__u64 switched_ns, interrupted_ns;
 	struct interruption interruption;
 	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */
 	bool closed;	  /* the recording has ended here */
@@ -166,6 +188,7 @@ struct globals {
 	/* Rarely written. */
 	__u64 boundary_count; /* of --on-signal's windows: odd while one is open */
 	bool closing;
+	bool has_quotas; /* some traced thread's cgroup has one */
 
 	/* Written at births, exits and sweeps, so kept apart from what every wake-up reads. */
 	__u64 end_ns __attribute__((aligned(PRIVATE_ALIGNMENT)));

@@ -6,16 +6,42 @@
  */
 #pragma once
 
-#include "bpf/state.h"
+#include "bpf/stays.h"
+
+static __always_inline bool in_task(const struct interruption *now)
+{
+	return !(now->hardirq | now->softirq | now->hrtimer);
+}
+
+/* Before the change is made, so that an interrupt which comes meanwhile counts as nested. */
+static __always_inline void time_interruption(struct cpu_state *cpu,
+					      const struct interruption *next)
+{
+	__u64 now;
+
+	if (in_task(&cpu->interruption) == in_task(next))
+		return;
+	now = bpf_ktime_get_ns();
+	if (!in_task(next))
+		cpu->interrupted_ns = now;
+	else if (now - cpu->interrupted_ns >= SHORTEST_INTERRUPT_NS &&
+		 begin_stay(cpu, OCCUPANT_INTERRUPT, cpu->interrupted_ns, now))
+		commit_stay(cpu);
+}
 
 #define SETTER(name, field, value)                                                                 \
 	SEC("raw_tp")                                                                              \
 	int name(struct bpf_raw_tracepoint_args *context)                                          \
 	{                                                                                          \
 		struct cpu_state *cpu = this_cpu();                                                \
+		struct interruption next;                                                          \
                                                                                                    \
-		if (cpu)                                                                           \
-			cpu->interruption.field = (value);                                         \
+		if (!cpu)                                                                          \
+			return 0;                                                                  \
+		next = cpu->interruption;                                                          \
+		next.field = (value);                                                              \
+		time_interruption(cpu, &next);                                                     \
+		cpu->interruption.field = next.field;                                              \
 		return 0;                                                                          \
 	}
 
@@ -31,11 +57,6 @@ SETTER(leave_timer, wheel_timer, 0)
 static __always_inline bool in_softirq(const struct interruption *now, __u32 number)
 {
 	return now->softirq == number + 1 && !now->hardirq && !now->hrtimer;
-}
-
-static __always_inline bool in_task(const struct interruption *now)
-{
-	return !(now->hardirq | now->softirq | now->hrtimer);
 }
 
 /* A loopback packet is received in a softirq that its sender raised; a device's is not. */

@@ -206,7 +206,12 @@ struct signal_struct {
 	struct sigpending shared_pending;
 };
 
+struct cfs_rq {
+	int throttle_count; /* with CONFIG_CFS_BANDWIDTH */
+};
+
 struct sched_entity {
+	struct cfs_rq *cfs_rq; /* with CONFIG_FAIR_GROUP_SCHED */
 	__u64 sum_exec_runtime;
 	unsigned char custom_slice; /* from 6.12 */
 	__u64 slice;
@@ -267,8 +272,9 @@ struct task_struct {
 	unsigned int __state; /* so named from 5.14, which bpf_task_pt_regs() needs anyway */
 	void *stack;
 	unsigned int flags;
-	int on_cpu; /* absent without CONFIG_SMP; later one byte */
-	int static_prio;
+	int on_cpu;   /* absent without CONFIG_SMP; later one byte */
+	int wake_cpu; /* absent without CONFIG_SMP */
+	int prio, static_prio;
 	unsigned int rt_priority;
 	unsigned int policy;
 	struct sched_entity se;
@@ -487,6 +493,28 @@ static __always_inline __u32 task_clamp(struct task_struct *task, int index, __u
 static __always_inline struct cgroup *task_cgroup(struct task_struct *task)
 {
 	return bpf_core_field_exists(task->cgroups) ? BPF_CORE_READ(task, cgroups, dfl_cgrp) : NULL;
+}
+
+/* The CPU whose run queue it is on, or was last on. */
+static __always_inline __u32 task_cpu(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->wake_cpu) ? READ(task, wake_cpu) : 0;
+}
+
+static __always_inline bool task_is_throttled(struct task_struct *task)
+{
+	return bpf_core_field_exists(((struct cfs_rq *)0)->throttle_count) &&
+	       BPF_CORE_READ(task, se.cfs_rq, throttle_count);
+}
+
+static __always_inline void read_comm(struct task_struct *task, char name[16])
+{
+#ifdef TYPED_POINTERS
+	((__u64 *)name)[0] = ((const __u64 *)task->comm)[0];
+	((__u64 *)name)[1] = ((const __u64 *)task->comm)[1];
+#else
+	bpf_core_read(name, 16, &task->comm);
+#endif
 }
 
 /* Of the cgroup that the CPU controller has it in; 0 for an autogroup. */

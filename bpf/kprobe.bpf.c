@@ -92,6 +92,13 @@ int on_futex(struct pt_regs *context)
 	return 0;
 }
 
+SEC("raw_tp/sched_migrate_task")
+int on_migration(struct bpf_raw_tracepoint_args *context)
+{
+	note_migration((void *)context->args[0]);
+	return 0;
+}
+
 SEC("raw_tp/task_newtask")
 int on_birth(struct bpf_raw_tracepoint_args *context)
 {

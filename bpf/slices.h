@@ -6,6 +6,7 @@
 #pragma once
 
 #include "bpf/describe.h"
+#include "bpf/stays.h"
 
 /* Reading a thread's attributes at every switch would cost more than all the rest. */
 #define DESCRIBE_INTERVAL_NS 1000000
@@ -149,6 +150,8 @@ static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct
 	end_slice(cpu, task, state,
 		  departure == LEFT_RUNNABLE && is_in_sched_yield(task) ? LEFT_YIELDING : departure,
 		  now);
+	if (departure == LEFT_RUNNABLE)
+		note_throttling(task, state);
 	if (yielded)
 		state->latest_wakeup =
 			(struct wakeup){ .time_ns = READ(task, dl.dl_timer._softexpires),
@@ -168,12 +171,9 @@ static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct
 static __always_inline void note_switch(struct task_struct *prev, struct thread_state *leaving,
 					struct thread_state *arriving, bool preempted)
 {
-	struct cpu_state *cpu;
+	struct cpu_state *cpu = this_cpu();
 	__u64 now;
 
-	if (!leaving && !arriving)
-		return;
-	cpu = this_cpu();
 	if (!cpu || cpu->closed)
 		return;
 	/* No interrupt spans a switch, so this makes good any exit that was missed. */
@@ -181,28 +181,37 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 	now = bpf_ktime_get_ns();
 	if (leaving)
 		switch_out(cpu, prev, leaving, preempted, now);
-	if (arriving)
+	else
+		end_stay(cpu, prev, READ(prev, __state) == TASK_RUNNING, now);
+	cpu->switched_ns = now;
+	if (arriving) {
 		begin_slice(arriving, now);
-	count_run(cpu, now);
+		explain_wait(cpu, arriving, now);
+	}
+	if (leaving || arriving)
+		count_run(cpu, now);
 }
 
-/* The tracer runs this on each CPU, by an interrupt, to record the slice under way so far. */
+/* The tracer runs this on each CPU, by an interrupt, to record the slice or stay under way so far.
+ */
 SEC("raw_tp")
 int cut_slice(void *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *state = traced(task);
 	struct cpu_state *cpu = this_cpu();
+	__u64 now = bpf_ktime_get_ns();
 
 	if (!cpu)
 		return 0;
 	if (state) {
-		__u64 now = bpf_ktime_get_ns();
-
 		end_slice(cpu, task, state, LEFT_NOT_YET, now);
 		state->start_ns = now;
 		state->phase = PHASE_RUNNING;
+	} else {
+		end_stay(cpu, task, true, now);
 	}
+	cpu->switched_ns = now;
 	cpu->closed = globals.closing;
 	return 0;
 }

@@ -29,6 +29,14 @@ struct {
 	__type(value, struct slice_event);
 } slices SEC(".maps");
 
+/* Likewise. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct stay_event);
+} stays SEC(".maps");
+
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, 4 << 20);
@@ -68,6 +76,11 @@ struct thread_state {
 	bool after_hole;
 	bool born;
 	bool began_in_io;
+	bool throttled; /* when it last became runnable */
+
+	/* Its latest migration. */
+	__u64 moved_ns;
+	__u32 moved_from;
 
 	/* Written by wakers. A time of 0 marks an empty one. */
 	struct wakeup latest_wakeup;

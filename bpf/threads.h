@@ -122,13 +122,15 @@ static __always_inline struct thread_state *enrol_existing(struct task_struct *t
 }
 
 /* An empty slice, which accounts for the wait of a thread that is still without a CPU. */
-static __always_inline void output_wait(struct seq_file *output, const struct thread_state *state)
+static __always_inline void output_wait(struct seq_file *output, struct task_struct *task,
+					const struct thread_state *state)
 {
 	struct slice_event event = {
 		.wakeup = state->reason,
 		.start_ns = globals.end_ns,
 		.end_ns = globals.end_ns,
 		.thread = state->id,
+		.cpu = task_cpu(task),
 		.departure = LEFT_RUNNABLE,
 		.after_hole = state->after_hole,
 	};
@@ -159,6 +161,6 @@ int sweep(struct bpf_iter__task *context)
 	globals.sweep_alive++;
 	globals.sweep_deferred += !describe(task, state, bpf_ktime_get_ns());
 	if (globals.sweep_mode == SWEEP_FINISH)
-		output_wait(context->meta->seq, state);
+		output_wait(context->meta->seq, task, state);
 	return 0;
 }

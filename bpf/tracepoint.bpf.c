@@ -58,6 +58,13 @@ int on_wakeup(__u64 *args)
 	return 0;
 }
 
+SEC("tp_btf/sched_migrate_task")
+int on_migration(__u64 *args)
+{
+	note_migration((void *)args[0]);
+	return 0;
+}
+
 /* Unlike sched_process_fork, this sees io_uring's workers too. */
 SEC("tp_btf/task_newtask")
 int on_birth(__u64 *args)

@@ -100,5 +100,6 @@ static __always_inline void note_wakeup(struct task_struct *task, struct thread_
 	    !state->earlier_wakeup.time_ns)
 		state->earlier_wakeup = state->latest_wakeup;
 	state->latest_wakeup = wakeup;
+	note_throttling(task, state);
 	count_run(cpu, wakeup.time_ns);
 }

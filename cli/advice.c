@@ -36,7 +36,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 
 	[ERROR_NOT_JSON] = "write an rt-app file with 'wlsynth emit'",
 	[ERROR_NOT_A_RESULT] =
-		"results come from 'wlsynth run --json'; traces are compared with traces, without --html or --max-regression",
+		"results come from 'wlsynth run --json'; traces are compared with traces, without --max-regression",
 	[ERROR_WRONG_PLAYER] = "name another with --rt-app, or emit again with the same --rt-app",
 	[ERROR_NO_ARRIVALS] = "leave out --load",
 	[ERROR_REPLAY_TOO_SHORT] = "give a shorter -d or --warm-up, or let its tasks loop",

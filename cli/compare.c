@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/stat.h>
+
 #include "cli/run_verdict.h"
 #include "cli/terminal.h"
 #include "cli/verdict.h"
+#include "core/text.h"
 #include "replay/json_file.h"
 #include "replay/result_file.h"
 
@@ -28,7 +31,7 @@ static struct error *handle_option(void *context, int key, const char *value)
 
 	if (key == OPT_MAX_REGRESSION)
 		return run_verdict_set_limit(&options->results, value);
-	options->results.html |= key == OPT_HTML;
+	options->traces.html = options->results.html |= key == OPT_HTML;
 	options->results.json |= key == OPT_JSON;
 	options->needs_traces |= key != OPT_HTML && key != OPT_JSON;
 	return key == OPT_HTML ? NULL : handle_verdict_option(&options->traces, key, value);
@@ -47,12 +50,18 @@ static struct error *observe_file(const char *path, struct span span,
 
 static enum exit_status compare_traces(const struct verdict_options *options, char **paths)
 {
+	/* A page is passed on, so it names its files, but not their folders. */
+	struct name_text names[2] = { text_name(basename(paths[0])),
+				      text_name(basename(paths[1])) };
+	bool uses_names = options->html && strcmp(names[0].text, names[1].text) != 0;
 	struct observation sides[2] = { 0 };
 	struct error *error = observe_file(paths[0], options->span, &sides[0])
 				      ?: observe_file(paths[1], options->span, &sides[1]);
 	enum exit_status status =
 		error ? terminal_finish(error)
-		      : give_verdict(options, sides, (const char *const[]){ "A", "B" });
+		      : give_verdict(options, sides,
+				     (const char *const[]){ uses_names ? names[0].text : "A",
+							    uses_names ? names[1].text : "B" });
 
 	observation_deinit(&sides[0]);
 	observation_deinit(&sides[1]);
@@ -71,12 +80,22 @@ static enum exit_status compare_results(const struct run_verdict *verdict, char 
 	return error ? terminal_finish(error) : run_verdict_give(verdict, &first);
 }
 
+static bool is_regular_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /* A pipe cannot be looked into and then read again, so the other file or the options decide. */
 static struct error *choose_kind(const struct compare_options *options, char **paths,
 				 bool *are_results)
 {
-	*are_results = options->results.html || options->results.has_limit ||
-		       json_file_recognise(paths[0]) || json_file_recognise(paths[1]);
+	bool are_pipes = !is_regular_file(paths[0]) && !is_regular_file(paths[1]);
+
+	*are_results = (options->results.html && are_pipes && !options->needs_traces) ||
+		       options->results.has_limit || json_file_recognise(paths[0]) ||
+		       json_file_recognise(paths[1]);
 	if (*are_results && options->needs_traces)
 		return error_new("--from, --to and --max-error are for traces, not for results");
 	return run_verdict_check(&options->results);
@@ -99,7 +118,8 @@ static enum exit_status run(int argc, char **argv)
 const struct command compare_command = {
 	.name = "compare",
 	.summary = "show how two traces, or two results of run, differ",
-	.help = "Usage: wlsynth compare TRACE TRACE [--from TIME] [--to TIME] [--max-error PERCENT] [--json]\n"
+	.help = "Usage: wlsynth compare TRACE TRACE [--from TIME] [--to TIME] [--max-error PERCENT]\n"
+		"                                   [--json | --html]\n"
 		"       wlsynth compare RESULT RESULT [--max-regression PERCENT] [--json | --html]\n"
 		"\n"
 		"Of two traces, it shows each group's CPU use, wake-ups, bursts and wake-up latency,\n"
@@ -112,6 +132,6 @@ const struct command compare_command = {
 		"  --max-error PERCENT       exit with status 3 if the traces' error is above this\n"
 		"  --max-regression PERCENT  or if the second result is surely worse by more than this\n"
 		"  --json                    for scripts\n"
-		"  --html                    two results as a page\n",
+		"  --html                    a page, with the latency distributions\n",
 	.run = run,
 };

@@ -26,6 +26,7 @@ enum {
 	OPT_SCALE_RATE,
 	OPT_THREADS,
 	OPT_KEEP_AFFINITY,
+	OPT_NEIGHBOURS,
 	OPT_ANONYMIZE,
 };
 
@@ -42,6 +43,7 @@ static const struct option long_options[] = {
 	{ "scale-rate", required_argument, NULL, OPT_SCALE_RATE },
 	{ "threads", required_argument, NULL, OPT_THREADS },
 	{ "keep-affinity", no_argument, NULL, OPT_KEEP_AFFINITY },
+	{ "neighbours", no_argument, NULL, OPT_NEIGHBOURS },
 	{ "anonymize", no_argument, NULL, OPT_ANONYMIZE },
 	SPAN_OPTIONS,
 	{ 0 },
@@ -143,6 +145,10 @@ static struct error *handle_option(void *context, int key, const char *value)
 	case OPT_KEEP_AFFINITY:
 		options->emit.settings.keep_affinity = true;
 		return NULL;
+	case OPT_NEIGHBOURS:
+		/* Who competed with whom depends on where each was allowed to run. */
+		options->emit.neighbours = options->emit.settings.keep_affinity = true;
+		return NULL;
 	case OPT_ANONYMIZE:
 		options->emit.settings.anonymize = true;
 		return NULL;
@@ -214,6 +220,7 @@ const struct command emit_command = {
 		"  --scale-rate X         make timers and arrivals come X times as often\n"
 		"  --threads GROUP=N      give a group of 'wlsynth report' N threads; may be repeated\n"
 		"  --keep-affinity        pin tasks to the CPUs that their threads were pinned to\n"
+		"  --neighbours           add the untraced tasks that delayed it; implies --keep-affinity\n"
 		"  --anonymize            leave out the threads' names, the file's only text from the trace\n",
 	.run = run,
 };

@@ -14,6 +14,7 @@ struct report_options {
 	const char *output;
 	struct span span;
 	printer *print;
+	int64_t worst; /* 0 unless given */
 };
 
 enum {
@@ -21,6 +22,11 @@ enum {
 	OPT_DOT,
 	OPT_HTML,
 	OPT_PERFETTO,
+	OPT_WORST,
+};
+
+enum {
+	MOST_WORST = 10000
 };
 
 static const struct option long_options[] = {
@@ -29,6 +35,7 @@ static const struct option long_options[] = {
 	{ "dot", no_argument, NULL, OPT_DOT },
 	{ "html", no_argument, NULL, OPT_HTML },
 	{ "perfetto", no_argument, NULL, OPT_PERFETTO },
+	{ "worst", required_argument, NULL, OPT_WORST },
 	SPAN_OPTIONS,
 	{ 0 },
 };
@@ -57,6 +64,8 @@ static struct error *handle_option(void *context, int key, const char *value)
 		return choose_form(options, report_html);
 	case OPT_PERFETTO:
 		return choose_form(options, report_perfetto);
+	case OPT_WORST:
+		return parse_integer("--worst", value, 1, MOST_WORST, &options->worst);
 	default:
 		return parse_span_option(key, value, &options->span);
 	}
@@ -72,7 +81,17 @@ static struct error *report(const char *path, const struct report_options *optio
 	TRY(output_open(&output, options->output));
 	if (options->print == report_perfetto && isatty(fileno(output.stream)))
 		return error_new("a Perfetto trace is not text; name a file with -o");
-	options->print(output.stream, &workload);
+	if (options->worst && !(workload.trace.machine.captured & CAPTURE_STAYS))
+		notify(&terminal, NOTICE_NOTE,
+		       "%s is from an earlier wlsynth, which did not record what untraced tasks ran",
+		       workload.trace.name);
+	if (!options->worst)
+		options->print(output.stream, &workload);
+	else if (options->print == report_html)
+		report_worst_html(output.stream, &workload, options->worst);
+	else
+		(options->print == report_json ? report_worst_json : report_worst_text)(
+			output.stream, &workload, options->worst);
 	return output_commit(&output);
 }
 
@@ -82,6 +101,9 @@ static enum exit_status run(int argc, char **argv)
 	struct error *error = options_parse(argc, argv, "o:", long_options, handle_option, &options)
 				      ?: options_expect_operands(argc, argv, 1, 1, "a trace");
 
+	if (!error && options.worst &&
+	    (options.print == report_dot || options.print == report_perfetto))
+		error = error_new("--worst goes with the text, --json or --html");
 	if (error)
 		return terminal_usage(&report_command, error);
 	return terminal_finish(report(argv[optind], &options));
@@ -93,13 +115,15 @@ const struct command report_command = {
 	.help = "Usage: wlsynth report TRACE [--json | --dot | --html | --perfetto] [OPTION...]\n"
 		"\n"
 		"Shows where each thread's time went, the groups that the threads form, and which\n"
-		"group wakes which; also system calls, stacks and memory, if they were traced.\n"
+		"group wakes or delays which; also system calls, stacks and memory, if they were traced.\n"
 		"A TRACE of - is standard input.\n"
 		"\n"
 		"  --json             for scripts; times are nanoseconds\n"
 		"  --dot              the wake graph, for Graphviz: ... --dot | dot -Tsvg\n"
 		"  --html             one page for a browser, with a timeline; it needs no network\n"
 		"  --perfetto         thread states and wake-ups, for ui.perfetto.dev\n"
+		"  --worst N          the N longest waits for a CPU and the N slowest requests: when,\n"
+		"                     who ran instead, and what led to them\n"
 		"  --from TIME        leave out what came before; TIME is 30, 0.5, 500ms or 2m\n"
 		"  --to TIME          leave out what came after; both count from the trace's start\n"
 		"  -o, --output FILE  write to FILE, not to standard output\n",

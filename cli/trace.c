@@ -11,6 +11,7 @@
 #include "cli/terminal.h"
 #include "cli/trace_file.h"
 #include "core/text.h"
+#include "tracer/record/flight_recorder.h"
 #include "tracer/tracer.h"
 
 static const char help[] =
@@ -34,6 +35,11 @@ static const char help[] =
 	"      --on-signal       record only from each SIGUSR1 to the next SIGUSR2, sent to wlsynth;\n"
 	"                        -d still counts from the start\n"
 	"\n"
+	"To catch a rare stall:\n"
+	"      --last TIME       keep only the last TIME, in memory, and write it at the end\n"
+	"      --until-latency TIME\n"
+	"                        stop soon after a traced thread has waited this long for a CPU\n"
+	"\n"
 	"To explain a workload in 'wlsynth report' (a replay needs none of these):\n"
 	"      --syscalls        count and time each system call, and split user and kernel time;\n"
 	"                        it adds about 0.3 us to a call\n"
@@ -50,6 +56,8 @@ enum {
 	OPTION_SYSCALLS,
 	OPTION_STACKS,
 	OPTION_MEMORY,
+	OPTION_LAST,
+	OPTION_UNTIL_LATENCY,
 };
 
 struct request {
@@ -109,6 +117,10 @@ static struct error *handle_option(void *context, int key, const char *value)
 	case OPTION_MEMORY:
 		extras->captured |= CAPTURE_MEMORY;
 		return NULL;
+	case OPTION_LAST:
+		return parse_positive_time("--last", value, &extras->last_ns);
+	case OPTION_UNTIL_LATENCY:
+		return parse_positive_time("--until-latency", value, &extras->until_latency_ns);
 	case 'd':
 		return parse_positive_time("-d", value, &request->tracer.duration_ns);
 	default:
@@ -130,12 +142,17 @@ static struct error *parse(int argc, char **argv, struct request *request)
 		{ "syscalls", no_argument, NULL, OPTION_SYSCALLS },
 		{ "stacks", no_argument, NULL, OPTION_STACKS },
 		{ "memory", no_argument, NULL, OPTION_MEMORY },
+		{ "last", required_argument, NULL, OPTION_LAST },
+		{ "until-latency", required_argument, NULL, OPTION_UNTIL_LATENCY },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "output", required_argument, NULL, 'o' },
 		{ 0 },
 	};
 
 	TRY(options_parse(argc, argv, "+p:d:o:", options, handle_option, request));
+	if (request->tracer.extras.last_ns && request->tracer.extras.captured != CAPTURE_HANDOFFS)
+		return error_new(
+			"--last cannot keep what --syscalls, --stacks and --memory record");
 	if (optind < argc) {
 		if (strcmp(argv[optind - 1], "--") != 0)
 			return error_new(
@@ -154,7 +171,8 @@ static char *describe_cost(const struct tracer_options *options, const struct tr
 {
 	bool probes_calls = options->extras.captured & (CAPTURE_SYSCALLS | CAPTURE_MEMORY);
 
-	if (!result->cost_ns)
+	/* A flight recorder's cost is for more than its file holds. */
+	if (!result->cost_ns || options->extras.last_ns)
 		return must_strdup("");
 	return must_printf("; it cost them about %s of CPU (%.1f%%)%s",
 			   text_duration(result->cost_ns).text,
@@ -173,6 +191,17 @@ static void summarize(const struct tracer_options *options, const struct tracer_
 	       text_duration(result->duration_ns).text, result->activations,
 	       result->activations == 1 ? "" : "s", result->lost, text_size(result->file_size).text,
 	       options->output_name, cost);
+	if (result->ran_out_of_room)
+		notify(&terminal, NOTICE_WARNING,
+		       "that is less than --last: no more fits in %s of memory",
+		       text_size(FLIGHT_MOST_BYTES).text);
+	if (span_length(result->stall))
+		notify(&terminal, NOTICE_NOTE,
+		       "a thread waited %s for a CPU, %.3f s into the trace; 'wlsynth report --worst 1' says why",
+		       text_duration(span_length(result->stall)).text, result->stall.from_ns / 1e9);
+	else if (options->extras.until_latency_ns)
+		notify(&terminal, NOTICE_NOTE, "no thread waited %s for a CPU",
+		       text_duration(options->extras.until_latency_ns).text);
 }
 
 static struct error *judge_command(const struct target *target, const struct tracer_result *result)

@@ -29,6 +29,8 @@ enum exit_status give_verdict(const struct verdict_options *options,
 	comparison_init(&comparison, &sides[0], &sides[1]);
 	if (options->json)
 		comparison_json(stdout, &comparison);
+	else if (options->html)
+		comparison_html(stdout, &comparison, labels);
 	else
 		comparison_text(stdout, &comparison, labels);
 	error = output_flush_stdout();

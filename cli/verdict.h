@@ -8,7 +8,7 @@
 
 struct verdict_options {
 	struct span span;
-	bool json;
+	bool json, html;
 	double max_error; /* in percent */
 };
 

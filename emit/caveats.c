@@ -115,6 +115,29 @@ static void notify_affinity(const struct program *program, bool keep_affinity,
 			     "some threads were pinned to CPUs");
 }
 
+static void notify_neighbours(const struct program *program, const struct trace *trace,
+			      const struct notifier *notifier)
+{
+	size_t count = 0;
+	bool needs_root = false;
+
+	program_each_task(task, program) {
+		if (!program->groups.at[task->group].is_neighbour)
+			continue;
+		count++;
+		needs_root |= policy_is_realtime(task->sched.policy) || task->sched.priority < 0;
+	}
+	if (count)
+		notify(notifier, NOTICE_NOTE, "%zu neighbour%s added%s", count,
+		       count == 1 ? " was" : "s were",
+		       needs_root ? ", at priorities that need root (CAP_SYS_NICE)" : "");
+	else
+		notify(notifier, NOTICE_WARNING, "no neighbour was added: %s",
+		       trace->machine.captured & CAPTURE_STAYS
+			       ? "no untraced task delayed the program"
+			       : "the trace is from an earlier wlsynth, which did not record them");
+}
+
 void notify_caveats(const struct emitted *emitted, const struct workload *workload,
 		    const struct emit_options *options, const struct notifier *notifier)
 {
@@ -124,6 +147,8 @@ void notify_caveats(const struct emitted *emitted, const struct workload *worklo
 		notify(notifier, NOTICE_NOTE, "the %s dialect drops %s", dialect->name,
 		       dialect->drops);
 	notify_affinity(&emitted->lowered.program, options->settings.keep_affinity, notifier);
+	if (options->neighbours)
+		notify_neighbours(&emitted->lowered.program, &workload->trace, notifier);
 	notify_policies(workload, dialect, notifier);
 	if (emitted->lowered.program.cpu_groups.len && dialect->has_mechanisms)
 		notify(notifier, NOTICE_NOTE, "the replay makes cgroups, which usually needs root");

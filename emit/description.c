@@ -126,7 +126,11 @@ char *describe_task(const struct program *program, const struct file_settings *s
 		fputs("no thread of the program: fills the queues, which start empty, and ends",
 		      subject.out);
 	} else {
-		fprintf(subject.out, "%s: ", role_name(program->groups.at[task->group].role));
+		const struct program_group *group = &program->groups.at[task->group];
+
+		fprintf(subject.out, "%s: ",
+			group->is_neighbour ? "a neighbour, and no part of the program"
+					    : role_name(group->role));
 		print_behaviour(&subject, task);
 	}
 	fclose(subject.out);

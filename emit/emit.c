@@ -3,7 +3,9 @@
 
 #include <math.h>
 
+#include "emit/lower/neighbours.h"
 #include "emit/shortest.h"
+#include "model/program/neighbours.h"
 
 struct emit_options emit_defaults(void)
 {
@@ -45,6 +47,7 @@ static struct error *emit_shares(struct emitted *emitted, const struct sampled_t
 {
 	TRY(build_and_lower(&emitted->lowered, sampled, shares, *lowering,
 			    earlier->text ? &earlier->lowered : NULL));
+	add_neighbours(&emitted->lowered.program, lowering->neighbours, lowering->settings);
 	emitted->text =
 		lowering->settings->dialect->write(&emitted->lowered.program, lowering->settings);
 	return emitted->text ? NULL
@@ -114,7 +117,9 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 	AUTO_FREE uint32_t *threads = NEW(uint32_t, workload->grouping.groups.len);
 	AUTO_FREE bool *is_resized = NEW(bool, workload->grouping.groups.len);
 	CLEANUP(sampled_trace_deinit) struct sampled_trace sampled = { 0 };
+	CLEANUP(program_deinit) struct program neighbours = { 0 };
 	struct lowering lowering = {
+		.neighbours = &neighbours,
 		.settings = &options->settings,
 		.what_ifs = { options->scale_work, options->scale_rate, threads },
 		.most_tasks = options->max_size / BYTES_PER_TASK,
@@ -133,6 +138,11 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 			.activations = MAX(options->max_size / BYTES_PER_ACTIVATION, 1),
 			.most_solos = options->max_size / BYTES_PER_SOLO,
 			.keep_whole = is_resized }));
+	if (options->neighbours)
+		neighbours_build(&neighbours, workload,
+				 options->exact ? SIZE_MAX
+						: options->max_size / BYTES_PER_NEIGHBOUR_STEP,
+				 options->exact);
 	if (options->exact)
 		return emit_at_size(emitted, &sampled, SIZE_MAX, &lowering, &(struct emitted){ 0 });
 	TRY(emit_within_limit(emitted, &sampled, &lowering, options->max_size));

@@ -14,7 +14,7 @@ struct emit_options {
 	struct file_settings settings;
 	struct dialect installed; /* settings.dialect may point here */
 	double cost_scale;	  /* see struct host */
-	bool exact;
+	bool exact, neighbours;
 	size_t max_size;
 	double scale_work, scale_rate;
 	VEC(struct thread_count) thread_counts;

@@ -64,6 +64,24 @@
 #define STEADY_PAUSE_CHANGE	0.5	/* [test] times the intervals' change: the client has no clock */
 #define LONGEST_PATH		64	/* [bound] in groups */
 
+/* Who delayed whom: stalls/. All [bound]. */
+#define MOST_PROBED_GROUPS	40	/* those that waited longest */
+#define WAITING_PROBES		500	/* for each: a share is then right within about 2 points */
+#define MOST_INTERRUPTS		1024	/* in one wait, whose time is taken from what they interrupted */
+#define REQUEST_BATCH		(1 << 17) /* slices that are followed together */
+#define MOST_CHAIN_LINKS	6
+#define CHAIN_REACH_NS		(200 * NS_PER_MS) /* how far back a chain's slices are read, */
+#define CHAIN_SLICES		(1 << 17) /* or for about this many activations in all */
+#define CHAIN_WAIT_SHARE	0.1	/* of a stall: a wait in its chain that is longer is cut out too */
+#define CUT_MARGIN_NS		(50 * NS_PER_MS) /* on either side, at least */
+
+/* Neighbours: program/neighbours.c. All [bound]. */
+#define MOST_NEIGHBOURS		16
+#define MOST_NEIGHBOUR_STAYS	(1 << 21)
+#define LEAST_NEIGHBOUR_SHARE	0.02	/* of the busiest one's CPU time */
+#define NEIGHBOUR_PREEMPTION_NS	(20 * NS_PER_MS) /* after a longer one, its stays were not all kept */
+#define BYTES_PER_NEIGHBOUR_STEP 400	/* of the size limit, for each activation: a quarter in all */
+
 /* Pairing groups: metrics/comparison.c. All [test]: test_comparison.c. */
 #define PAIRING_DISTANCE	0.4	/* mean relative gap beyond which two groups stay unpaired */
 #define NEGLIGIBLE_WAKEUPS_PER_S 2.0	/* groups that do less than this */

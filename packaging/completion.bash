@@ -4,12 +4,12 @@
 
 _wlsynth_options() {
 	case $1 in
-	trace) echo --tgid --pid --tid --cgroup --duration --output --children --backend --on-signal --syscalls --stacks --memory ;;
+	trace) echo --tgid --pid --tid --cgroup --duration --output --children --backend --on-signal --last --until-latency --syscalls --stacks --memory ;;
 	import) echo --tgid --pid --tid --comm --output ;;
-	report) echo --json --dot --html --perfetto --from --to --output ;;
+	report) echo --json --dot --html --perfetto --worst --from --to --output ;;
 	emit)
 		echo --output --duration --from --to --dialect --calibration --rt-app --max-size --exact --tune
-		echo --scale-work --scale-rate --threads --keep-affinity --anonymize
+		echo --scale-work --scale-rate --threads --keep-affinity --neighbours --anonymize
 		;;
 	run)
 		echo --duration --warm-up --repeat --max-regression --json --html --output --rt-app

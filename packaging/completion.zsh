@@ -38,6 +38,8 @@ trace)
 		'--children[also trace descendant processes]' \
 		'--backend=[choose the probes]:back end:(auto tracepoint kprobe)' \
 		'--on-signal[record only from SIGUSR1 to SIGUSR2]' \
+		'--last=[keep only the end of the recording]:time' \
+		'--until-latency=[stop after so long a wait for a CPU]:time' \
 		'--syscalls[count and time system calls]' \
 		'--stacks[record where threads block and wake others]' \
 		'--memory[record allocations]' \
@@ -50,7 +52,8 @@ import)
 		'*--comm=[take threads by name]:regular expression'
 	;;
 report)
-	_arguments $help $output $span $trace + '(form)' $json '--dot[print a graph for Graphviz]' \
+	_arguments $help $output $span $trace '--worst=[list so many of the longest delays]:count' \
+		+ '(form)' $json '--dot[print a graph for Graphviz]' \
 		'--html[write a page for a browser]' "--perfetto[write a file for Perfetto's UI]"
 	;;
 emit)
@@ -65,6 +68,7 @@ emit)
 		'--scale-rate=[multiply the rate of timers and arrivals]:factor' \
 		"*--threads=[set a group's size]:GROUP=N" \
 		'--keep-affinity[pin tasks as their threads were]' \
+		'--neighbours[add the untraced tasks that delayed it]' \
 		"--anonymize[leave out the threads' names]"
 	;;
 run)

@@ -3,7 +3,8 @@
 
 #include "core/json.h"
 #include "core/text.h"
-#include "report/text/table.h"
+#include "report/results/markup.h"
+#include "report/results/tail_plot.h"
 
 /* Ratios nearer to 1 than these are run-to-run noise, and are not reported. */
 static const double LATENCY_REGRESSION = 1.5, CPU_REGRESSION = 0.9;
@@ -60,7 +61,7 @@ static void print_regressions(FILE *out, const struct comparison *comparison,
 			pairing_name(pairing), label, 100 * cpu, 100 * their_cpu);
 }
 
-void comparison_text(FILE *out, const struct comparison *comparison, const char *const labels[2])
+static struct table tabulate(const struct comparison *comparison, const char *const labels[2])
 {
 	struct table table = { .alignment = "llrrrrrrrrrr" };
 
@@ -80,8 +81,12 @@ void comparison_text(FILE *out, const struct comparison *comparison, const char 
 			add_row(&table, comparison->sides[side], group);
 		}
 	}
-	table_print(&table, out);
-	fputc('\n', out);
+	return table;
+}
+
+static void print_findings(FILE *out, const struct comparison *comparison,
+			   const char *const labels[2])
+{
 	vec_each(pairing, &comparison->pairings) {
 		for (int side = 0; side < 2 && pairing->sides[0] && pairing->sides[1]; side++)
 			print_regressions(out, comparison, pairing, side, labels[side]);
@@ -91,6 +96,65 @@ void comparison_text(FILE *out, const struct comparison *comparison, const char 
 		fprintf(out, "%s%s %.1f%%", measure ? ", " : " (", measure_name(measure),
 			100 * comparison->distance.by_measure[measure]);
 	fputs(")\n", out);
+}
+
+void comparison_text(FILE *out, const struct comparison *comparison, const char *const labels[2])
+{
+	struct table table = tabulate(comparison, labels);
+
+	table_print(&table, out);
+	fputc('\n', out);
+	print_findings(out, comparison, labels);
+}
+
+static void plot_latencies(FILE *out, const struct pairing *pairing, const char *const labels[2])
+{
+	static const double shares[] = { 0.1,  0.3,  0.5,  0.7,	  0.8,	 0.9,
+					 0.95, 0.98, 0.99, 0.995, 0.999, 1 };
+	struct tail_point points[2][ARRAY_SIZE(shares)];
+	struct tail_curve curves[2];
+	size_t count = 0;
+
+	for (int side = 0; side < 2; side++) {
+		const struct histogram *latencies =
+			pairing->sides[side] ? &pairing->sides[side]->latencies : NULL;
+		bool has_any = latencies && latencies->count;
+
+		for (size_t i = 0; has_any && i < ARRAY_SIZE(shares); i++)
+			points[side][i] = (struct tail_point){
+				shares[i], shares[i] < 1 ? histogram_quantile(latencies, shares[i])
+							 : latencies->max
+			};
+		curves[side] = (struct tail_curve){ labels[side], points[side],
+						    has_any ? ARRAY_SIZE(shares) : 0 };
+		count += has_any;
+	}
+	if (!count)
+		return;
+	markup_element(out, "h3", pairing_name(pairing));
+	tail_plot(out, curves, 2);
+}
+
+void comparison_html(FILE *out, const struct comparison *comparison, const char *const labels[2])
+{
+	struct table table = tabulate(comparison, labels);
+	AUTO_FREE char *findings = NULL;
+	size_t size;
+	FILE *text = open_memstream(&findings, &size);
+
+	if (!text)
+		out_of_memory();
+	print_findings(text, comparison, labels);
+	fclose(text);
+	markup_begin_page(out, "Two traces");
+	fputs("\n<h1>Two traces</h1>\n", out);
+	for (char *rest = findings, *line; (line = strsep(&rest, "\n")) && *line;)
+		markup_element(out, "p", line);
+	markup_table(out, &table);
+	fputs("<h2>From wake-up to running</h2>\n", out);
+	vec_each(pairing, &comparison->pairings)
+		plot_latencies(out, pairing, labels);
+	fputs("</html>\n", out);
 }
 
 static void add_distribution(json_object *parent, const char *key,

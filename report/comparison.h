@@ -7,4 +7,5 @@
 #include "model/metrics/comparison.h"
 
 void comparison_text(FILE *out, const struct comparison *comparison, const char *const labels[2]);
+void comparison_html(FILE *out, const struct comparison *comparison, const char *const labels[2]);
 void comparison_json(FILE *out, const struct comparison *comparison);

@@ -11,6 +11,10 @@ void report_text(FILE *out, struct workload *workload);
 void report_json(FILE *out, struct workload *workload);
 void report_dot(FILE *out, struct workload *workload);
 
+/* With so many of the longest delays and slowest requests; the text has nothing else. */
+void report_worst_text(FILE *out, struct workload *workload, size_t worst);
+void report_worst_json(FILE *out, struct workload *workload, size_t worst);
+
 /*
  * What report_json() prints. The caller releases it. If `positions` (by thread id) is given, all
  * edges are left out, as are the threads that are NONE in it: they could take gigabytes.

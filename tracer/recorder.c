@@ -10,8 +10,13 @@
 #include "tracer/capture/capture.h"
 #include "tracer/record/classify.h"
 #include "tracer/record/descriptions.h"
+#include "tracer/record/flight_recorder.h"
 #include "tracer/record/rings.h"
 #include "tracer/record/splicer.h"
+#include "tracer/record/stay_rings.h"
+
+/* That a flight recorder keeps, at least. */
+#define BEFORE_STALL_NS (50 * NS_PER_MS)
 
 enum {
 	MOST_SWEEPS = 16
@@ -21,7 +26,11 @@ struct recorder {
 	struct probes *probes;
 	const struct shared_memory *memory;
 	struct ring_buffer *descriptions;
-	struct trace_writer *writer;
+	struct trace_writer *file;
+	struct trace_writer *writer;	/* the file's, or the flight recorder's */
+	struct flight_recorder *flight; /* NULL without --last */
+	struct stay_filter stays;
+	uint64_t *stay_positions;
 	struct extras extras;
 	struct captures *captures;
 	struct tallies *tallies;
@@ -64,6 +73,8 @@ static int on_description(void *context, void *data, size_t size)
 	(void)size;
 
 	write_thread(recorder, &thread);
+	if (recorder->describer.cpu_groups.has_quotas && !recorder->memory->globals->has_quotas)
+		recorder->memory->globals->has_quotas = true;
 	if (event->new_image && (!event->born || thread.tid == thread.tgid) && !recorder->failure)
 		recorder->failure = captures_follow(recorder->captures, thread.tgid);
 	return 0;
@@ -84,6 +95,27 @@ static void ensure_described(struct recorder *recorder, uint32_t id)
 							 .cgroup = "" });
 }
 
+static void on_stay(void *context, const struct stay *stay)
+{
+	struct recorder *recorder = context;
+	struct stay copy = *stay;
+
+	if (stay_is_of_traced_thread(stay))
+		ensure_described(recorder, stay->thread);
+	if (!recorder->splicer || splice_stay(recorder->splicer, &copy))
+		trace_write_stay(recorder->writer, &copy);
+}
+
+static void watch_for_stall(struct recorder *recorder, struct span wait)
+{
+	if (!recorder->extras.until_latency_ns || span_length(recorder->totals.stall) ||
+	    span_length(wait) < recorder->extras.until_latency_ns)
+		return;
+	recorder->totals.stall = wait;
+	if (recorder->flight)
+		flight_recorder_hold(recorder->flight, wait.from_ns - BEFORE_STALL_NS);
+}
+
 static void on_slice(void *context, const struct slice_event *event)
 {
 	struct recorder *recorder = context;
@@ -94,8 +126,10 @@ static void on_slice(void *context, const struct slice_event *event)
 	recorder->last_end_ns = MAX(recorder->last_end_ns, slice.end_ns);
 	recorder->all_run_ns += slice.clock_ns;
 	captures_note_slice(recorder->captures, event, &slice);
+	stay_filter_note_slice(&recorder->stays, &slice);
 	if (recorder->splicer && !splice_slice(recorder->splicer, &slice))
 		return;
+	watch_for_stall(recorder, (struct span){ slice.ready_ns, slice.start_ns });
 	trace_write_slice(recorder->writer, &slice);
 	recorder->totals.run_ns += slice.clock_ns;
 	recorder->totals.activations += slice.cause != CAUSE_RESUMED;
@@ -165,6 +199,8 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 	new->probes = probes;
 	new->extras = extras;
 	new->memory = probes_memory(probes);
+	new->stays = (struct stay_filter){ .keep = on_stay, .context = new };
+	new->stay_positions = NEW(uint64_t, new->memory->cpu_count);
 	new->windows.globals = new->memory->globals;
 	context.origin_ns = new->origin_ns = new->memory->globals->origin_ns;
 	context.tallies = new->tallies = tallies_new(&new->windows, on_tally, new);
@@ -185,8 +221,12 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 	struct machine machine;
 
 	machine_describe(&machine, backend_name(probes_backend(recorder->probes)));
-	machine.captured = captures_enabled(recorder->captures);
-	recorder->writer = trace_writer_new(fd, name, &machine);
+	machine.captured = captures_enabled(recorder->captures) | CAPTURE_STAYS;
+	recorder->writer = recorder->file = trace_writer_new(fd, name, &machine);
+	if (recorder->extras.last_ns) {
+		recorder->flight = flight_recorder_new(recorder->extras.last_ns);
+		recorder->writer = trace_writer_to_sink(flight_recorder_take, recorder->flight);
+	}
 	recorder->describer = (struct describer){ .origin_ns = recorder->origin_ns,
 						  .possible_cpus = recorder->memory->cpu_count,
 						  .online_cpus = machine.online_cpus,
@@ -198,7 +238,7 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 	/* So that a file with a header tells of a tracer that has every probe in place. */
 	ring_buffer__consume(recorder->descriptions);
 	TRY(take_failure(recorder));
-	return trace_writer_flush(recorder->writer, 0);
+	return trace_writer_flush(recorder->file, 0);
 }
 
 void recorder_free(struct recorder *recorder)
@@ -211,7 +251,12 @@ void recorder_free(struct recorder *recorder)
 	windows_deinit(&recorder->windows);
 	error_free(recorder->failure);
 	ring_buffer__free(recorder->descriptions);
-	trace_writer_free(recorder->writer);
+	if (recorder->flight)
+		trace_writer_free(recorder->writer);
+	trace_writer_free(recorder->file);
+	flight_recorder_free(recorder->flight);
+	stay_filter_deinit(&recorder->stays);
+	free(recorder->stay_positions);
 	describer_deinit(&recorder->describer);
 	free(recorder);
 }
@@ -233,6 +278,7 @@ static void drain_until(struct recorder *recorder, uint64_t until_ns)
 	int64_t now_ns = recorder_now_ns(recorder);
 
 	ring_buffer__consume(recorder->descriptions);
+	stay_rings_drain(recorder->memory, recorder->stay_positions, &recorder->stays);
 	rings_drain(recorder->memory, until_ns, on_slice, recorder);
 	captures_drain(recorder->captures);
 	note_dropped(recorder);
@@ -280,8 +326,24 @@ struct error *recorder_flush(struct recorder *recorder)
 	return take_failure(recorder);
 }
 
-struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns)
+/* The cost stays a share of all that was recorded. */
+static struct error *write_flight(struct recorder *recorder)
 {
+	struct recorder_totals *totals = &recorder->totals;
+	struct flight_totals kept;
+
+	TRY(flight_recorder_write(recorder->flight, totals->span.to_ns, recorder->file, &kept));
+	totals->threads = kept.threads;
+	totals->activations = kept.activations;
+	totals->lost = kept.lost;
+	totals->span = kept.span;
+	totals->ran_out_of_room = kept.ran_out_of_room;
+	return NULL;
+}
+
+struct error *recorder_finish(struct recorder *recorder)
+{
+	int64_t *duration_ns = &recorder->totals.span.to_ns;
 	volatile struct globals *globals = recorder->memory->globals;
 	AUTO_VEC slice_event_vec waiting = { 0 };
 
@@ -303,6 +365,8 @@ struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns)
 	note_dropped(recorder);
 	*duration_ns = flush_tallies(recorder, *duration_ns);
 	TRY(trace_writer_finish(recorder->writer, *duration_ns));
+	if (recorder->flight)
+		TRY(write_flight(recorder));
 	return take_failure(recorder);
 }
 
@@ -312,8 +376,8 @@ struct recorder_totals recorder_totals(const struct recorder *recorder)
 
 	if (recorder->splicer)
 		totals.threads = splicer_thread_count(recorder->splicer);
-	if (recorder->writer)
-		totals.file_size = trace_writer_size(recorder->writer);
+	if (recorder->file)
+		totals.file_size = trace_writer_size(recorder->file);
 	totals.cost_ns = (int64_t)((double)probes_cost_ns(recorder->probes) *
 				   ratio(totals.run_ns, recorder->all_run_ns));
 	totals.cost_ns += recorder->handoff_cost_ns;

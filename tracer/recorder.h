@@ -13,6 +13,9 @@ struct recorder_totals {
 	int64_t run_ns;	 /* of the traced threads */
 	int64_t cost_ns; /* the estimated part of that which the probes took */
 	uint64_t file_size;
+	struct span span;     /* of the recording, that the finished file holds */
+	bool ran_out_of_room; /* for as much as was to be kept */
+	struct span stall;    /* the first wait of until_latency_ns or more; empty if none */
 };
 
 /* Before any thread is traced. recorder_free() is due even after a failure. */
@@ -39,6 +42,6 @@ struct error *recorder_sweep(struct recorder *recorder, enum sweep_mode mode);
 struct error *recorder_flush(struct recorder *recorder);
 
 /* Completes the file. If all threads have exited, the trace ends where the last one did. */
-struct error *recorder_finish(struct recorder *recorder, int64_t *duration_ns);
+struct error *recorder_finish(struct recorder *recorder);
 
 struct recorder_totals recorder_totals(const struct recorder *recorder);

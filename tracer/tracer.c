@@ -13,6 +13,7 @@
 #define DRAIN_PERIOD_NS (10 * NS_PER_MS)
 #define FLUSH_PERIOD_NS (400 * NS_PER_MS)
 #define SWEEP_PERIOD_NS NS_PER_S
+#define AFTER_STALL_NS (200 * NS_PER_MS)
 
 struct tracer {
 	const struct tracer_options *options;
@@ -138,6 +139,8 @@ static struct error *run_periodic_work(struct tracer *tracer, int64_t now_ns)
 static struct error *record(struct tracer *tracer)
 {
 	int64_t limit_ns = tracer->options->duration_ns ?: TRACE_MAX_NS;
+	int64_t after_stall_ns =
+		MIN(tracer->options->extras.last_ns / 4 ?: INT64_MAX, AFTER_STALL_NS);
 	int64_t now_ns;
 
 	while ((now_ns = recorder_now_ns(tracer->recorder)) < limit_ns && !is_stopped(tracer)) {
@@ -146,6 +149,8 @@ static struct error *record(struct tracer *tracer)
 		TRY(run_periodic_work(tracer, now_ns));
 		if (targets_are_gone(tracer))
 			break;
+		if (span_length(recorder_totals(tracer->recorder).stall))
+			limit_ns = MIN(limit_ns, now_ns + after_stall_ns);
 		pause_ns =
 			MIN(now_ns + DRAIN_PERIOD_NS, limit_ns) - recorder_now_ns(tracer->recorder);
 		if (pause_ns > 0)
@@ -193,13 +198,17 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 	if (!error)
 		error = midway = record(&tracer);
 	if (!error)
-		error = recorder_finish(tracer.recorder, &result->duration_ns);
+		error = recorder_finish(tracer.recorder);
 	if (!error && options->extras.on_signal && !tracer.globals->boundary_count)
 		error = error_coded(ERROR_NO_SIGNAL_CAME,
 				    "nothing was recorded, since no SIGUSR1 came");
 	if (tracer.recorder) {
 		struct recorder_totals totals = recorder_totals(tracer.recorder);
 
+		result->duration_ns = span_length(totals.span);
+		result->stall = (struct span){ totals.stall.from_ns - totals.span.from_ns,
+					       totals.stall.to_ns - totals.span.from_ns };
+		result->ran_out_of_room = totals.ran_out_of_room;
 		result->threads = totals.threads;
 		result->activations = totals.activations;
 		result->lost = totals.lost;

@@ -36,6 +36,9 @@ struct tracer_result {
 	int64_t run_ns,
 		cost_ns; /* of the traced threads, and the estimated part that probes took */
 
+	struct span stall;    /* the wait that ended it, in the file's times; empty if none */
+	bool ran_out_of_room; /* for as much as was to be kept */
+
 	pid_t command_pid;
 	int command_status;   /* as from waitpid() */
 	bool command_stopped; /* it outlasted the recording, so its status is no verdict on it */

@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/format/trace.h"
 
+void slice_forget_wakeup(struct slice *slice)
+{
+	slice->cause = CAUSE_UNKNOWN;
+	slice->waker = NONE;
+	slice->via = VIA_UNKNOWN;
+	slice->wait = WAIT_OTHER;
+	slice->polled = false;
+	slice->object = 0;
+}
+
 const char *via_name(enum via via)
 {
 	static const char *const names[VIA_COUNT] = {

@@ -132,12 +132,13 @@ struct thread {
 	char *cgroup;	/* its cgroup v2 path; empty if unknown */
 };
 
-/* What was recorded beside the slices: see details.h and handoffs.h. */
+/* What was recorded beside the slices: see details.h, handoffs.h and stays.h. */
 enum capture {
 	CAPTURE_SYSCALLS = 1 << 0,
 	CAPTURE_STACKS = 1 << 1,
 	CAPTURE_MEMORY = 1 << 2,
 	CAPTURE_HANDOFFS = 1 << 3,
+	CAPTURE_STAYS = 1 << 4,
 };
 
 struct machine {
@@ -192,6 +193,9 @@ static inline bool policy_is_realtime(enum policy policy)
 {
 	return policy == POLICY_FIFO || policy == POLICY_RR || policy == POLICY_DEADLINE;
 }
+
+/* For a slice whose wake-up lies outside the part of a recording that is kept. */
+void slice_forget_wakeup(struct slice *slice);
 
 const char *via_name(enum via via);
 const char *policy_name(enum policy policy); /* "SCHED_FIFO" */

@@ -140,6 +140,9 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 	case CHUNK_HANDOFFS:
 		vec_push(&trace->handoff_blocks, *block);
 		return true;
+	case CHUNK_STAYS:
+		vec_push(&trace->stay_blocks, *block);
+		return true;
 	case CHUNK_END:
 		trace->complete = loader_load(loader, trace->fd, block, &in);
 		return trace->complete;
@@ -337,6 +340,7 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);
 	vec_free(&trace->handoff_blocks);
+	vec_free(&trace->stay_blocks);
 	*trace = (struct trace){ 0 };
 }
 

@@ -6,6 +6,7 @@
 #include "core/format/chunk.h"
 #include "core/format/details.h"
 #include "core/format/handoffs.h"
+#include "core/format/stays.h"
 #include "core/format/tenures.h"
 
 struct trace {
@@ -27,6 +28,7 @@ struct trace {
 	VEC(struct stored_block) blocks;
 	VEC(struct stored_block) detail_blocks;
 	VEC(struct stored_block) handoff_blocks;
+	VEC(struct stored_block) stay_blocks;
 };
 
 /* A path of "-" is standard input. trace_deinit() is due even after a failure. */
@@ -65,6 +67,12 @@ typedef void handoff_visitor(void *context, const struct handoff_sample *sample)
  * and `reverse` is symmetric or NONE.
  */
 void trace_scan_handoffs(struct trace *trace, handoff_visitor *visit, void *context);
+
+typedef void stay_visitor(void *context, const struct stay *stay);
+
+/* In no order. Whatever the file says, each is of a known kind, in the trace, and has a valid id.
+ */
+void trace_scan_stays(struct trace *trace, stay_visitor *visit, void *context);
 
 /* The refusal of a file that has more of something than limits.h allows. */
 struct error *trace_excess(const struct trace *trace, const char *what);

@@ -155,6 +155,28 @@ void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tall
 	}
 }
 
+void trace_scan_stays(struct trace *trace, stay_visitor *visit, void *context)
+{
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+
+	vec_each(block, &trace->stay_blocks) {
+		int64_t previous_ns = 0;
+		struct cursor in;
+		struct stay stay;
+		bool sound = loader_load(&loader, trace->fd, block, &in);
+
+		while (sound && cursor_has_more(&in) &&
+		       (sound = stay_get(&in, &stay, &previous_ns))) {
+			stay.span.to_ns = MIN(stay.span.to_ns, trace->duration_ns);
+			if (stay.kind < STAY_KIND_COUNT && span_length(stay.span) > 0 &&
+			    (!stay_is_of_traced_thread(&stay) || stay.thread < trace->threads.len))
+				visit(context, &stay);
+		}
+		if (!sound)
+			mark_damaged(trace, block);
+	}
+}
+
 /* Keeps the part of a sample that lies in the trace and after earliest_ns. */
 static void repair_sample(const struct trace *trace, struct handoff_sample *sample,
 			  int64_t earliest_ns)

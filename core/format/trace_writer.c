@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "core/file.h"
 #include "core/format/chunk.h"
 #include "core/format/detail_records.h"
 #include "core/format/handoff_codec.h"
@@ -17,12 +18,15 @@ enum {
 struct trace_writer {
 	int fd;
 	char *name;
+	chunk_sink *sink; /* in their place */
+	void *sink_context;
 	struct error *failure;
 	uint64_t size;
 	int64_t now_ns;
 	struct chunk_codec codec;
 	/* Records that are in no chunk yet. */
-	byte_vec cpu_groups, threads, losses, locations, stacks, tallies;
+	byte_vec cpu_groups, threads, losses, locations, stacks, tallies, stays;
+	int64_t previous_stay_ns;
 	struct slice_encoder slices;
 	byte_vec output; /* chunks that are not in the file yet */
 };
@@ -44,7 +48,9 @@ static void add_records(struct trace_writer *writer, enum chunk_kind kind, byte_
 
 static void write_output(struct trace_writer *writer)
 {
-	for (size_t done = 0; done < writer->output.len && !writer->failure;) {
+	if (writer->sink)
+		writer->sink(writer->sink_context, &writer->output);
+	for (size_t done = 0; !writer->sink && done < writer->output.len && !writer->failure;) {
 		ssize_t written =
 			write(writer->fd, writer->output.at + done, writer->output.len - done);
 
@@ -67,6 +73,8 @@ static void write_pending(struct trace_writer *writer)
 	add_records(writer, CHUNK_LOCATIONS, &writer->locations);
 	add_records(writer, CHUNK_STACKS, &writer->stacks);
 	add_records(writer, CHUNK_TALLIES, &writer->tallies);
+	add_records(writer, CHUNK_STAYS, &writer->stays);
+	writer->previous_stay_ns = 0;
 	slice_encoder_seal(&writer->slices);
 	add_chunk(writer, CHUNK_SLICES, writer->slices.parts, ARRAY_SIZE(writer->slices.parts));
 	slice_encoder_reset(&writer->slices);
@@ -103,6 +111,16 @@ struct trace_writer *trace_writer_new(int fd, const char *name, const struct mac
 	return writer;
 }
 
+struct trace_writer *trace_writer_to_sink(chunk_sink *sink, void *context)
+{
+	struct trace_writer *writer = NEW(struct trace_writer, 1);
+
+	writer->fd = -1;
+	writer->sink = sink;
+	writer->sink_context = context;
+	return writer;
+}
+
 void trace_write_thread(struct trace_writer *writer, const struct thread *thread)
 {
 	thread_put(&writer->threads, thread);
@@ -120,6 +138,12 @@ void trace_write_slice(struct trace_writer *writer, const struct slice *slice)
 void trace_write_cpu_group(struct trace_writer *writer, const struct cpu_group *group)
 {
 	cpu_group_put(&writer->cpu_groups, group);
+}
+
+void trace_write_stay(struct trace_writer *writer, const struct stay *stay)
+{
+	stay_put(&writer->stays, stay, &writer->previous_stay_ns);
+	write_if_large(writer, &writer->stays);
 }
 
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss)
@@ -182,7 +206,8 @@ void trace_writer_free(struct trace_writer *writer)
 {
 	if (!writer)
 		return;
-	close(writer->fd);
+	close_fd(&writer->fd);
+	vec_free(&writer->stays);
 	free(writer->name);
 	error_free(writer->failure);
 	chunk_codec_deinit(&writer->codec);

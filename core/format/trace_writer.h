@@ -5,11 +5,16 @@
 #include "core/error.h"
 #include "core/format/details.h"
 #include "core/format/handoffs.h"
+#include "core/format/stays.h"
 
 struct trace_writer;
 
 /* Takes over fd. The name is for messages. The first failure is kept, and returned from then on. */
 struct trace_writer *trace_writer_new(int fd, const char *name, const struct machine *machine);
+
+/* One that writes no file, but hands over whole chunks: all those that follow the machine's. */
+typedef void chunk_sink(void *context, const byte_vec *chunks);
+struct trace_writer *trace_writer_to_sink(chunk_sink *sink, void *context);
 
 /* A thread is written before the first slice that names it, as thread or as waker. */
 void trace_write_thread(struct trace_writer *writer, const struct thread *thread);
@@ -17,6 +22,7 @@ void trace_write_thread(struct trace_writer *writer, const struct thread *thread
 /* Slices come in the order of their ends: strictly for each thread, closely between threads. */
 void trace_write_slice(struct trace_writer *writer, const struct slice *slice);
 void trace_write_cpu_group(struct trace_writer *writer, const struct cpu_group *group);
+void trace_write_stay(struct trace_writer *writer, const struct stay *stay);
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss);
 
 /* Each is written before the first record that names it. */

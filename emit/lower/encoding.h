@@ -10,8 +10,9 @@ struct lowering {
 	const struct program *program;
 	const struct file_settings *settings;
 	struct what_ifs what_ifs;
-	size_t most_tasks; /* past this many, large groups share one */
-	double cost_scale; /* see struct host */
+	size_t most_tasks;		  /* past this many, large groups share one */
+	const struct program *neighbours; /* to be added to a file, but to no simulation */
+	double cost_scale;		  /* see struct host */
 };
 
 /* How one thread's wait for another is replayed. */

@@ -89,10 +89,7 @@ struct error *lower(struct lowered *lowered, const struct lowering *lowering,
 	for (size_t i = 0; i < lowering->program->components.len; i++)
 		TRY(add_component(lowered, lowering, &lowering->program->components.at[i],
 				  earlier ? &earlier->encodings.at[i] : NULL));
-	if (lowering->settings->duration_s > 0 && !lowering->settings->dialect->is_simulator &&
-	    !lowering->settings->dialect->has_mechanisms)
-		wake_tasks_at(program->components.at, program->components.len,
-			      lowering->settings->duration_s * NS_PER_S + PROMPT_END_NS / 2);
+	end_promptly(program->components.at, program->components.len, lowering->settings);
 	vec_each(component, &program->components) {
 		fold_steady_phases(component);
 		deduct_overhead(component, &program->host,

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "emit/dialect.h"
 #include "sim/costs.h"
 
 void task_drop_clock(struct task *task)
@@ -213,11 +212,15 @@ static void task_wake_at(struct task *task, int64_t end_ns, int64_t tolerated_ns
 }
 
 /* A split wakes its task once more in every pass. Where that would show, the end may be later. */
-void wake_tasks_at(struct component *components, size_t count, int64_t end_ns)
+void end_promptly(struct component *components, size_t count, const struct file_settings *settings)
 {
+	int64_t end_ns = settings->duration_s * NS_PER_S + PROMPT_END_NS / 2;
 	double splits_per_s = 0, waits_per_s = 0;
 	bool splits_would_show;
 
+	if (settings->duration_s <= 0 || settings->dialect->is_simulator ||
+	    settings->dialect->has_mechanisms)
+		return;
 	for (size_t i = 0; i < count; i++) {
 		waits_per_s += component_waits_per_s(&components[i]);
 		vec_each(task, &components[i].tasks) {

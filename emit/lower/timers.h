@@ -2,7 +2,7 @@
 /* Fits timed waits to a player that makes one system call for each, and cannot be interrupted. */
 #pragma once
 
-#include "model/program/program.h"
+#include "emit/dialect.h"
 
 /* Makes each of the task's timers a sleep of the traced length. */
 void task_drop_clock(struct task *task);
@@ -19,6 +19,6 @@ void task_join_phases(struct task *task, bool plays_once);
 /* Gives a task whose periods are all alike, but for jitter, one period. */
 void task_steady_clock(struct task *task);
 
-/* Makes every task wake soon after end_ns, by splitting the waits that could reach far beyond it.
+/* rt-app waits out any sleep at its end, so this splits the waits that could reach far beyond it.
  */
-void wake_tasks_at(struct component *components, size_t count, int64_t end_ns);
+void end_promptly(struct component *components, size_t count, const struct file_settings *settings);

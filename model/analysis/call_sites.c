@@ -72,6 +72,35 @@ char *call_name(const struct placed_frame *call)
 			   call->offset);
 }
 
+static char *place_of_call(const struct placed_frame *call)
+{
+	AUTO_FREE char *name = call_name(call);
+
+	if (!*call->frame->file)
+		return must_strdup(name);
+	return must_printf("%s (%s:%u)", name, basename(call->frame->file), call->frame->line);
+}
+
+char *describe_call_site(const struct call_sites *sites, uint32_t stack)
+{
+	AUTO_FREE char *own = NULL, *caller = NULL;
+	const struct placed_frame *call;
+	struct call_chain chain;
+
+	stack_calls(sites, stack, &chain);
+	if (!chain.len)
+		return must_strdup("");
+	call = &chain.at[first_own_call(&chain)];
+	if (frame_is_runtime(call->frame, call->module))
+		return must_printf("%s, by itself",
+				   *call->module ? basename(call->module) : "the runtime");
+	own = place_of_call(call);
+	if (call == vec_last(&chain) || frame_is_runtime(call[1].frame, call[1].module))
+		return must_strdup(own);
+	caller = place_of_call(call + 1);
+	return must_printf("%s, from %s", own, caller);
+}
+
 static int compare_sites(const void *left, const void *right)
 {
 	const struct call_site *const *a = left, *const *b = right;

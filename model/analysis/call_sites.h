@@ -45,5 +45,9 @@ const char *stack_function(const struct call_sites *sites, uint32_t stack);
 /* The index of the innermost call outside the C and C++ runtime, or 0 if there is none. */
 size_t first_own_call(const struct call_chain *chain);
 
+/* "make_table (table.c:40), from main (app.c:12)", or that it has no call of the program's. The
+ * caller frees it. */
+char *describe_call_site(const struct call_sites *sites, uint32_t stack);
+
 /* Its function, or else "libfoo.so+0x1f20". The caller frees it. */
 char *call_name(const struct placed_frame *call);

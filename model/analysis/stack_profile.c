@@ -213,7 +213,7 @@ void stack_profile_init(struct stack_profile *stack_profile, struct trace *trace
 	AUTO_VEC tally_vec sums = { 0 };
 
 	*stack_profile = (struct stack_profile){ 0 };
-	if (!trace->machine.captured)
+	if (!(trace->machine.captured & ~CAPTURE_STAYS))
 		return;
 	trace_scan_details(trace, &sites->backtraces, add_tally, &pass);
 	call_sites_name(sites, most_bytes);

@@ -174,16 +174,18 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 
 /*
  * Run time is the thread's own CPU clock. That starts a little before the switch to the thread,
- * and stops while a hypervisor or an interrupt has the CPU.
+ * and stops while a hypervisor or an interrupt has the CPU. The early start comes out of the block
+ * before it, so that the waits for a CPU stay what the slices show.
  */
 static void follow_cpu_clock(struct thread_summary *thread, int64_t excess_ns)
 {
-	int64_t *donors[] = { &thread->runqueue_ns, &thread->preempt_ns, &thread->sleep_ns,
-			      &thread->io_ns };
+	int64_t *donors[] = { &thread->sleep_ns, &thread->io_ns, &thread->runqueue_ns,
+			      &thread->preempt_ns };
 
 	if (excess_ns < 0) {
 		thread->run_ns += excess_ns;
 		thread->preempt_ns -= excess_ns;
+		thread->stolen_ns = -excess_ns;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(donors) && excess_ns > 0; i++) {
 		int64_t taken = MIN(*donors[i], excess_ns);

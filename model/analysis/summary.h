@@ -12,6 +12,8 @@ struct thread_summary {
 	/* These five add up to the length of `life`. */
 	int64_t run_ns, sleep_ns, io_ns, preempt_ns, runqueue_ns;
 
+	int64_t stolen_ns; /* the part of preempt_ns in which it had not been switched out */
+
 	uint64_t activations;
 	uint64_t by_cause[CAUSE_COUNT];
 	uint64_t lock_waits;	 /* the part of CAUSE_PEER that was a lock's hand-over */

@@ -126,6 +126,7 @@ struct program_group {
 	char name[GROUP_NAME_SIZE];
 	enum role role;
 	bool transient;
+	bool is_neighbour;	/* it was not traced, but competed for the CPUs */
 	enum via woken_via;	/* most often */
 	bool polls;		/* it mostly waited for its peers in epoll, poll or select */
 	uint32_t cpu_group;	/* a number among the program's, or 0 */

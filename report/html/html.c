@@ -2,10 +2,16 @@
 #include "report/html/html.h"
 
 #include "core/json.h"
+#include "report/html/cpus.h"
 #include "report/html/distributions.h"
 #include "report/html/lanes.h"
 #include "report/html/page.h"
 #include "report/html/tables.h"
+#include "report/json/stalls.h"
+
+enum {
+	USUAL_WORST = 10
+};
 
 static void add_headline(json_object *data, const struct workload *workload)
 {
@@ -31,7 +37,35 @@ static void print_for_script_element(FILE *out, const char *json)
 	fputs(json, out);
 }
 
+static void add_stalls(json_object *data, struct workload *workload,
+		       const struct selection *selection, size_t worst)
+{
+	CLEANUP(stalls_deinit) struct stalls stalls;
+
+	stalls_init(&stalls, workload, (struct stall_wishes){ worst, .extremes = true });
+	json_add_worst(data, &stalls);
+	for (size_t i = 0; i < selection->groups.len; i++) {
+		const struct group_waiting *waiting = &stalls.groups.at[selection->groups.at[i]];
+		json_object *group =
+			json_object_array_get_idx(json_object_object_get(data, "groups"), i);
+		json_object *burst = json_add_object(group, "longest_burst");
+
+		json_add_waiting(group, waiting, &workload->grouping);
+		if (span_length(waiting->longest_latency.span))
+			json_add_wait(json_add_object(group, "longest_latency"),
+				      &waiting->longest_latency);
+		json_add_int(burst, "thread", waiting->longest_burst_thread);
+		json_add_int(burst, "at_ns", waiting->longest_burst.from_ns);
+		json_add_int(burst, "length_ns", span_length(waiting->longest_burst));
+	}
+}
+
 void report_html(FILE *out, struct workload *workload)
+{
+	report_worst_html(out, workload, USUAL_WORST);
+}
+
+void report_worst_html(FILE *out, struct workload *workload, size_t worst)
 {
 	CLEANUP(selection_deinit) struct selection selection = { 0 };
 	CLEANUP(json_release) json_object *data = NULL;
@@ -40,7 +74,9 @@ void report_html(FILE *out, struct workload *workload)
 	data = trimmed_report(workload, &selection);
 	add_headline(data, workload);
 	add_distributions(json_object_object_get(data, "groups"), workload, &selection);
+	add_stalls(data, workload, &selection, worst);
 	add_lanes(json_add_object(data, "timeline"), workload, &selection);
+	add_stays(json_object_object_get(data, "timeline"), workload);
 
 	fputs((const char *)page_before_data, out);
 	print_for_script_element(out, json_compact(data));

@@ -7,3 +7,6 @@
 #include "model/analysis/workload.h"
 
 void report_html(FILE *out, struct workload *workload);
+
+/* The same, with so many of the longest delays. */
+void report_worst_html(FILE *out, struct workload *workload, size_t worst);

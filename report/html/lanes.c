@@ -9,6 +9,7 @@ enum {
 	LEAST_WAKEUP_BYTES = 4,
 	MOST_THREAD_BINS = 600000, /* of all lanes together */
 	MOST_GROUP_BINS = 150000,
+	MOST_CPU_BINS = 50000,
 	MOST_BINS_IN_LANE = 20000,
 	UNITS_IN_BIN = 1 << 16,
 };
@@ -33,7 +34,7 @@ struct bins {
 struct binned_lanes {
 	const struct selection *selection;
 	const uint32_t *group_of;
-	struct bins threads, groups; /* with 0 lanes if not wanted */
+	struct bins threads, groups, cpus; /* with 0 lanes if not wanted */
 };
 
 /* Without padding, which atob() does not need. */
@@ -125,6 +126,8 @@ static void bin_interval(void *context, const struct interval *interval)
 	uint32_t group = binned->group_of[interval->thread];
 
 	bins_add(&binned->threads, binned->selection->thread_position[interval->thread], interval);
+	if (interval->state == STATE_RUN)
+		bins_add(&binned->cpus, interval->slice->cpu, interval);
 	if (group != NONE)
 		bins_add(&binned->groups, binned->selection->group_position[group], interval);
 }
@@ -175,9 +178,14 @@ void add_lanes(json_object *timeline, struct workload *workload, const struct se
 		return;
 	bins_init(&binned.threads, exact ? 0 : selection->threads.len, MOST_THREAD_BINS, length_ns);
 	bins_init(&binned.groups, selection->groups.len, MOST_GROUP_BINS, length_ns);
+	bins_init(&binned.cpus,
+		  MAX(workload->trace.machine.online_cpus, workload->trace.machine.capacities.len),
+		  MOST_CPU_BINS, length_ns);
 	scan_intervals(workload, bin_interval, &binned);
+	add_bins(timeline, "cpu_bins", &binned.cpus);
 	add_bins(timeline, "thread_bins", &binned.threads);
 	add_bins(timeline, "group_bins", &binned.groups);
 	free(binned.threads.time_ns);
 	free(binned.groups.time_ns);
+	free(binned.cpus.time_ns);
 }

@@ -84,7 +84,7 @@ static void add_totals(json_object *object, const struct group *group,
 		       const struct summary *summary, const struct selection *selection)
 {
 	json_object *threads = json_add_array(object, "threads");
-	double sleep_ns = 0, io_ns = 0, preempt_ns = 0, runqueue_ns = 0;
+	double sleep_ns = 0, io_ns = 0, preempt_ns = 0, runqueue_ns = 0, stolen_ns = 0;
 
 	vec_each(id, &group->threads) {
 		const struct thread_summary *thread = &summary->threads.at[*id];
@@ -93,6 +93,7 @@ static void add_totals(json_object *object, const struct group *group,
 		io_ns += thread->io_ns;
 		preempt_ns += thread->preempt_ns;
 		runqueue_ns += thread->runqueue_ns;
+		stolen_ns += thread->stolen_ns;
 		if (selection->thread_position[*id] != NONE)
 			json_add_int(threads, NULL, *id);
 	}
@@ -103,6 +104,7 @@ static void add_totals(json_object *object, const struct group *group,
 	json_add_real(object, "io_ns", io_ns);
 	json_add_real(object, "preempt_ns", preempt_ns);
 	json_add_real(object, "runqueue_ns", runqueue_ns);
+	json_add_real(object, "stolen_ns", stolen_ns);
 }
 
 static void select_groups(json_object *report, const struct grouping *grouping,

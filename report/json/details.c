@@ -73,6 +73,16 @@ static void add_stack(struct builder *builder, json_object *object, uint32_t sta
 	add_frames(builder, object, "frames", stack);
 }
 
+/* One function often allocates for many callers, so its name alone would not tell the rows apart.
+ */
+static void add_allocation_stack(struct builder *builder, json_object *object, uint32_t stack)
+{
+	AUTO_FREE char *site = describe_call_site(&builder->stack_profile->sites, stack);
+
+	add_stack(builder, object, stack);
+	json_add_text(object, "site", site);
+}
+
 /* A thread's use of one system call. */
 struct call_row {
 	const struct tally_key *key;
@@ -164,7 +174,7 @@ static void add_memory(struct builder *builder, json_object *memory)
 
 		add_alloc_counts(object, heap);
 		json_add_int(object, "outstanding_bytes", outstanding_bytes(heap));
-		add_stack(builder, object, heap->key.stack);
+		add_allocation_stack(builder, object, heap->key.stack);
 	}
 	list = json_add_array(memory, "largest");
 	vec_each(large, &sums[TALLY_LARGE]) {
@@ -172,7 +182,7 @@ static void add_memory(struct builder *builder, json_object *memory)
 
 		json_add_int(object, "bytes", large->alloc_bytes);
 		json_add_int(object, "thread", large->key.thread);
-		add_stack(builder, object, large->key.stack);
+		add_allocation_stack(builder, object, large->key.stack);
 	}
 	list = json_add_array(memory, "kernel_caches");
 	vec_each(cache, &sums[TALLY_SLAB]) {

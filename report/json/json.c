@@ -3,6 +3,7 @@
 
 #include "core/json.h"
 #include "report/json/details.h"
+#include "report/json/stalls.h"
 #include "report/report.h"
 
 static void add_machine(json_object *object, const struct machine *machine)
@@ -49,6 +50,8 @@ static void add_thread(json_object *object, const struct thread *identity,
 	json_add_int(object, "io_ns", thread->io_ns);
 	json_add_int(object, "preempt_ns", thread->preempt_ns);
 	json_add_int(object, "runqueue_ns", thread->runqueue_ns);
+	if (thread->stolen_ns)
+		json_add_int(object, "stolen_ns", thread->stolen_ns);
 	woken_by = json_add_object(object, "woken_by");
 	json_add_int(woken_by, "peer", thread->by_cause[CAUSE_PEER]);
 	json_add_int(woken_by, "timer", thread->by_cause[CAUSE_TIMER]);
@@ -211,9 +214,22 @@ json_object *report_json_object(struct workload *workload, const uint32_t *posit
 	return root;
 }
 
-void report_json(FILE *out, struct workload *workload)
+void report_worst_json(FILE *out, struct workload *workload, size_t worst)
 {
 	CLEANUP(json_release) json_object *root = report_json_object(workload, NULL);
+	CLEANUP(stalls_deinit) struct stalls stalls;
 
+	stalls_init(&stalls, workload, (struct stall_wishes){ .worst = worst });
+	for (size_t i = 0; i < stalls.groups.len; i++)
+		json_add_waiting(
+			json_object_array_get_idx(json_object_object_get(root, "groups"), i),
+			&stalls.groups.at[i], &workload->grouping);
+	if (worst)
+		json_add_worst(root, &stalls);
 	json_print_by_rows(out, root);
+}
+
+void report_json(FILE *out, struct workload *workload)
+{
+	report_worst_json(out, workload, 0);
 }

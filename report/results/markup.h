@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Users' text within HTML and SVG. */
+/* Pages without a script, and users' text within them. */
 #pragma once
 
-#include <stdio.h>
+#include "report/text/table.h"
 
-static inline void markup_text(FILE *out, const char *text)
-{
-	for (; *text; text++) {
-		if (*text == '<' || *text == '>' || *text == '&' || *text == '"' || *text == '\'')
-			fprintf(out, "&#%d;", *text);
-		else
-			fputc(*text, out);
-	}
-}
+void markup_text(FILE *out, const char *text);
+void markup_element(FILE *out, const char *tag, const char *text);
+void markup_begin_page(FILE *out, const char *title);
 
-static inline void markup_element(FILE *out, const char *tag, const char *text)
-{
-	fprintf(out, "<%s>", tag);
-	markup_text(out, text);
-	fprintf(out, "</%s>", tag);
-}
+/* Its first row is the heading. Releases it. */
+void markup_table(FILE *out, struct table *table);
+
+const char *markup_colour(size_t series);

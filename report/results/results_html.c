@@ -2,38 +2,33 @@
 #include "report/results/markup.h"
 #include "report/results/results.h"
 #include "report/results/sweep.h"
+#include "report/results/tail_plot.h"
 #include "report/results/wording.h"
-
-static const char head[] =
-	"<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
-	"<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-	"<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-	"<style>\n"
-	":root { color-scheme: light dark }\n"
-	"body { font: 15px/1.5 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }\n"
-	"h1 { font-size: 1.5em } h2 { font-size: 1.1em; margin: 1.6em 0 .4em }\n"
-	"table { display: block; overflow-x: auto; border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
-	"th, td { padding: .3em .8em; border-bottom: 1px solid #8886; text-align: right; white-space: nowrap }\n"
-	"tr > :first-child { text-align: left; padding-left: 0 }\n"
-	"dl { display: grid; grid-template-columns: 7em 1fr; margin: 0 } dd { margin: 0 }\n"
-	"svg { max-width: 48em }\n"
-	"</style>\n";
 
 static void print_scores(FILE *out, const struct result *result)
 {
 	struct score_table scores;
-	size_t columns;
 
 	wording_scores(&scores, result);
-	columns = strlen(scores.alignment);
-	fputs("<table>", out);
-	for (size_t i = 0; i < scores.table.cells.len; i++) {
-		if (i % columns == 0)
-			fputs("\n<tr>", out);
-		markup_element(out, i < columns ? "th" : "td", scores.table.cells.at[i]);
+	markup_table(out, &scores.table);
+}
+
+static void print_tails(FILE *out, const struct result *result)
+{
+	static const double shares[LATENCY_COUNT] = { 0.5, 0.99, 0.999, 1 };
+	AUTO_FREE struct tail_point *points =
+		NEW(struct tail_point, result->settings.len * LATENCY_COUNT);
+	AUTO_VEC VEC(struct tail_curve) curves = { 0 };
+
+	vec_each(setting, &result->settings) {
+		struct tail_point *own = points + curves.len * LATENCY_COUNT;
+
+		for (int i = 0; i < LATENCY_COUNT; i++)
+			own[i] = (struct tail_point){ shares[i], setting->total.latency_ns[i] };
+		vec_push(&curves, { setting->name, own, LATENCY_COUNT });
 	}
-	fputs("\n</table>\n", out);
-	table_clear(&scores.table);
+	fputs("<h2>Latency</h2>\n", out);
+	tail_plot(out, curves.at, curves.len);
 }
 
 static void print_changes(FILE *out, const struct result *result,
@@ -51,14 +46,15 @@ static void print_changes(FILE *out, const struct result *result,
 
 void results_html(FILE *out, const struct result *result)
 {
-	fputs(head, out);
-	markup_element(out, "title", text_name(result->file).text);
+	markup_begin_page(out, text_name(result->file).text);
 	fputs("\n<h1>Replay scores</h1>\n", out);
 	markup_element(out, "p", wording_heading(result).text);
 	print_scores(out, result);
 	if (sweep_is_present(result)) {
 		fputs("<h2>Latency against load: p99 solid, p50 dashed</h2>\n", out);
 		sweep_svg(out, result);
+	} else if (result->has_latency) {
+		print_tails(out, result);
 	}
 	vec_each(setting, &result->settings) {
 		if (setting->baseline != NONE)

@@ -17,9 +17,6 @@ enum {
 	LEGEND_ROW = 20
 };
 
-static const char *const colours[] = { "#0072b2", "#d55e00", "#009e73",
-				       "#cc79a7", "#e69f00", "#56b4e9" };
-
 struct scales {
 	int low_decade, high_decade; /* of nanoseconds */
 	double most_load;
@@ -165,7 +162,7 @@ void sweep_svg(FILE *out, const struct result *result)
 		PLOT_LEFT + PLOT_WIDTH + 30, legend_top + LEGEND_ROW * firsts.len);
 	draw_axes(out, result, &scales);
 	for (size_t i = 0; i < firsts.len; i++) {
-		fprintf(out, "<g color='%s'>\n", colours[i % ARRAY_SIZE(colours)]);
+		fprintf(out, "<g color='%s'>\n", markup_colour(i));
 		draw_line(out, result, &scales, firsts.at[i], LATENCY_P50);
 		draw_line(out, result, &scales, firsts.at[i], LATENCY_P99);
 		fprintf(out,

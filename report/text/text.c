@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "report/report.h"
 #include "report/text/details.h"
+#include "report/text/stalls.h"
 #include "report/text/table.h"
 #include "report/text/unit.h"
 
@@ -109,13 +110,25 @@ static void print_links(FILE *out, const struct workload *workload)
 	table_print(&table, out);
 }
 
+void report_worst_text(FILE *out, struct workload *workload, size_t worst)
+{
+	CLEANUP(stalls_deinit) struct stalls stalls;
+
+	stalls_init(&stalls, workload, (struct stall_wishes){ .worst = worst });
+	print_worst(out, &stalls, workload);
+}
+
 void report_text(FILE *out, struct workload *workload)
 {
+	CLEANUP(stalls_deinit) struct stalls stalls;
+
+	stalls_init(&stalls, workload, (struct stall_wishes){ 0 });
 	print_heading(out, workload);
 	fputc('\n', out);
 	print_threads(out, workload);
 	fputc('\n', out);
 	print_groups(out, workload);
+	print_waiting(out, &stalls, workload);
 	fputc('\n', out);
 	print_links(out, workload);
 	print_messages(out, &workload->grouping);

@@ -102,6 +102,15 @@ class Browser {
 		await this.settle();
 	}
 
+	async reload() {
+		const loaded = new Promise(resolve => this.onLoad = resolve);
+
+		this.requests = [];
+		await this.send("Page.reload");
+		await loaded;
+		await this.settle();
+	}
+
 	/** Calls a function in the page, and gives what it returns. */
 	async run(action, ...values) {
 		const { result, exceptionDetails } = await this.send("Runtime.evaluate", {
@@ -139,6 +148,10 @@ class Browser {
 
 	hover(point) {
 		return this.mouse("mouseMoved", point);
+	}
+
+	click(point) {
+		return this.drag(point, point);
 	}
 
 	async drag(from, to) {

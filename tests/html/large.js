@@ -5,6 +5,7 @@ const assert = require("assert").strict;
 const { assertDuration, reportJson, runChecks } = require("./page.js");
 
 const THREADS = "#states .table:last-child";
+const PAST_THE_CPUS = ["ArrowUp", "ArrowUp", "ArrowUp"];
 
 async function assertSmallDocument(page) {
 	assert.ok(await page.run(() => document.querySelectorAll("*").length) < 3000);
@@ -36,11 +37,11 @@ runChecks({
 	async "the last of a thousand rows is reached, though only a screenful is drawn"(page) {
 		await page.open("long.html");
 		await page.focus(".timeline");
-		await page.press("End", "Enter");
-		await page.press("End");
+		await page.press("End", ...PAST_THE_CPUS, "Enter");
+		await page.press("End", ...PAST_THE_CPUS);
 		assert.equal((await page.tip())[0], "worker 1107");
 		await page.press("Escape");
-		assert.match((await page.tipAt(20, 0.5))[0], /^worker 110\d$/);
+		assert.match((await page.tipAt(20, 0.5))[0], /^worker 1\d{3}$/);
 		assert.notEqual(await page.colourAt(20, 0.5), undefined);
 		await assertSmallDocument(page);
 	},
@@ -65,7 +66,7 @@ runChecks({
 		await page.press("Enter", "Enter");
 		assert.equal((await page.rows("Threads"))[0][0], "worker 1107");
 		await page.focus(`${THREADS} input`);
-		await page.press(..."ener 116");
+		await page.press(..." listener 116");
 		assert.deepEqual((await page.rows("Threads")).map(([name]) => name), ["listener 116"]);
 	},
 

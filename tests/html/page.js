@@ -7,6 +7,7 @@ const { Browser } = require("./browser.js");
 
 // As in report/html/page/timeline_canvas.js.
 const ROW_HEIGHT = 24, RULER_HEIGHT = 24, NAMES_WIDTH = 180, PEAKS_WIDTH = 56;
+const NARROW = 600, NAMES_SHARE = 0.3;
 
 function wlsynth(...words) {
 	return execFileSync(process.argv[2], words, { stdio: "pipe", maxBuffer: 1 << 28 });
@@ -63,22 +64,24 @@ class Page extends Browser {
 	}
 
 	/** The place in the window of a row of the timeline, a share of the way across. */
-	async place(row, share) {
+	async place(row, share, down = 0.75) {
 		const box = await this.run(() => {
 			const frame = document.querySelector(".timeline");
 
 			frame.scrollIntoView({ block: "center" });
 			return frame.querySelector("canvas").getBoundingClientRect().toJSON();
 		});
-		const x = Math.floor(NAMES_WIDTH + share * (box.width - NAMES_WIDTH - PEAKS_WIDTH));
-		const y = RULER_HEIGHT + (row + 0.75) * ROW_HEIGHT;
+		const left = Math.min(NAMES_WIDTH, Math.round(NAMES_SHARE * box.width));
+		const right = box.width < NARROW ? 0 : PEAKS_WIDTH;
+		const x = Math.floor(left + share * (box.width - left - right));
+		const y = RULER_HEIGHT + (row + down) * ROW_HEIGHT;
 
 		await this.settle();
 		return { x: box.x + x, y: box.y + y, inCanvas: [x, y] };
 	}
 
 	/** The name of the colour that is painted there, or nothing if the canvas is clear. */
-	async colourAt(row, share) {
+	async colourAt(row, share, down) {
 		return this.run(([x, y]) => {
 			const { data } = document.querySelector(".timeline canvas").getContext("2d")
 				.getImageData(x, y, 1, 1);
@@ -87,7 +90,7 @@ class Page extends Browser {
 
 			return ["run", "runqueue", "preempt", "io", "lane", "text"]
 				.find(name => theme.getPropertyValue(`--${name}`) === `#${hex.join("")}`);
-		}, (await this.place(row, share)).inCanvas);
+		}, (await this.place(row, share, down)).inCanvas);
 	}
 
 	async tipAt(row, share) {

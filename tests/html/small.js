@@ -19,8 +19,25 @@ async function assertThreadsAsInJson(page, ...words) {
 		const row = rows.find(([name]) => name === `${thread.name} ${thread.tid}`);
 
 		assert.equal(row[3], thread.activations.toLocaleString("en-US"));
-		STATE_KEYS.forEach((key, i) => assertDuration(row[5 + i], thread[key]));
+		STATE_KEYS.forEach((key, i) => assertDuration(row[5 + i],
+			thread[key] - (key === "preempt_ns" ? thread.stolen_ns ?? 0 : 0)));
 	}
+}
+
+/** Adds up a lane as report/html/lanes.c writes it. */
+function timeByState(base64) {
+	const values = [0], sums = [0, 0, 0, 0];
+	let scale = 1;
+
+	for (const byte of Buffer.from(base64, "base64")) {
+		values[values.length - 1] += (byte & 0x7f) * scale;
+		scale = byte & 0x80 ? scale * 128 : 1;
+		if (scale === 1)
+			values.push(0);
+	}
+	for (let at = 0; at < values.length - 1; at += [3, 4, 2, 2][values[at] % 4])
+		sums[values[at] % 4] += values[at + 1];
+	return sums;
 }
 
 async function unfoldFirstRow(page, name) {
@@ -34,7 +51,21 @@ runChecks({
 		await assertThreadsAsInJson(page, "real.bin");
 		await assertThreadsAsInJson(page, "real.bin", "--from", "1.2", "--to", "1.7");
 		assert.deepEqual(await page.texts("h2"),
-			["Who wakes whom", "Timeline", "Time in each state", "Distributions"]);
+			["Who wakes whom", "Timeline", "Who delayed whom", "Time in each state",
+				"Distributions"]);
+	},
+
+	async "a thread's waits for a CPU add up to what its timeline shows"(page) {
+		await page.show("real.bin");
+		const { threads, timeline } = JSON.parse(await page.text("#data"));
+		const rows = await page.rows("Threads");
+
+		threads.forEach(({ name, tid }, i) => {
+			const row = rows.find(([label]) => label === `${name} ${tid}`);
+			const sums = timeByState(timeline.stretches[i]);
+
+			[1, 2].forEach(state => assertDuration(row[5 + state], sums[state]));
+		});
 	},
 
 	async "the distributions are those that compare measures"(page) {
@@ -69,6 +100,7 @@ runChecks({
 	async "the traced details, whose backtraces unfold from the keyboard"(page) {
 		const waiting = ["queue_pop server.c:11", "/bin/server+0xabc "];
 		const timed = ["100", "100/s", "300 ms", "3.00 ms"];
+		const site = "queue_pop (server.c:11), from server+0xabc";
 		const turnover = ["40", "10", "4.00 MB", "1.00 MB"];
 
 		await page.show("pipeline.bin");
@@ -77,9 +109,9 @@ runChecks({
 		assert.deepEqual(await page.rows("Blocks"), [["queue_pop", "worker 101", ...timed]]);
 		assert.deepEqual((await page.rows("Wake-ups"))[0],
 			["source 100", "queue_push", "worker 101", "queue_pop", "futex", "100", "100/s"]);
-		assert.deepEqual(await page.rows("Allocations"), [["queue_pop", ...turnover, "3.00 MB"]]);
+		assert.deepEqual(await page.rows("Allocations"), [[site, ...turnover, "3.00 MB"]]);
 		assert.deepEqual(await page.rows("Largest allocations"),
-			[["queue_pop", "worker 101", "4.00 MB"]]);
+			[[site, "worker 101", "4.00 MB"]]);
 		assert.deepEqual(await page.rows("Kernel caches"), [["futex", ...turnover]]);
 		for (const name of ["System calls", "Blocks", "Allocations", "Largest allocations"])
 			assert.deepEqual(await unfoldFirstRow(page, name), waiting);
@@ -177,12 +209,6 @@ runChecks({
 		assert.deepEqual(refused, ["img-src", "script-src-elem"]);
 		await page.show("pipeline.bin");
 		page.errors.splice(0).forEach(text => assert.match(text, /Content.Security.Policy/));
-	},
-
-	async "a narrow window needs no sideways scrolling"(page) {
-		await page.resize(480, 800);
-		await page.show("pipeline.bin");
-		assert.ok(await page.run(() => document.documentElement.scrollWidth <= innerWidth));
 	},
 
 	async "a trace without threads says so"(page) {

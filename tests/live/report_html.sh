@@ -14,6 +14,7 @@ for kind in pipeline hostile empty tangle; do
 	"$build/tests/html/html_sample" $kind.bin $kind
 done
 node "$here/../html/small.js" "$wlsynth"
+node "$here/../html/widths.js" "$wlsynth"
 
 "$build/tests/bench/synthetic" long.bin 10000000 1008
 "$build/tests/bench/synthetic" brief.bin 100000 20000 brief

@@ -175,6 +175,8 @@ check_limited() {
 	# shellcheck disable=SC2016
 	expect "a cgroup's limit holds" 'thread("hog") | (.run_ns / (.run_ns + .preempt_ns)) as $share
 		| $share > 0.05 and $share < 0.25'
+	prints "hog [0-9]+ waited .* behind its cgroup's quota" "$wlsynth" report --worst 3 trace.bin ||
+		fail "throttling is not named: $("$wlsynth" report --worst 3 trace.bin)"
 	"$wlsynth" emit trace.bin --dialect c -o limited.c 2>err || fail "$(cat err)"
 	[[ $(grep -F '{ .parent' limited.c | xargs) == "{ .parent = 0, .shares = 2048, .quota = 0, .period = 0 }, { .parent = 1, .shares = 512, .quota = 10000, .period = 50000 }," ]] &&
 		grep -q '"hog".*cgroup = 2' limited.c && grep -q '"ticker".*cgroup = 1' limited.c ||

@@ -19,6 +19,8 @@ target_compile_options(limited PRIVATE -fno-sanitize=all)
 target_link_options(limited PRIVATE -static -fno-sanitize=all)
 target_link_libraries(limited PRIVATE reproducer Threads::Threads)
 
+add_executable(stall stall.c)
+
 add_executable(handoffs handoffs.c)
 target_link_libraries(handoffs PRIVATE core)
 

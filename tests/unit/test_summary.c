@@ -39,7 +39,7 @@ static void the_five_times_add_up_and_run_follows_the_cpu_clock(void **state)
 	CLEANUP(workload_deinit) struct workload workload;
 
 	load_every_state(&workload, WHOLE_TRACE);
-	assert_times(workload.summary.threads.at, 174, 500, 300, 20, 6);
+	assert_times(workload.summary.threads.at, 174, 496, 300, 20, 10);
 	assert_int_equal(workload.summary.activations, 2);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/format/trace_writer.h"
 #include "core/priority.h"
+#include "core/stay_filter.h"
 #include "tracer/import/tracker.h"
 
 /* The recorder's period too: it bounds what a truncated or damaged copy loses. */
@@ -15,6 +16,9 @@ struct import_writer {
 	struct trace_writer *writer;
 	int32_t *priorities; /* by task, as last written */
 	struct import_result *result;
+	struct stay_filter stays;
+	time_vec cpu_ends_ns; /* of each CPU's latest slice, whoever had it */
+	index_vec last_cpus;  /* by task */
 	int64_t flushed_ns;
 	bool has_deadlines;
 };
@@ -49,12 +53,67 @@ static void write_thread(struct import_writer *import, uint32_t index, int32_t p
 	import->has_deadlines |= priority == PRIO_DEADLINE;
 }
 
+static void write_stay(void *context, const struct stay *stay)
+{
+	trace_write_stay(((struct import_writer *)context)->writer, stay);
+}
+
+/* The events do not say when a waiting thread was moved. That is mostly just before it runs. */
+static void note_stays(struct import_writer *import, const struct raw_slice *raw)
+{
+	const struct slice *slice = &raw->slice;
+	const struct task_info *info = &import->table->tasks.at[slice->thread].info;
+	struct stay stay = { .kind = STAY_IDLE, .cpu = slice->cpu };
+	uint32_t last_cpu = import->last_cpus.at[slice->thread];
+
+	vec_extend(&import->cpu_ends_ns, slice->cpu + 1);
+	stay.span = (struct span){ import->cpu_ends_ns.at[slice->cpu], slice->start_ns };
+	if (span_length(stay.span) > 0 && !slice->after_hole)
+		stay_filter_add(&import->stays, &stay);
+	import->cpu_ends_ns.at[slice->cpu] = MAX(stay.span.from_ns, slice->end_ns);
+	import->last_cpus.at[slice->thread] = slice->cpu;
+	if (id_of(import, slice->thread) == NONE) {
+		stay = (struct stay){ { slice->start_ns, slice->end_ns },
+				      info->tid,
+				      slice->cpu,
+				      STAY_NEIGHBOUR,
+				      .still_runnable = !ending_blocks(slice->ending),
+				      .prio = raw->priority == PRIORITY_UNKNOWN ? PRIO_NICE_0
+										: raw->priority };
+		memcpy(stay.name, info->name, sizeof(stay.name));
+		stay_filter_add(&import->stays, &stay);
+		return;
+	}
+	stay = (struct stay){ { slice->ready_ns, slice->start_ns },
+			      id_of(import, slice->thread),
+			      last_cpu,
+			      .kind = STAY_QUEUED };
+	if (slice->cause == CAUSE_RESUMED && last_cpu != slice->cpu &&
+	    span_length(stay.span) >= EXPLAINED_WAIT_NS)
+		stay_filter_add(&import->stays, &stay);
+	stay_filter_note_slice(&import->stays, slice);
+}
+
+/* A CPU with no later slice was idle to the end. */
+static void note_last_idle_stays(struct import_writer *import, int64_t duration_ns)
+{
+	for (size_t cpu = 0; cpu < import->cpu_ends_ns.len; cpu++) {
+		struct stay stay = { { import->cpu_ends_ns.at[cpu], duration_ns },
+				     .cpu = cpu,
+				     .kind = STAY_IDLE };
+
+		if (stay.span.from_ns && span_length(stay.span) > 0)
+			stay_filter_add(&import->stays, &stay);
+	}
+}
+
 static void write_slice(void *context, const struct raw_slice *raw)
 {
 	struct import_writer *import = context;
 	uint32_t index = raw->slice.thread;
 	struct slice slice;
 
+	note_stays(import, raw);
 	if (id_of(import, index) == NONE)
 		return;
 	if (raw->priority != PRIORITY_UNKNOWN && raw->priority != import->priorities[index])
@@ -88,6 +147,7 @@ static struct trace_writer *start_file(const struct event_log *log, int fd, cons
 		.arch = from_headers->arch ?: "",
 		.cpu_model = "",
 		.online_cpus = event_log_cpu_count(log),
+		.captured = CAPTURE_STAYS,
 	};
 
 	return trace_writer_new(fd, name, &machine);
@@ -107,6 +167,7 @@ static struct error *write_all(struct import_writer *import, struct event_log *l
 		import->result->threads++;
 	}
 	TRY(track(log, &second_pass, &(struct track_visitor){ write_slice, write_loss, import }));
+	note_last_idle_stays(import, duration_ns);
 	if (log->unreadable)
 		write_loss(import, &(struct loss){ duration_ns, duration_ns, log->unreadable });
 	import->result->duration_ns = duration_ns;
@@ -129,7 +190,12 @@ struct error *import_write(const struct import_options *options, struct event_lo
 
 	TRY(options->open_output(options->output_context, &fd));
 	import.writer = start_file(log, fd, options->output_name);
+	import.stays = (struct stay_filter){ .keep = write_stay, .context = &import };
+	vec_extend(&import.last_cpus, ids->len);
 	error = write_all(&import, log);
+	stay_filter_deinit(&import.stays);
+	vec_free(&import.cpu_ends_ns);
+	vec_free(&import.last_cpus);
 	result->file_size = trace_writer_size(import.writer);
 	trace_writer_free(import.writer);
 	if (import.has_deadlines)

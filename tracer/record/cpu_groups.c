@@ -58,6 +58,7 @@ static uint32_t record_path(struct cpu_groups *groups, const char *mount, const 
 
 			group.number = ++groups->written;
 			group.parent = number;
+			groups->has_quotas |= group.quota_ns > 0;
 			trace_write_cpu_group(groups->writer, &group);
 			known = vec_push(&groups->known, { kernel_id, group.number });
 		}

@@ -14,6 +14,7 @@ struct cpu_groups {
 	struct trace_writer *writer;
 	VEC(struct known_cpu_group) known;
 	uint32_t written;
+	bool has_quotas;
 };
 
 /* Its number in the trace, or 0 if it cannot be found. Writes it and its ancestors if they are new.

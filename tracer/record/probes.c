@@ -102,6 +102,7 @@ static struct error *load(struct probes *probes, const struct settings *settings
 				       sizeof(*settings)) ||
 	    bpf_map__set_max_entries(find_map(probes, "cpus"), cpus) ||
 	    bpf_map__set_max_entries(find_map(probes, "slices"), cpus * settings->ring_slots) ||
+	    bpf_map__set_max_entries(find_map(probes, "stays"), cpus * STAY_SLOTS) ||
 	    bpf_map__set_max_entries(find_map(probes, "target_ids"), MAX(id_count, 1)) ||
 	    bpf_object__load(probes->object))
 		return diagnose_load_failure(backend_name(probes->backend), errno);
@@ -127,8 +128,9 @@ static struct error *share_memory(struct probes *probes)
 	memory->globals = probes_map_array(probes, ".bss", PROT_READ | PROT_WRITE);
 	memory->cpus = probes_map_array(probes, "cpus", PROT_READ | PROT_WRITE);
 	memory->slots = probes_map_array(probes, "slices", PROT_READ);
+	memory->stays = probes_map_array(probes, "stays", PROT_READ);
 	memory->descriptions_fd = bpf_map__fd(find_map(probes, "descriptions"));
-	if (!memory->globals || !memory->cpus || !memory->slots)
+	if (!memory->globals || !memory->cpus || !memory->slots || !memory->stays)
 		return error_os(errno, "cannot map the trace buffers");
 	return NULL;
 }
@@ -157,6 +159,7 @@ static struct error *attach(struct probes *probes, const struct target *target)
 		TRY(attach_program(object, "on_switch", links));
 		TRY(attach_program(object, "on_wakeup", links));
 	}
+	TRY(attach_program(object, "on_migration", links));
 	TRY(attach_program(object, "sweep", links));
 	probes->sweep = *vec_last(links);
 	TRY(begin(probes));

@@ -20,15 +20,18 @@ struct shared_memory {
 	volatile struct globals *globals;
 	struct cpu_state *cpus;
 	const struct slice_event *slots; /* ring_slots for each CPU */
+	const struct stay_event *stays;	 /* STAY_SLOTS for each */
 	uint32_t cpu_count;
 	uint32_t ring_slots;
 	int descriptions_fd;
 };
 
-/* What to load beside the scheduler's probes. */
+/* What to load beside the scheduler's probes, and which part of the recording is wanted. */
 struct extras {
 	uint32_t captured; /* enum capture */
 	bool on_signal;
+	int64_t last_ns;	  /* to keep, of the recording's end; 0 for all */
+	int64_t until_latency_ns; /* a wait for a CPU that ends the recording; 0 for none */
 };
 
 struct bpf_object;

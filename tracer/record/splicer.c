@@ -108,16 +108,6 @@ int64_t splicer_advance(struct splicer *splicer, int64_t now_ns)
 	return windows_join(splicer->windows, now_ns);
 }
 
-static void forget_wakeup(struct slice *slice)
-{
-	slice->cause = CAUSE_UNKNOWN;
-	slice->waker = NONE;
-	slice->via = VIA_UNKNOWN;
-	slice->wait = WAIT_OTHER;
-	slice->polled = false;
-	slice->object = 0;
-}
-
 bool splice_slice(struct splicer *splicer, struct slice *slice)
 {
 	struct spliced_thread *entry = find_thread(splicer, slice->thread);
@@ -135,7 +125,7 @@ bool splice_slice(struct splicer *splicer, struct slice *slice)
 			return false;
 	}
 	if (at_ready % 2 == 0)
-		forget_wakeup(slice);
+		slice_forget_wakeup(slice);
 	/* What it did next is not in the file, so it cannot be left waiting for a CPU. */
 	if (at_end % 2 == 0 && !entry->exited)
 		slice->ending = END_SLEEP;
@@ -165,6 +155,15 @@ bool splice_tally(struct splicer *splicer, struct tally *tally)
 	tally->key.thread = add_to_file(splicer, find_thread(splicer, tally->key.thread));
 	if (tally->key.kind == TALLY_WAKEUP)
 		tally->key.wakee = add_to_file(splicer, find_thread(splicer, tally->key.wakee));
+	return true;
+}
+
+bool splice_stay(struct splicer *splicer, struct stay *stay)
+{
+	if (windows_join_span(splicer->windows, &stay->span) <= 0)
+		return false;
+	if (stay_is_of_traced_thread(stay))
+		stay->thread = add_to_file(splicer, find_thread(splicer, stay->thread));
 	return true;
 }
 

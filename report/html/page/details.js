@@ -46,7 +46,9 @@ function timedColumns(report) {
 		numberColumn("Count", row => row.count),
 		numberColumn("Rate", row => row.count, count => rate(count, report.duration_ns)),
 		numberColumn("Total time", row => row.total_ns, duration),
-		numberColumn("Mean", row => row.total_ns / Math.max(row.count, 1), duration),
+		// A call that was under way when the span began has a time, but is not counted.
+		numberColumn("Mean", row => row.count ? row.total_ns / row.count : -1,
+			ns => ns < 0 ? "" : duration(ns)),
 	];
 }
 
@@ -128,13 +130,13 @@ function memorySection({ memory }, nameOf) {
 	return memory && section("memory", "Memory",
 		html("h3", {}, "By backtrace"),
 		table("Allocations", memory.stacks, [
-			functionColumn("Allocated in", row => row.function),
+			functionColumn("Allocated in", row => row.site),
 			...allocCountColumns(),
 			numberColumn("Outstanding", row => row.outstanding_bytes, bytes),
 		], { omitted: memory.stacks_omitted, unfold }),
 		html("h3", {}, "Largest allocations"),
 		table("Largest allocations", memory.largest, [
-			functionColumn("Allocated in", row => row.function),
+			functionColumn("Allocated in", row => row.site),
 			textColumn("Thread", row => nameOf(row.thread)),
 			numberColumn("Size", row => row.bytes, bytes),
 		], { omitted: memory.largest_omitted, unfold }),
@@ -152,6 +154,12 @@ function memorySection({ memory }, nameOf) {
 export function detailSections(report) {
 	const nameOf = threadNamer(report);
 
-	return [syscallsSection, blocksSection, wakeupsSection, memorySection]
+	const sections = [syscallsSection, blocksSection, wakeupsSection, memorySection]
 		.flatMap(build => build(report, nameOf) ?? []);
+
+	for (const node of sections.filter(({ id }) => id !== "syscalls" || report.blocks)) {
+		node.append(note("A function is the innermost outside the C and C++ runtime; " +
+			"“unknown” means that no backtrace could be taken."));
+	}
+	return sections;
 }

@@ -2,6 +2,7 @@
 // Histograms of bursts and wake-up latencies, by group, on logarithmic axes.
 import { html, note, section, svg } from "./dom.js";
 import { duration, integer, percent } from "./format.js";
+import { momentLink } from "./moment.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
 /**
@@ -74,6 +75,18 @@ function plot({ bars, bars_in_decade: n, count }, decades, colour) {
 }
 
 /**
+ * @param {Group} group
+ * @param {"bursts" | "latencies"} key
+ */
+function longestLink(group, key) {
+	const text = duration(group[key].max), { longest_burst: burst, longest_latency: wait } = group;
+
+	if (key === "latencies")
+		return wait ? momentLink(text, wait.thread, wait.at_ns, wait.delay_ns) : text;
+	return burst.length_ns ? momentLink(text, burst.thread, burst.at_ns, burst.length_ns) : text;
+}
+
+/**
  * @param {string} title
  * @param {Group[]} groups
  * @param {"bursts" | "latencies"} key
@@ -89,7 +102,10 @@ function histogramTable(title, groups, key, colour) {
 		numberColumn("Count", row => row[key].count),
 		numberColumn("Median", row => row[key].p50, duration),
 		numberColumn("99%", row => row[key].p99, duration),
-		numberColumn("Longest", row => row[key].max, duration),
+		{
+			title: "Longest", kind: "number", value: row => row[key].max,
+			show: row => longestLink(row, key),
+		},
 	], { pageRows: 10 })];
 }
 

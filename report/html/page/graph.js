@@ -17,15 +17,23 @@ const EDGE_KINDS = new Map([
 	["rare", "rare"],
 ]);
 
+const EDGE_KEY = "An edge is labelled with its mechanism and its wake-ups a second; with stacks, " +
+	"also with the function that wakes → the one that waits. “unknown” is a mechanism that the " +
+	"trace does not show, as in an import, and “other” one that is none of futex, pipe, socket, " +
+	"poll and signal.";
+
 /**
  * @param {Report} report
  * @param {boolean} withRare
  */
 function graphPicture(report, withRare) {
 	const kinds = [...EDGE_KINDS.keys()];
+	/** @param {import("./data.js").Group} group */
+	const activity = group => Math.max(group.run_ns / (report.run_ns || 1),
+		group.activations / (report.activations || 1));
 	const groups = report.groups
 		.filter(({ role }) => role !== "idle" || report.groups.length <= MOST_NODES)
-		.sort((a, b) => b.activations - a.activations).slice(0, MOST_NODES);
+		.sort((a, b) => activity(b) - activity(a)).slice(0, MOST_NODES);
 	const names = new Set(groups.map(({ name }) => name));
 	const wanted = report.group_edges.filter(({ kind }) => withRare || kind !== "rare");
 	const edges = wanted.filter(({ waker, wakee }) => names.has(waker) && names.has(wakee))
@@ -36,6 +44,7 @@ function graphPicture(report, withRare) {
 	if (groups.length === report.groups.length && edges.length === wanted.length)
 		return [picture];
 	return [picture, note(`Only the ${integer(groups.length)} most active groups are drawn, ` +
+		"by their share of the CPU time or of the wake-ups, " +
 		`with ${integer(edges.length)} of ${integer(wanted.length)} edges.`)];
 }
 
@@ -73,6 +82,6 @@ export function graphSection(report) {
 	if (present.has("rare"))
 		legend.append(html("label", {}, rare, " Draw rare edges"));
 	draw();
-	return section("graph", "Who wakes whom", legend, holder,
+	return section("graph", "Who wakes whom", legend, holder, ...present.size ? [note(EDGE_KEY)] : [],
 		present.size ? edgeTable(report) : note("No traced thread woke another."));
 }

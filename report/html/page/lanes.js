@@ -33,7 +33,7 @@ function varints(base64) {
  * @param {number} to
  * @param {number} threads
  */
-function addShare({ from: origin, step, shares }, state, from, to, threads) {
+export function addShare({ from: origin, step, shares }, state, from, to, threads) {
 	const left = Math.max((from - origin) / step, 0);
 	const right = Math.min((to - origin) / step, shares.length / AWAKE_STATES);
 
@@ -171,7 +171,7 @@ export class BinnedLane {
 }
 
 /**
- * @param {Lane[]} lanes exact ones
+ * @param {Lane[]} lanes
  * @returns {Lane}
  */
 export function sumOfLanes(lanes) {

@@ -6,13 +6,14 @@ import { distributionsSection } from "./distributions.js";
 import { html, note } from "./dom.js";
 import { graphSection } from "./graph.js";
 import { headline } from "./headline.js";
+import { stallsSection } from "./stalls.js";
 import { threadsSection } from "./threads.js";
 import { timelineSection } from "./timeline.js";
 
 /** @param {import("./data.js").Report} report */
 function showReport(report) {
 	const sections = !report.threads.length ? [] : [
-		graphSection(report), timelineSection(report), threadsSection(report),
+		graphSection(report), timelineSection(report), stallsSection(report), threadsSection(report),
 		distributionsSection(report), ...detailSections(report),
 	];
 	const links = sections.map(({ id, firstChild: title }) =>

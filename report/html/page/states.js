@@ -20,12 +20,21 @@ export const STATES = [
 	{ name: "io", key: "io_ns", label: "I/O", meaning: "Blocked in iowait or uninterruptibly" },
 	{ name: "sleep", key: "sleep_ns", label: "Asleep", meaning: "Blocked in any other way" },
 ];
-export const RUN = 0, RUNQUEUE = 1, SLEEP = 4;
+export const RUN = 0, RUNQUEUE = 1, PREEMPT = 2, SLEEP = 4;
 export const AWAKE_STATES = SLEEP;
 
 /** @param {typeof STATES[number]} state */
 export function stateLabel({ name, label, meaning }) {
 	return html("span", { class: "state", title: meaning }, html("i", { class: name }), label);
+}
+
+/**
+ * As the timeline shows it: stolen time is no wait between two slices.
+ * @param {import("./data.js").Totals} totals
+ * @param {import("./data.js").StateKey} key
+ */
+export function timeIn(totals, key) {
+	return totals[key] - (key === "preempt_ns" ? totals.stolen_ns ?? 0 : 0);
 }
 
 /** @param {import("./data.js").Totals} totals */
@@ -36,13 +45,13 @@ export function lifetime(totals) {
 /** @param {import("./data.js").Totals} totals */
 export function stateBar(totals) {
 	const whole = lifetime(totals);
-	const title = STATES.map(({ key, label }) => `${label} ${percent(totals[key], whole)}`);
+	const title = STATES.map(({ key, label }) => `${label} ${percent(timeIn(totals, key), whole)}`);
 	const bar = html("div", { class: "bar", role: "img", title: title.join(", ") });
 
 	for (const { name, key } of STATES) {
 		const part = bar.appendChild(html("i", { class: name }));
 
-		part.style.width = `${whole ? 100 * totals[key] / whole : 0}%`;
+		part.style.width = `${whole ? 100 * timeIn(totals, key) / whole : 0}%`;
 	}
 	return bar;
 }

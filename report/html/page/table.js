@@ -9,7 +9,7 @@ import { counted, integer } from "./format.js";
  * @template Row
  * @typedef {object} Column
  * @property {Content} title
- * @property {"text" | "code" | "number" | "chart"} kind
+ * @property {"text" | "prose" | "code" | "number" | "chart"} kind
  * @property {(row: Row) => Content} show
  * @property {(row: Row) => string | number} [value] to sort by; a string is also filtered by
  */
@@ -26,7 +26,7 @@ import { counted, integer } from "./format.js";
  * @template Row
  * @param {string} title
  * @param {(row: Row) => string} value
- * @param {"text" | "code"} kind
+ * @param {"text" | "prose" | "code"} kind
  * @returns {Column<Row>}
  */
 export function textColumn(title, value, kind = "text") {
@@ -42,6 +42,11 @@ export function textColumn(title, value, kind = "text") {
  */
 export function numberColumn(title, value, format = integer) {
 	return { title, kind: "number", value, show: row => format(value(row)) };
+}
+
+/** @param {string} kind of a column */
+function isNumeric(kind) {
+	return kind === "number" || kind === "chart";
 }
 
 /** @template Row */
@@ -74,7 +79,7 @@ class Table {
 	heading({ title, kind, value }) {
 		const cell = html("th", { class: kind, scope: "col" });
 
-		cell.append(value ? button(title, () => this.sort(cell, value, kind === "number")) : title);
+		cell.append(value ? button(title, () => this.sort(cell, value, isNumeric(kind))) : title);
 		return cell;
 	}
 
@@ -97,10 +102,10 @@ class Table {
 	}
 
 	matches() {
-		const wanted = this.filter.value.toLowerCase();
+		const wanted = this.filter.value.trim().toLowerCase();
 
 		return this.rows.filter(row => this.columns.some(({ kind, value }) =>
-			kind !== "number" && value && String(value(row)).toLowerCase().includes(wanted)));
+			!isNumeric(kind) && value && String(value(row)).toLowerCase().includes(wanted)));
 	}
 
 	/** @param {number} page */

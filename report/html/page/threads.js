@@ -2,16 +2,27 @@
 // Each group's and each thread's time in the five states.
 import { html, section } from "./dom.js";
 import { duration, percent } from "./format.js";
-import { STATES, stateBar, stateLabel } from "./states.js";
+import { STATES, lifetime, stateBar, stateLabel, timeIn } from "./states.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
-/** @returns {import("./table.js").Column<import("./data.js").Totals>[]} */
-function totalsColumns() {
+/**
+ * @param {import("./data.js").Totals[]} rows
+ * @returns {import("./table.js").Column<import("./data.js").Totals>[]}
+ */
+function totalsColumns(rows) {
+	const meaning = "On a CPU, which an interrupt or the hypervisor had taken";
+	const stolen = numberColumn(html("span", { title: meaning }, "Stolen"),
+		(/** @type {import("./data.js").Totals} */ row) => row.stolen_ns ?? 0, duration);
+
 	return [
 		numberColumn("Activations", row => row.activations),
-		{ title: "Share of lifetime", kind: "chart", show: stateBar },
+		{
+			title: "Share of lifetime", kind: "chart", show: stateBar,
+			value: row => row.run_ns / (lifetime(row) || 1),
+		},
 		...STATES.map(state => numberColumn(stateLabel(state),
-			(/** @type {import("./data.js").Totals} */ row) => row[state.key], duration)),
+			(/** @type {import("./data.js").Totals} */ row) => timeIn(row, state.key), duration)),
+		...rows.some(row => row.stolen_ns) ? [stolen] : [],
 	];
 }
 
@@ -35,7 +46,7 @@ export function threadsSection(report) {
 			textColumn("Group", row => row.name),
 			textColumn("Role", row => row.role),
 			numberColumn("Threads", row => row.thread_count),
-			...totalsColumns(),
+			...totalsColumns(report.groups),
 		], { omitted: report.groups_omitted }),
 		html("h3", {}, "By thread"),
 		table("Threads", busiestFirst(report.threads), [
@@ -43,7 +54,7 @@ export function threadsSection(report) {
 			textColumn("Group", row => groupOf.get(row.id) ?? ""),
 			textColumn("Policy", row =>
 				`${row.policy.replace("SCHED_", "")} ${row.priority || ""}`.trim()),
-			...totalsColumns(),
+			...totalsColumns(report.threads),
 			...report.threads.some(row => kernelShare(row) >= 0) ? [kernel] : [],
 		], { omitted: report.threads_omitted }));
 }

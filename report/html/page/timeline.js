@@ -4,13 +4,17 @@ import { threadNamer } from "./data.js";
 import { button, html, note, section } from "./dom.js";
 import { counted, duration, seconds } from "./format.js";
 import { ExactLane } from "./lanes.js";
+import { fragmentOf, momentOf } from "./moment.js";
+import { explainedWaits, waitText } from "./stalls.js";
 import { STATES, stateLabel } from "./states.js";
 import { ROW_HEIGHT, RULER_HEIGHT, TimelineCanvas } from "./timeline_canvas.js";
 import { describePlace } from "./timeline_tip.js";
 import { TimelineView } from "./timeline_view.js";
 
 const TIMELINE_HELP = "Drag or ← → to pan. Ctrl+wheel, double click or + − to zoom, 0 for all. " +
-	"↑ ↓ pick a row, Enter folds a group, N and P step through a thread's states.";
+	"A click or ↑ ↓ pick a row, Enter folds a group, N and P step through a thread's states.";
+
+const TIP_GAP = 14, CLICK_REACH = 4;
 
 class Timeline {
 	/** @param {import("./data.js").Report} report */
@@ -28,13 +32,21 @@ class Timeline {
 		this.range = html("code", { title: "The options that report on just this view" });
 		/** @type {{x: number, y: number} | undefined} */
 		this.pointer = undefined;
-		/** @type {number | undefined} the keyboard's time */
+		/** @type {number | undefined} the selected time */
 		this.cursor = undefined;
+		this.waits = explainedWaits(report);
+		this.explanation = html("p", { class: "explanation", role: "status", hidden: "" });
+		this.search = html("input", {
+			type: "search", placeholder: "Find a row", "aria-label": "Find a thread or a group",
+		});
+		this.search.addEventListener("input", () => this.update(() => this.view.search(this.search.value)));
 		this.painting = false;
+		/** @type {boolean} */
+		this.isInUrl = true;
 		this.fitRows();
 		this.followPointer();
 		this.frame.addEventListener("keydown", event => this.press(event));
-		this.frame.addEventListener("blur", () => this.update(() => this.cursor = undefined));
+		this.followLinks();
 		this.frame.addEventListener("scroll", () => this.update());
 		new ResizeObserver(() => this.update()).observe(this.frame);
 		matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.update());
@@ -50,6 +62,7 @@ class Timeline {
 	 */
 	update(change) {
 		change?.();
+		this.isInUrl = this.isInUrl && !change;
 		if (this.painting)
 			return;
 		this.painting = true;
@@ -61,17 +74,69 @@ class Timeline {
 			this.canvas.paint(this.frame, this.cursor);
 			this.range.textContent = `--from ${seconds(origin + from, length / 100)} ` +
 				`--to ${seconds(origin + from + length, length / 100)}`;
+			this.explainSelection();
 			this.showTip();
+			this.writeUrl();
 		});
 	}
 
+	writeUrl() {
+		const { origin, from, length, rows, current } = this.view;
+		const at = this.cursor === undefined ? undefined : origin + this.cursor;
+
+		if (!this.isInUrl) {
+			history.replaceState(null, "", fragmentOf({
+				from: origin + from, to: origin + from + length, row: rows[current]?.key, at,
+			}));
+		}
+		this.isInUrl = true;
+	}
+
+	/** @param {string} fragment */
+	goTo(fragment) {
+		const moment = momentOf(fragment), { view } = this;
+
+		if (!moment)
+			return;
+		view.show(moment.from - view.origin, moment.to - view.origin);
+		this.search.value = "";
+		this.pointer = undefined;
+		this.cursor = view.reveal(moment.row) ? (moment.at ?? 0) - view.origin : undefined;
+		this.fitRows();
+		this.moveBy(0);
+		this.explainSelection();
+		this.frame.closest("section")?.scrollIntoView();
+		this.frame.focus({ preventScroll: true });
+		this.update();
+	}
+
+	followLinks() {
+		addEventListener("hashchange", () => this.goTo(location.hash));
+		// A link to the moment that the URL already has changes no hash.
+		addEventListener("click", ({ target }) => {
+			if (target instanceof HTMLAnchorElement && target.hash === location.hash)
+				setTimeout(() => this.goTo(location.hash));
+		});
+		requestAnimationFrame(() => this.goTo(location.hash));
+	}
+
+	explainSelection() {
+		const { origin, rows, current } = this.view, at = origin + (this.cursor ?? NaN);
+		const wait = this.waits.find(({ thread, at_ns: from, delay_ns: length }) =>
+			thread === rows[current]?.id && from <= at && at <= from + length);
+
+		this.explanation.hidden = !wait;
+		this.explanation.textContent = wait ? waitText(wait, this.nameOf) : "";
+	}
+
 	showTip() {
-		const { canvas, view, tip, cursor } = this;
+		const { canvas, view, tip } = this, cursor = this.pointer ? undefined : this.cursor;
 		const at = cursor === undefined ? this.pointer
 			: { x: canvas.xOf(cursor), y: canvas.topOf(view.current) + ROW_HEIGHT / 2 };
 		const row = at && view.rows[canvas.rowAt(at.y)];
 
-		tip.hidden = !at || !row || at.x < canvas.left || at.x >= canvas.left + canvas.columns;
+		tip.hidden = !at || !row || at.x < canvas.left || at.x >= canvas.left + canvas.columns ||
+			at.y > this.frame.clientHeight;
 		if (!at || !row || tip.hidden)
 			return;
 		const stepping = cursor !== undefined && row.lane instanceof ExactLane;
@@ -80,10 +145,13 @@ class Timeline {
 			time: cursor ?? canvas.timeAt(at.x), origin: view.origin,
 			pixelNs: stepping ? 0 : view.length / canvas.columns,
 		}, this.nameOf));
-		const fits = at.x + 14 + tip.offsetWidth < this.frame.clientWidth;
+		tip.style.left = "0";
+		const { offsetWidth: width, offsetHeight: height } = tip;
+		const fitsRight = at.x + TIP_GAP + width < this.frame.clientWidth;
+		const fitsBelow = this.frame.getBoundingClientRect().top + at.y + TIP_GAP + height < innerHeight;
 
-		tip.style.left = `${Math.max(fits ? at.x + 14 : at.x - 14 - tip.offsetWidth, 0)}px`;
-		tip.style.top = `${at.y + 16}px`;
+		tip.style.left = `${Math.max(fitsRight ? at.x + TIP_GAP : at.x - TIP_GAP - width, 0)}px`;
+		tip.style.top = `${fitsBelow ? at.y + TIP_GAP : at.y - TIP_GAP - height}px`;
 	}
 
 	followPointer() {
@@ -91,7 +159,10 @@ class Timeline {
 		/** @param {MouseEvent} event */
 		const anchor = event => Math.max(event.offsetX - canvas.left, 0) / canvas.columns;
 
+		let pressedX = 0;
+
 		element.addEventListener("pointerdown", event => {
+			pressedX = event.offsetX;
 			this.pointer = { x: event.offsetX, y: event.offsetY };
 			if (event.offsetX >= canvas.left)
 				element.setPointerCapture(event.pointerId);
@@ -102,17 +173,24 @@ class Timeline {
 			this.pointer = { x: event.offsetX, y: event.offsetY };
 			if (before && element.hasPointerCapture(event.pointerId))
 				this.update(() => view.pan((before.x - event.offsetX) / canvas.columns));
-			else if (this.cursor !== undefined)
-				this.update(() => this.cursor = undefined);
 			else
 				this.showTip();
 		});
-		element.addEventListener("pointerleave", () => this.update(() => this.pointer = undefined));
+		element.addEventListener("pointerleave", () => {
+			this.pointer = undefined;
+			this.showTip();
+		});
 		element.addEventListener("click", event => {
 			const index = canvas.rowAt(event.offsetY);
 
-			if (event.offsetX < canvas.left && view.rows[index])
-				this.update(() => view.toggle(index));
+			if (!view.rows[index] || Math.abs(event.offsetX - pressedX) > CLICK_REACH)
+				return;
+			this.update(() => {
+				view.current = index;
+				if (event.offsetX < canvas.left)
+					view.toggle(index);
+				this.cursor = event.offsetX < canvas.left ? this.cursorInView() : canvas.timeAt(event.offsetX);
+			});
 		});
 		element.addEventListener("dblclick", event => {
 			if (event.offsetX >= canvas.left)
@@ -130,6 +208,12 @@ class Timeline {
 				return;
 			event.preventDefault();
 		}, { passive: false });
+	}
+
+	cursorInView() {
+		const { cursor = NaN, view: { from, length } } = this;
+
+		return cursor >= from && cursor <= from + length ? cursor : from + length / 2;
 	}
 
 	/** @param {number} rows */
@@ -167,7 +251,7 @@ class Timeline {
 	/** @param {KeyboardEvent} event */
 	press(event) {
 		const { view } = this, page = Math.floor(this.frame.clientHeight / ROW_HEIGHT) - 2;
-		let cursor = this.cursor ?? view.from + view.length / 2;
+		let cursor = this.cursorInView();
 		const anchor = (cursor - view.from) / view.length;
 		/** @param {number} share */
 		const pan = share => {
@@ -195,11 +279,12 @@ class Timeline {
 
 		if (event.key === "Escape")
 			this.update(() => this.cursor = this.pointer = undefined);
-		if (!binding || event.ctrlKey || event.metaKey || event.altKey)
+		if (!binding || !view.rows.length || event.ctrlKey || event.metaKey || event.altKey)
 			return;
 		event.preventDefault();
 		this.update(binding[1]);
 		this.cursor = cursor;
+		this.pointer = undefined;
 	}
 }
 
@@ -216,6 +301,8 @@ function timelineLimits(report) {
 	}
 	if (report.threads_omitted)
 		texts.push(`No row is given to ${counted(report.threads_omitted, "less busy thread")}.`);
+	if (report.timeline.stays_omitted)
+		texts.push(`The CPUs' rows leave out ${counted(report.timeline.stays_omitted, "short stay")} of untraced tasks.`);
 	return texts.length ? [html("p", { class: "limits" }, texts.join(" "))] : [];
 }
 
@@ -226,11 +313,13 @@ export function timelineSection(report) {
 	return section("timeline", "Timeline",
 		html("div", { class: "toolbar" },
 			html("div", { class: "legend" }, ...STATES.map(stateLabel)),
-			timeline.range,
+			timeline.search, timeline.range,
 			button("Zoom in", () => timeline.update(() => view.zoom(3))),
 			button("Zoom out", () => timeline.update(() => view.zoom(1 / 3))),
 			button("All", () => timeline.update(() => view.zoom(0)))),
 		...timelineLimits(report),
 		html("div", { class: "tip-holder" }, timeline.frame, timeline.tip),
-		note("Height is the share of time, up to the row's peak. ", TIMELINE_HELP));
+		timeline.explanation,
+		note("Height is the share of time, up to the row's peak. A CPU's row has, in the colour of " +
+			"preemption, the untraced tasks that delayed a thread. ", TIMELINE_HELP));
 }

@@ -9,6 +9,7 @@ import { AWAKE_STATES, STATES } from "./states.js";
 
 export const ROW_HEIGHT = 24, RULER_HEIGHT = 24;
 const ROW_PADDING = 3, NAMES_WIDTH = 180, PEAKS_WIDTH = 56, TICK_SPACING = 110;
+const NARROW = 600, NAMES_SHARE = 0.3;
 const MOST_INTERVALS_WITH_ARROWS = 300, THINNEST_MARK = 1.5;
 
 export class TimelineCanvas {
@@ -19,6 +20,7 @@ export class TimelineCanvas {
 		this.context = contextOf(this.element);
 		this.theme = getComputedStyle(document.documentElement);
 		this.left = NAMES_WIDTH;
+		this.right = PEAKS_WIDTH;
 		this.columns = 1;
 		this.scrollTop = 0;
 	}
@@ -50,7 +52,7 @@ export class TimelineCanvas {
 
 	/**
 	 * @param {HTMLElement} frame what scrolls
-	 * @param {number | undefined} cursor the keyboard's time, if it is in use
+	 * @param {number | undefined} cursor the selected time, if there is one
 	 */
 	paint({ clientWidth: width, clientHeight: height, scrollTop }, cursor) {
 		const { element, context, view } = this;
@@ -60,7 +62,9 @@ export class TimelineCanvas {
 		element.style.height = `${height}px`;
 		context.scale(devicePixelRatio, devicePixelRatio);
 		context.textBaseline = "middle";
-		this.columns = Math.max(width - NAMES_WIDTH - PEAKS_WIDTH, 1);
+		this.left = Math.min(NAMES_WIDTH, Math.round(NAMES_SHARE * width));
+		this.right = width < NARROW ? 0 : PEAKS_WIDTH;
+		this.columns = Math.max(width - this.left - this.right, 1);
 		this.scrollTop = Math.round(scrollTop);
 
 		const first = this.rowAt(RULER_HEIGHT);
@@ -76,7 +80,7 @@ export class TimelineCanvas {
 		});
 		this.paintArrows(rows, first);
 		this.paintRuler(width);
-		if (cursor !== undefined) {
+		if (cursor !== undefined && this.xOf(cursor) >= this.left) {
 			this.use("text");
 			context.fillRect(Math.floor(this.xOf(cursor)), this.topOf(view.current), 1, ROW_HEIGHT);
 		}
@@ -103,7 +107,8 @@ export class TimelineCanvas {
 			context.fillText(`${seconds(tick * step, step)} s`, x, 10);
 		}
 		context.textAlign = "right";
-		context.fillText("peak", width - 4, 10);
+		if (this.right)
+			context.fillText("peak", width - 4, 10);
 	}
 
 	/**
@@ -112,13 +117,13 @@ export class TimelineCanvas {
 	 */
 	paintName(row, top) {
 		const { context } = this, y = top + ROW_HEIGHT / 2, isTop = this.view.top.includes(row);
-		const x = isTop ? 18 : 26;
+		const x = isTop ? 18 : 26, detail = this.right ? row.detail : "";
 
 		this.use("faint");
 		context.font = `11px ${this.theme.fontFamily}`;
 		context.textAlign = "right";
-		context.fillText(row.detail, NAMES_WIDTH - 8, y);
-		const room = NAMES_WIDTH - 14 - context.measureText(row.detail).width - x;
+		context.fillText(detail, this.left - 8, y);
+		const room = this.left - (detail ? 14 : 4) - context.measureText(detail).width - x;
 
 		context.textAlign = "left";
 		if (row.members.length)
@@ -159,7 +164,8 @@ export class TimelineCanvas {
 		this.use("faint");
 		context.font = `11px ${this.theme.fontFamily}`;
 		context.textAlign = "right";
-		context.fillText(percent(peak, 1), left + columns + PEAKS_WIDTH - 4, top + ROW_HEIGHT / 2);
+		if (this.right)
+			context.fillText(percent(peak, 1), left + columns + this.right - 4, top + ROW_HEIGHT / 2);
 	}
 
 	/**
@@ -169,23 +175,23 @@ export class TimelineCanvas {
 	 */
 	paintArrows(rows, first) {
 		const { from, length, rows: all } = this.view, to = from + length;
-		const ranges = rows.flatMap(({ lane }, i) => lane instanceof ExactLane
-			? { lane, index: first + i, start: lane.endedBy(from), end: lane.endedBy(to) }
-			: []);
+		// A thread in a folded group uses the group's row.
+		const rowOf = new Map(all.flatMap((row, index) =>
+			[row, ...row.members].map(({ id }) => [id, index])));
+		const ranges = rows.flatMap((row, i) => [row, ...row.members].flatMap(({ id, lane }) =>
+			lane instanceof ExactLane && rowOf.get(id) === first + i
+				? { lane, index: first + i, start: lane.endedBy(from), end: lane.endedBy(to) }
+				: []));
 		const intervals = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
 
 		if (intervals > MOST_INTERVALS_WITH_ARROWS)
 			return;
-		// A thread in a folded group uses the group's row.
-		const rowOf = new Map(all.flatMap((row, index) =>
-			[row, ...row.members].map(({ id }) => [id, index])));
-
 		this.use("text");
 		for (const { lane, index, start, end } of ranges) {
 			for (let i = start; i <= end && i < lane.ends.length; i++) {
 				const { from: time, waker } = lane.interval(i), source = rowOf.get(waker);
 
-				if (waker >= 0 && source !== undefined && time > from && time < to)
+				if (waker >= 0 && source !== undefined && source !== index && time > from && time < to)
 					this.paintArrow(Math.floor(this.xOf(time)) + 0.5, source, index);
 			}
 		}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/program/neighbours.h"
+
+#include <stdio.h>
+
+#include "core/priority.h"
+#include "core/text.h"
+
+/* From a wake-up to the next block, as far as the stays show it. */
+struct activation_seen {
+	int64_t start_ns, work_ns;
+};
+
+struct neighbour {
+	const struct stay *first, *end; /* its stays, in order */
+	int64_t work_ns;
+};
+
+struct collector {
+	struct span span;
+	VEC(struct stay) stays; /* times count from the span's start */
+};
+
+/* A CPU's interrupts are played by a thread that nothing preempts. */
+static void collect(void *context, const struct stay *stay)
+{
+	struct collector *collector = context;
+	struct span span = collector->span;
+	struct stay own = *stay;
+
+	if (stay->kind == STAY_INTERRUPT)
+		own = (struct stay){ stay->span, stay->cpu, stay->cpu, stay->kind,
+				     .name = "interrupts" };
+	else if (stay->kind != STAY_NEIGHBOUR || stay->is_tracer)
+		return;
+	own.span = (struct span){ MAX(stay->span.from_ns, span.from_ns) - span.from_ns,
+				  MIN(stay->span.to_ns, span.to_ns) - span.from_ns };
+	if (span_length(own.span) > 0 && collector->stays.len < MOST_NEIGHBOUR_STAYS)
+		vec_push(&collector->stays, own);
+}
+
+/* Tasks that the tracer could not see all have tid 0; their CPUs tell them apart. */
+static int compare_owners(const struct stay *a, const struct stay *b)
+{
+	return COMPARE(a->kind, b->kind) ?: COMPARE(a->thread, b->thread) ?: strcmp(a->name, b->name) ?: a->thread ? 0 : COMPARE(a->cpu, b->cpu);
+}
+
+static int compare_stays(const void *left, const void *right)
+{
+	const struct stay *a = left, *b = right;
+
+	return compare_owners(a, b) ?: COMPARE(a->span.from_ns, b->span.from_ns) ?: COMPARE(a->span.to_ns, b->span.to_ns);
+}
+
+static int compare_neighbours(const void *left, const void *right)
+{
+	const struct neighbour *a = left, *b = right;
+
+	return COMPARE(b->work_ns, a->work_ns) ?: COMPARE(a->first, b->first);
+}
+
+static int compare_work(const void *left, const void *right)
+{
+	const struct activation_seen *a = left, *b = right;
+
+	return COMPARE(b->work_ns, a->work_ns) ?: COMPARE(a->start_ns, b->start_ns);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+	const struct activation_seen *a = left, *b = right;
+
+	return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->work_ns, b->work_ns);
+}
+
+/* It was never seen to block, and was there from about the start to about the end. */
+static bool is_always_runnable(const struct neighbour *neighbour, int64_t length_ns)
+{
+	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++) {
+		if (!stay->still_runnable)
+			return false;
+	}
+	return neighbour->end[-1].span.to_ns - neighbour->first->span.from_ns > length_ns / 2;
+}
+
+/* Keeps the `most` longest activations, each at its traced time. */
+static void write_steps(step_vec *steps, const struct neighbour *neighbour, size_t most,
+			int64_t length_ns)
+{
+	AUTO_VEC VEC(struct activation_seen) activations = { 0 };
+	int64_t clock_ns = 0;
+
+	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++) {
+		if (stay == neighbour->first || !stay[-1].still_runnable ||
+		    stay->span.from_ns - stay[-1].span.to_ns > NEIGHBOUR_PREEMPTION_NS)
+			vec_push(&activations, { stay->span.from_ns, 0 });
+		vec_last(&activations)->work_ns += span_length(stay->span);
+	}
+	vec_sort(&activations, compare_work);
+	activations.len = MIN(activations.len, most);
+	vec_sort(&activations, compare_starts);
+	vec_each(activation, &activations) {
+		vec_push(steps, { .kind = STEP_TIMER,
+				  .ns = activation->start_ns - clock_ns,
+				  .period_ns = activation->start_ns - clock_ns });
+		vec_push(steps, { .kind = STEP_RUN, .ns = activation->work_ns });
+		clock_ns = activation->start_ns;
+	}
+	vec_push(steps,
+		 { .kind = STEP_TIMER, .is_padding = true, .period_ns = length_ns - clock_ns });
+}
+
+static char *list_cpus(const struct neighbour *neighbour)
+{
+	AUTO_FREE bool *is_listed = NEW(bool, TRACE_MAX_CPUS);
+	char *list = must_strdup("");
+
+	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++)
+		is_listed[stay->cpu] = true;
+	for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++) {
+		AUTO_FREE char *before = is_listed[cpu] ? list : NULL;
+
+		if (before)
+			list = must_printf("%s%s%u", before, *before ? "," : "", cpu);
+	}
+	return list;
+}
+
+static void add_neighbour(struct program *program, const struct neighbour *neighbour, size_t most)
+{
+	struct component *component = program->components.at;
+	struct task *task = component_add_task(
+		component, (struct task){ .group = program->groups.len,
+					  .group_threads = 1,
+					  .instances = 1,
+					  .sched = sched_from_prio(neighbour->first->prio),
+					  .affinity = list_cpus(neighbour) });
+	struct program_group *group =
+		vec_push(&program->groups,
+			 { .role = ROLE_INDEPENDENT, .is_neighbour = true, .process = NONE });
+	struct phase *phase = vec_push(&task->phases, { .repeats = 1, .plays = 1 });
+
+	text_printable(group->name, sizeof(group->name),
+		       *neighbour->first->name ? neighbour->first->name : "unknown");
+	if (is_always_runnable(neighbour, component->pass_ns))
+		vec_push(&phase->steps, { .kind = STEP_RUN, .ns = component->pass_ns });
+	else
+		write_steps(&phase->steps, neighbour, most, component->pass_ns);
+	if (component->plays_once && vec_last(&phase->steps)->is_padding)
+		phase->steps.len--;
+}
+
+void neighbours_build(struct program *neighbours, struct workload *workload, size_t activations,
+		      bool plays_once)
+{
+	struct collector collector = { .span = workload->summary.span };
+	AUTO_VEC VEC(struct neighbour) all = { 0 };
+	size_t kept = 0;
+
+	*neighbours = (struct program){ 0 };
+	trace_scan_stays(&workload->trace, collect, &collector);
+	vec_sort(&collector.stays, compare_stays);
+	vec_each(stay, &collector.stays) {
+		if (!all.len || compare_owners(stay, stay - 1))
+			vec_push(&all, { .first = stay });
+		vec_last(&all)->end = stay + 1;
+		vec_last(&all)->work_ns =
+			add_times(vec_last(&all)->work_ns, span_length(stay->span));
+	}
+	vec_sort(&all, compare_neighbours);
+	while (kept < MIN(all.len, MOST_NEIGHBOURS) &&
+	       all.at[kept].work_ns >=
+		       MAX(EXPLAINED_WAIT_NS, LEAST_NEIGHBOUR_SHARE * all.at[0].work_ns))
+		kept++;
+	if (kept)
+		vec_push(&neighbours->components,
+			 { .pass_ns = span_length(collector.span), .plays_once = plays_once });
+	for (size_t i = 0; i < kept; i++)
+		add_neighbour(neighbours, &all.at[i], MAX(activations / kept, 1));
+	vec_free(&collector.stays);
+}

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/stalls/culprits.h"
+
+#include "core/machine.h"
+#include "core/priority.h"
+#include "model/params.h"
+
+enum {
+	OTHER_CPUS = TRACE_MAX_CPUS
+};
+
+/* The part of a wait that was spent on one CPU; or all of it, as the other CPUs spent it. */
+struct leg {
+	uint32_t cpu;
+	struct span span;
+	int64_t reach_ns; /* the latest end of this leg and of the earlier ones on its CPU */
+	struct cpu_wait *wait;
+	VEC(struct span) interrupts;
+	culprit_vec idle_cpus; /* their ids are their numbers */
+};
+
+/* What the trace says of a wait itself. */
+struct history {
+	int64_t moved_ns;
+	uint32_t moved_from;
+	bool is_throttled;
+};
+
+struct search {
+	const struct trace *trace;
+	cpu_wait_list *waits; /* by thread, and then by time */
+	struct history *histories;
+	VEC(struct leg) legs; /* by CPU, and then by time */
+};
+
+void culprits_add(culprit_vec *culprits, struct culprit culprit)
+{
+	if (culprit.ns <= 0)
+		return;
+	vec_each(known, culprits) {
+		if (known->kind == culprit.kind && known->id == culprit.id &&
+		    strcmp(known->name, culprit.name) == 0) {
+			known->ns = add_times(known->ns, culprit.ns);
+			return;
+		}
+	}
+	vec_push(culprits, culprit);
+}
+
+static int compare_culprits(const void *left, const void *right)
+{
+	const struct culprit *a = left, *b = right;
+
+	return COMPARE(b->ns, a->ns) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->id, b->id) ?: strcmp(a->name, b->name);
+}
+
+void culprits_sort(culprit_vec *culprits)
+{
+	vec_sort(culprits, compare_culprits);
+}
+
+const char *culprit_kind_name(enum culprit_kind kind)
+{
+	return (const char *const[]){ "thread", "neighbour", "interrupts", "throttling",
+				      "idle",	"brief",     "unknown" }[kind];
+}
+
+static int compare_to_wait(uint32_t thread, int64_t ready_ns, const struct cpu_wait *wait)
+{
+	return COMPARE(thread, wait->slice.thread) ?: COMPARE(ready_ns, wait->slice.ready_ns);
+}
+
+static int compare_waits(const void *left, const void *right)
+{
+	const struct cpu_wait *a = *(struct cpu_wait *const *)left;
+
+	return compare_to_wait(a->slice.thread, a->slice.ready_ns,
+			       *(struct cpu_wait *const *)right);
+}
+
+static void note_history(void *context, const struct stay *stay)
+{
+	const struct search *search = context;
+	size_t low = 0, high = stay_is_of_traced_thread(stay) ? search->waits->len : 0;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (compare_to_wait(stay->thread, stay->span.to_ns, search->waits->at[middle]) > 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low-- > 0 && search->waits->at[low]->slice.thread == stay->thread &&
+	       search->waits->at[low]->slice.start_ns > stay->span.from_ns) {
+		struct history *history = &search->histories[low];
+
+		history->is_throttled |= stay->kind == STAY_THROTTLED;
+		if (stay->kind == STAY_QUEUED) {
+			history->moved_ns = stay->span.to_ns;
+			history->moved_from = stay->cpu;
+		}
+	}
+}
+
+static void add_leg(struct search *search, struct cpu_wait *wait, uint32_t cpu, struct span span)
+{
+	if (span_length(span) > 0)
+		vec_push(&search->legs, { .cpu = cpu, .span = span, .wait = wait });
+}
+
+static int compare_legs(const void *left, const void *right)
+{
+	const struct leg *a = left, *b = right;
+
+	return COMPARE(a->cpu, b->cpu) ?: COMPARE(a->span.from_ns, b->span.from_ns);
+}
+
+static void cut_into_legs(struct search *search)
+{
+	for (size_t i = 0; i < search->waits->len; i++) {
+		struct cpu_wait *wait = search->waits->at[i];
+		const struct history *history = &search->histories[i];
+		struct span span = wait->span;
+		int64_t moved_ns = CLAMP(history->moved_ns, span.from_ns, span.to_ns);
+
+		wait->cpu = 2 * (moved_ns - span.from_ns) > span_length(span) ? history->moved_from
+									      : wait->slice.cpu;
+		if (history->is_throttled) {
+			culprits_add(&wait->culprits,
+				     (struct culprit){ .ns = span_length(span),
+						       .kind = CULPRIT_THROTTLING });
+			continue;
+		}
+		add_leg(search, wait, history->moved_from, (struct span){ span.from_ns, moved_ns });
+		add_leg(search, wait, wait->slice.cpu, (struct span){ moved_ns, span.to_ns });
+		if (span_length(span) >= EXPLAINED_WAIT_NS)
+			add_leg(search, wait, OTHER_CPUS, span);
+	}
+	vec_sort(&search->legs, compare_legs);
+	vec_each(leg, &search->legs) {
+		bool follows = leg > search->legs.at && leg[-1].cpu == leg->cpu;
+
+		leg->reach_ns = MAX(leg->span.to_ns, follows ? leg[-1].reach_ns : 0);
+	}
+}
+
+/* The legs on a CPU that may overlap a span lie just before the index that this returns. */
+static size_t legs_before(const struct search *search, uint32_t cpu, int64_t time_ns)
+{
+	struct leg key = { .cpu = cpu, .span.from_ns = time_ns };
+	size_t low = 0, high = search->legs.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (compare_legs(&search->legs.at[middle], &key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Steps back to the next leg that overlaps the span; NULL if there is none. */
+static struct leg *previous_leg(const struct search *search, size_t *index, uint32_t cpu,
+				struct span span)
+{
+	while (*index > 0) {
+		struct leg *leg = &search->legs.at[--*index];
+
+		if (leg->cpu != cpu || leg->reach_ns <= span.from_ns)
+			break;
+		if (leg->span.to_ns > span.from_ns)
+			return leg;
+	}
+	return NULL;
+}
+
+static struct span common_part(struct span a, struct span b)
+{
+	return (struct span){ MAX(a.from_ns, b.from_ns), MIN(a.to_ns, b.to_ns) };
+}
+
+static void blame(const struct search *search, uint32_t cpu, struct span span,
+		  struct culprit culprit)
+{
+	size_t index = legs_before(search, cpu, span.to_ns);
+
+	for (struct leg *leg; (leg = previous_leg(search, &index, cpu, span));) {
+		struct span common = common_part(leg->span, span);
+
+		culprit.ns = span_length(common);
+		vec_each(interrupt, &leg->interrupts)
+			culprit.ns -= span_overlap(common, interrupt->from_ns, interrupt->to_ns);
+		if (culprit.kind == CULPRIT_THREAD)
+			memcpy(culprit.name, search->trace->threads.at[culprit.id].name,
+			       sizeof(culprit.name));
+		culprits_add(&leg->wait->culprits, culprit);
+		if (culprit.kind == CULPRIT_INTERRUPTS && leg->interrupts.len < MOST_INTERRUPTS)
+			vec_push(&leg->interrupts, common);
+	}
+}
+
+/* They go first, since their time comes out of whatever they interrupted. */
+static void blame_interrupt(void *search, const struct stay *stay)
+{
+	if (stay->kind == STAY_INTERRUPT)
+		blame(search, stay->cpu, stay->span,
+		      (struct culprit){ .kind = CULPRIT_INTERRUPTS });
+}
+
+static void blame_stay(void *context, const struct stay *stay)
+{
+	const struct search *search = context;
+	struct culprit culprit = { .id = stay->thread,
+				   .prio = stay->prio,
+				   .kind = CULPRIT_NEIGHBOUR };
+	size_t index;
+
+	memcpy(culprit.name, stay->name, sizeof(culprit.name));
+	if (stay->kind == STAY_NEIGHBOUR)
+		blame(search, stay->cpu, stay->span, culprit);
+	if (stay->kind != STAY_IDLE)
+		return;
+	blame(search, stay->cpu, stay->span, (struct culprit){ .kind = CULPRIT_IDLE });
+	index = legs_before(search, OTHER_CPUS, stay->span.to_ns);
+	for (struct leg *leg; (leg = previous_leg(search, &index, OTHER_CPUS, stay->span));)
+		culprits_add(
+			&leg->idle_cpus,
+			(struct culprit){ .ns = span_length(common_part(leg->span, stay->span)),
+					  .id = stay->cpu });
+}
+
+static void blame_slices(void *context, const struct slice *slices, size_t count)
+{
+	const struct search *search = context;
+
+	for (const struct slice *slice = slices; slice < slices + count; slice++)
+		blame(search, slice->cpu, (struct span){ slice->start_ns, slice->end_ns },
+		      (struct culprit){ .id = slice->thread, .kind = CULPRIT_THREAD });
+}
+
+static void find_idle_cpu(const struct trace *trace, struct leg *leg)
+{
+	struct cpu_wait *wait = leg->wait;
+	AUTO_VEC index_vec allowed = { 0 };
+
+	cpu_list_parse(trace->threads.at[wait->slice.thread].affinity, &allowed);
+	vec_each(cpu, &leg->idle_cpus) {
+		if (cpu->ns > wait->idle_ns && cpu->id != wait->cpu &&
+		    (!allowed.len || indices_hold(&allowed, cpu->id))) {
+			wait->idle_cpu = cpu->id;
+			wait->idle_ns = MIN(cpu->ns, span_length(wait->span));
+		}
+	}
+}
+
+static void account_for_the_rest(const struct trace *trace, struct cpu_wait *wait)
+{
+	bool is_brief = wait->slice.start_ns - wait->slice.ready_ns < EXPLAINED_WAIT_NS;
+	struct culprit rest = { .ns = span_length(wait->span),
+				.kind = is_brief ? CULPRIT_BRIEF : CULPRIT_UNKNOWN };
+
+	vec_each(culprit, &wait->culprits) {
+		rest.ns = MAX(rest.ns - culprit->ns, 0);
+		if (culprit->kind == CULPRIT_THREAD)
+			culprit->prio = prio_from_sched(&trace->threads.at[culprit->id].sched);
+	}
+	culprits_add(&wait->culprits, rest);
+	culprits_sort(&wait->culprits);
+}
+
+void find_culprits(struct trace *trace, cpu_wait_list *waits)
+{
+	AUTO_FREE struct history *histories = NEW(struct history, waits->len);
+	struct search search = { .trace = trace, .waits = waits, .histories = histories };
+
+	if (!waits->len)
+		return;
+	vec_sort(waits, compare_waits);
+	trace_scan_stays(trace, note_history, &search);
+	cut_into_legs(&search);
+	trace_scan_stays(trace, blame_interrupt, &search);
+	trace_scan_stays(trace, blame_stay, &search);
+	trace_scan(trace, blame_slices, &search);
+	vec_each(leg, &search.legs) {
+		if (leg->idle_cpus.len)
+			find_idle_cpu(trace, leg);
+		vec_free(&leg->interrupts);
+		vec_free(&leg->idle_cpus);
+	}
+	vec_free(&search.legs);
+	vec_each(wait, waits)
+		account_for_the_rest(trace, *wait);
+}
+
+void cpu_wait_deinit(struct cpu_wait *wait)
+{
+	vec_free(&wait->culprits);
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Who delayed whom: what each group waited behind, the longest waits, and the slowest requests. */
+#pragma once
+
+#include "model/analysis/workload.h"
+#include "model/stalls/chain.h"
+
+/* A long wait for a CPU. */
+struct delay {
+	struct cpu_wait wait;
+	chain_vec chain; /* from its waker back */
+	struct span cut; /* holds it, and what led to it */
+};
+
+struct slow_request {
+	uint32_t first_thread, last_thread;
+	struct span span;
+	chain_vec chain; /* from its last thread back */
+	struct span cut;
+};
+
+typedef VEC(struct slow_request) slow_request_vec;
+
+struct group_waiting {
+	int64_t total_ns;
+	culprit_vec
+		culprits; /* estimated; a traced one's id is its group. Empty for a lesser group */
+
+	/* If they were asked for. Each is empty if the group has none. */
+	struct cpu_wait longest_latency;
+	struct span longest_burst;
+	uint32_t longest_burst_thread;
+};
+
+struct stall_wishes {
+	size_t worst;  /* how many delays, and how many requests */
+	bool extremes; /* of each group */
+};
+
+struct stalls {
+	VEC(struct group_waiting) groups;
+	VEC(struct delay) delays;  /* longest first */
+	slow_request_vec requests; /* likewise */
+};
+
+void stalls_init(struct stalls *stalls, struct workload *workload, struct stall_wishes wishes);
+void stalls_deinit(struct stalls *stalls);
