@@ -147,7 +147,7 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 		if (reference.program.components.at[i].by_messages)
 			continue;
 		choices[i] = (struct choice){ shares[i], predict(&reference.program, i), INFINITY };
-		least = MIN(least, reference.program.components.at[i].tasks.len);
+		least = MIN(least, MAX(reference.program.components.at[i].tasks.len, 1));
 	}
 	for (size_t size = least;; size = (size_t)ceil(SHORTER_STEP * size)) {
 		CLEANUP(lowered_deinit) struct lowered shorter = { 0 };

@@ -185,6 +185,7 @@
 /* Pools: emit/lower/pools.c. */
 #define POOL_ACTIVATIONS	64	/* [test] at least, to keep the spread of its bursts */
 #define MOST_POOL_STAND_INS	256	/* [bound] threads that play short-lived ones */
+#define RARE_POOL_WAIT_SHARE	0.1	/* [corpus: sysbench-pool +2.4] of a clocked task's waits: fewer are timed */
 #define CROWDED_GROUP_THREADS	8	/* [test] a larger group shares a task if the file is full */
 
 /* Signals: emit/lower/cycles.c [corpus: pigz +5.4, hackbench +4.0]. A task goes on timers if */

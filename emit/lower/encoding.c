@@ -95,6 +95,23 @@ double approximation_reach(const struct component *component, enum approximation
 									 : is_short_gap);
 }
 
+/* A pool sends only about as many messages as were traced, and one too few would stop a clock. */
+static bool rarely_waits_for_pool(const struct component *component,
+				  const struct program_channel *channel)
+{
+	double receives = 0, waits = 0;
+
+	if (!channel->may_pile_up)
+		return false;
+	vec_each(phase, &component->tasks.at[channel->receiver].phases) {
+		vec_each(step, &phase->steps) {
+			receives += phase->plays * (step->kind == STEP_RECEIVE);
+			waits += phase->plays * step_waits(step);
+		}
+	}
+	return receives < RARE_POOL_WAIT_SHARE * waits;
+}
+
 static struct error *couple(struct component *component, const struct dialect *dialect,
 			    enum coupling coupling)
 {
@@ -106,7 +123,9 @@ static struct error *couple(struct component *component, const struct dialect *d
 
 		channel->kind =
 			coupling == COUPLING_QUEUE || must_queue ? CHANNEL_QUEUE : CHANNEL_SIGNAL;
-		self_timed[channel->receiver] = coupling == COUPLING_NONE;
+		self_timed[channel->receiver] =
+			coupling == COUPLING_NONE ||
+			(coupling == COUPLING_QUEUE && rarely_waits_for_pool(component, channel));
 	}
 	if (coupling == COUPLING_SIGNAL)
 		TRY(choose_self_timed_tasks(component, self_timed));

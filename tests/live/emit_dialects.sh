@@ -10,7 +10,7 @@ for trace in "$sources"/tests/corpus/*.bin; do
 	jq -e '.tasks as $tasks | [$tasks[].phases[] | to_entries[]]
 		| all(.key | test("^(loop|done|run|sleep|timer|suspend|resume)"))
 		and all(.[] | select(.key | startswith("resume")); $tasks[.value] | . and (.instance // 1) == 1)
-		and all($tasks[] | keys[]; IN("instance", "priority", "loop", "phases"))' app.json >/dev/null ||
+		and all($tasks[] | keys[]; IN("about", "why", "instance", "priority", "loop", "phases"))' app.json >/dev/null ||
 		fail "$trace: scxsim would skip or misread a key"
 
 	"$wlsynth" emit "$trace" --dialect lisa -o template 2>err || fail "$(cat err)"

@@ -16,9 +16,9 @@ for trace in "$sources"/tests/corpus/*.bin; do
 done
 pass "every trace of the corpus is scored"
 
-# Its pool wakes the generator a little more often than that waits.
+# Its pool wakes the generator now and then, which must neither stall that nor split the pool.
 "$wlsynth" emit "$sources/tests/corpus/sysbench-pool.bin" --dialect upstream --calibration 20 -o app.json 2>err ||
 	fail "$(cat err)"
-jq -e '[.tasks[] | select(.instance == 4) | .phases[] | keys[] | select(startswith("sem_post"))]
-	| unique == ["sem_post_io"]' app.json >/dev/null || fail "the pool passes requests to a queue that grows"
+jq -e '[.tasks[] | select(.instance == 4)] | length == 1 and all(.[0].phases[] | keys[]; startswith("sem_post") | not)' \
+	app.json >/dev/null || fail "the pool is split, or passes requests to a queue that grows"
 pass "no request is left in a queue that grows"
