@@ -67,15 +67,14 @@ expect_sound() {
 	expect_played "$1: each edge has its wake-ups" '($p.wakes | sort) == edge_list'
 }
 
-# The report's run time is the CPU clock's, so it trades a little with the time spent runnable.
 cp "$recorded" trace.bin
 export_trace
 expect_sound "a recording"
 expect_played "threads and processes are named" '$p.processes == [[.threads[0].tgid, "thumbnailer"]]
 	and $p.names == [.threads[] | [.tid, .tgid, .name]]'
 expect_played "each wake-up has an arrow" '($p.arrows | sort) == edge_list and (.edges | length) > 0'
-expect_played "each thread is awake for as long" 'all(.threads[1:][];
-	($p.spent["\(.tid)"] | .on + .R) - .run_ns - .preempt_ns - .runqueue_ns | fabs < 10000)'
+expect_played "each thread waits for a CPU for as long" 'all(.threads[1:][];
+	$p.spent["\(.tid)"].R - .preempt_ns + (.stolen_ns // 0) - .runqueue_ns | fabs < 10000)'
 
 export_trace --from 1 --to 1.5
 expect_sound "a span"

@@ -93,8 +93,11 @@ check "a wake-up has the stacks of both its ends" '[.wakeups[] | select(.via == 
 	| [.count, (.waker_frames, .wakee_frames | own, lines[0])]]
 	== [[50, "send_request rally main", $send, "take_request serve", $take]]' \
 	--argjson send "$(line_of send_request)" --argjson take "$(line_of take_request)"
+# shellcheck disable=SC2016
 check "the blocks add up to the time that a thread was blocked" \
-	'(blocks_of("server") | map(.total_ns) | add) == (thread("server") | .sleep_ns + .io_ns)'
+	'(blocks_of("server") | map(.total_ns) | add)
+	== (thread("server") | .sleep_ns + .io_ns + .run_ns + (.stolen_ns // 0) - $on_cpu)' \
+	--argjson on_cpu "$("$slices" trace.bin | jq -s 'map(select(.name == "server") | .end_ns - .start_ns) | add')"
 
 for program in bin/sites "$programs/sites_fixed"; do
 	trace_calls -- "$program" shapes
