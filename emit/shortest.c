@@ -139,6 +139,8 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 	AUTO_FREE struct choice *choices = NEW(struct choice, count);
 	AUTO_FREE size_t *tried = NEW(size_t, count);
 	CLEANUP(lowered_deinit) struct lowered reference = { 0 };
+	/* Each try searches all the threads for windows. */
+	double step = fmax(SHORTER_STEP, sqrt(sampled->timeline.tracks.len) / SHORTER_STEP_THREADS);
 
 	lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 	TRY(build_and_lower(&reference, sampled, shares, lowering, longest));
@@ -149,7 +151,7 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 		choices[i] = (struct choice){ shares[i], predict(&reference.program, i), INFINITY };
 		least = MIN(least, MAX(reference.program.components.at[i].tasks.len, 1));
 	}
-	for (size_t size = least;; size = (size_t)ceil(SHORTER_STEP * size)) {
+	for (size_t size = least;; size = (size_t)ceil(step * size)) {
 		CLEANUP(lowered_deinit) struct lowered shorter = { 0 };
 		struct error *error;
 		bool any = false;

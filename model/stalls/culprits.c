@@ -31,6 +31,7 @@ struct search {
 	cpu_wait_list *waits; /* by thread, and then by time */
 	struct history *histories;
 	VEC(struct leg) legs; /* by CPU, and then by time */
+	struct span *clear;   /* by CPU: a time with no leg, in which most of its next slices lie */
 };
 
 void culprits_add(culprit_vec *culprits, struct culprit culprit)
@@ -232,13 +233,32 @@ static void blame_stay(void *context, const struct stay *stay)
 					  .id = stay->cpu });
 }
 
+/* From the end of the legs that have begun by then to the start of the next. */
+static struct span clear_span_at(const struct search *search, uint32_t cpu, int64_t time_ns)
+{
+	size_t next = legs_before(search, cpu, time_ns);
+	const struct leg *legs = search->legs.at;
+
+	return (struct span){ next && legs[next - 1].cpu == cpu ? legs[next - 1].reach_ns : 0,
+			      next < search->legs.len && legs[next].cpu == cpu
+				      ? legs[next].span.from_ns
+				      : INT64_MAX };
+}
+
 static void blame_slices(void *context, const struct slice *slices, size_t count)
 {
 	const struct search *search = context;
 
-	for (const struct slice *slice = slices; slice < slices + count; slice++)
-		blame(search, slice->cpu, (struct span){ slice->start_ns, slice->end_ns },
+	for (const struct slice *slice = slices; slice < slices + count; slice++) {
+		struct span run = { slice->start_ns, slice->end_ns },
+			    *clear = &search->clear[slice->cpu];
+
+		if (run.from_ns >= clear->from_ns && run.to_ns <= clear->to_ns)
+			continue;
+		blame(search, slice->cpu, run,
 		      (struct culprit){ .id = slice->thread, .kind = CULPRIT_THREAD });
+		*clear = clear_span_at(search, slice->cpu, run.to_ns);
+	}
 }
 
 static void find_idle_cpu(const struct trace *trace, struct leg *leg)
@@ -274,7 +294,10 @@ static void account_for_the_rest(const struct trace *trace, struct cpu_wait *wai
 void find_culprits(struct trace *trace, cpu_wait_list *waits)
 {
 	AUTO_FREE struct history *histories = NEW(struct history, waits->len);
-	struct search search = { .trace = trace, .waits = waits, .histories = histories };
+	AUTO_FREE struct span *clear = NEW(struct span, TRACE_MAX_CPUS);
+	struct search search = {
+		.trace = trace, .waits = waits, .histories = histories, .clear = clear
+	};
 
 	if (!waits->len)
 		return;
