@@ -102,9 +102,12 @@ static struct error *shorten(struct emitted *best, const struct sampled_trace *s
 			     const struct lowering *lowering)
 {
 	AUTO_FREE size_t *shares = share_out_activations(sampled, best->activations);
+	AUTO_FREE size_t *longest = share_out_activations(sampled, best->activations);
 	CLEANUP(emitted_deinit) struct emitted shorter = { 0 };
 
 	TRY(shorten_shares(shares, sampled, *lowering, &best->lowered));
+	if (memcmp(shares, longest, sampled->indexes.len * sizeof(*shares)) == 0)
+		return NULL;
 	TRY(emit_shares(&shorter, sampled, shares, lowering, best));
 	if (strlen(shorter.text) < strlen(best->text))
 		SWAP(*best, shorter);

@@ -139,9 +139,16 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 	AUTO_FREE struct choice *choices = NEW(struct choice, count);
 	AUTO_FREE size_t *tried = NEW(size_t, count);
 	CLEANUP(lowered_deinit) struct lowered reference = { 0 };
-	/* Each try searches all the threads for windows. */
-	double step = fmax(SHORTER_STEP, sqrt(sampled->timeline.tracks.len) / SHORTER_STEP_THREADS);
+	size_t threads = 0;
+	double step;
 
+	for (size_t i = 0; i < count; i++)
+		threads += count_lasting_threads(&longest->program, i);
+	/* Each try searches all the threads for windows, and many threads make a long file anyway.
+	 */
+	if (threads > MOST_SHORTENED_THREADS)
+		return NULL;
+	step = fmax(SHORTER_STEP, sqrt(threads) / SHORTER_STEP_THREADS);
 	lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 	TRY(build_and_lower(&reference, sampled, shares, lowering, longest));
 	for (size_t i = 0; i < count; i++) {

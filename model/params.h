@@ -239,6 +239,7 @@
 #define SHORTER_P99_GAP		0.2	/* [estimate] about what two samples of a trace differ by */
 #define SHORTER_RATE_GAP	0.15	/* [bound] in units a second, which the error also sees */
 #define SHORTER_EFFECT_GAP	0.05	/* [estimate] in what half the CPUs do to that rate */
+#define MOST_SHORTENED_THREADS	256	/* [bound] lasting ones */
 #define SHORTER_STEP		1.4	/* [bound] from one size that is tried to the next, */
 #define SHORTER_STEP_THREADS	3.0	/* or the square root of the threads over this */
 

@@ -71,12 +71,13 @@ void slice_encoder_deinit(struct slice_encoder *encoder)
 }
 
 /* The arithmetic is unsigned, so that nonsense wraps around and fails the range checks. */
-static inline bool decode_times(struct cursor *column, int64_t *cpu_end_ns, struct slice *slice)
+static inline bool decode_times(struct cursor *column, int64_t *cpu_end_ns, struct slice *slice,
+				bool with_clock)
 {
 	uint64_t start = *cpu_end_ns + (uint64_t)get_signed(&column[COLUMN_START]);
 	uint64_t length = get_unsigned(&column[COLUMN_LENGTH]);
 	uint64_t delay = get_unsigned(&column[COLUMN_DELAY]);
-	uint64_t clock = length + (uint64_t)get_signed(&column[COLUMN_CLOCK]);
+	uint64_t clock = length + (with_clock ? (uint64_t)get_signed(&column[COLUMN_CLOCK]) : 0);
 
 	slice->ready_ns = (int64_t)(start - delay);
 	slice->start_ns = (int64_t)start;
@@ -106,10 +107,23 @@ static inline bool decode_slice(struct cursor *column, int64_t *cpu_end_ns, stru
 	slice->object = kind & HAS_OBJECT ? get_unsigned(&column[COLUMN_OBJECT]) : 0;
 	return thread < TRACE_MAX_THREADS && cpu < TRACE_MAX_CPUS && slice->ending < END_COUNT &&
 	       slice->cause < CAUSE_COUNT && slice->via < VIA_COUNT && slice->wait < WAIT_COUNT &&
-	       decode_times(column, &cpu_end_ns[cpu], slice);
+	       decode_times(column, &cpu_end_ns[cpu], slice, true);
 }
 
-bool slices_decode(struct cursor in, slice_vec *slices)
+static inline bool decode_slice_times(struct cursor *column, int64_t *cpu_end_ns,
+				      struct slice *slice)
+{
+	uint64_t thread = get_unsigned(&column[COLUMN_THREAD]);
+	uint64_t cpu = get_unsigned(&column[COLUMN_CPU]);
+
+	*slice = (struct slice){
+		.thread = thread, .waker = NONE, .cpu = cpu, .cause = CAUSE_UNKNOWN
+	};
+	return thread < TRACE_MAX_THREADS && cpu < TRACE_MAX_CPUS &&
+	       decode_times(column, &cpu_end_ns[cpu], slice, false);
+}
+
+static inline bool decode_block(struct cursor in, slice_vec *slices, bool only_times)
 {
 	int64_t cpu_end_ns[TRACE_MAX_CPUS] = { 0 };
 	struct cursor column[COLUMN_COUNT];
@@ -120,8 +134,19 @@ bool slices_decode(struct cursor in, slice_vec *slices)
 	vec_reserve(slices, count);
 	slices->len = count;
 	vec_each(slice, slices) {
-		if (!decode_slice(column, cpu_end_ns, slice))
+		if (!(only_times ? decode_slice_times(column, cpu_end_ns, slice)
+				 : decode_slice(column, cpu_end_ns, slice)))
 			return false;
 	}
 	return !columns_overrun(column, COLUMN_COUNT);
+}
+
+bool slices_decode(struct cursor in, slice_vec *slices)
+{
+	return decode_block(in, slices, false);
+}
+
+bool slices_decode_times(struct cursor in, slice_vec *slices)
+{
+	return decode_block(in, slices, true);
 }

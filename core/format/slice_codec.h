@@ -44,3 +44,6 @@ void slice_encoder_deinit(struct slice_encoder *encoder);
 
 /* Replaces the contents of `slices`. False on damage. */
 bool slices_decode(struct cursor in, slice_vec *slices);
+
+/* The same in half the time, for only each one's thread, CPU, and three times. */
+bool slices_decode_times(struct cursor in, slice_vec *slices);

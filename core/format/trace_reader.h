@@ -49,6 +49,10 @@ typedef void slice_visitor(void *context, const struct slice *slices, size_t cou
  */
 void trace_scan(struct trace *trace, slice_visitor *visit, void *context);
 
+/* After a trace_scan(), the same more quickly, with only each slice's thread, CPU and three times.
+ */
+void trace_scan_times(struct trace *trace, slice_visitor *visit, void *context);
+
 typedef void tally_visitor(void *context, const struct tally *tally);
 
 /*

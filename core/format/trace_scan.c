@@ -60,7 +60,8 @@ static inline void repair(const struct trace *trace, struct slice *slice, struct
 	*position = (struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
 }
 
-void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
+static void scan_blocks(struct trace *trace, bool (*decode)(struct cursor, slice_vec *),
+			slice_visitor *visit, void *context)
 {
 	AUTO_FREE struct position *positions = NEW(struct position, trace->threads.len);
 	CLEANUP(loader_deinit) struct loader loader = { 0 };
@@ -74,8 +75,8 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 		size_t kept = 0;
 
 		holes += block->after_damage;
-		if (!loader_load(&loader, trace->fd, block, &payload) ||
-		    !slices_decode(payload, &slices)) {
+		if (block->damaged || !loader_load(&loader, trace->fd, block, &payload) ||
+		    !decode(payload, &slices)) {
 			mark_damaged(trace, block);
 			holes++;
 			continue;
@@ -90,6 +91,16 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 		visit(context, slices.at, kept);
 	}
 	note_gaps(trace);
+}
+
+void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
+{
+	scan_blocks(trace, slices_decode, visit, context);
+}
+
+void trace_scan_times(struct trace *trace, slice_visitor *visit, void *context)
+{
+	scan_blocks(trace, slices_decode_times, visit, context);
 }
 
 static uint32_t id_below(uint32_t id, size_t count)

@@ -306,7 +306,7 @@ void find_culprits(struct trace *trace, cpu_wait_list *waits)
 	cut_into_legs(&search);
 	trace_scan_stays(trace, blame_interrupt, &search);
 	trace_scan_stays(trace, blame_stay, &search);
-	trace_scan(trace, blame_slices, &search);
+	trace_scan_times(trace, blame_slices, &search);
 	vec_each(leg, &search.legs) {
 		if (leg->idle_cpus.len)
 			find_idle_cpu(trace, leg);

@@ -237,7 +237,8 @@ void stalls_init(struct stalls *stalls, struct workload *workload, struct stall_
 	*stalls = (struct stalls){ 0 };
 	choose_probed_groups(&scan);
 	scan.requests = request_follower_new(workload, wishes.worst, &stalls->requests);
-	trace_scan(&workload->trace, add_slices, &scan);
+	(wishes.worst || wishes.extremes ? trace_scan : trace_scan_times)(&workload->trace,
+									  add_slices, &scan);
 	request_follower_finish(scan.requests);
 	if (wishes.worst)
 		follow_chains(stalls, workload);
