@@ -134,11 +134,12 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 			     struct lowering lowering, const struct lowered *longest)
 {
 	size_t count = sampled->indexes.len, least = SIZE_MAX;
-	AUTO_FREE uint32_t *traced_threads =
-		NEW(uint32_t, sampled->timeline.workload->grouping.groups.len);
+	size_t groups = sampled->timeline.workload->grouping.groups.len;
+	AUTO_FREE uint32_t *traced_threads = NEW(uint32_t, groups);
 	AUTO_FREE struct choice *choices = NEW(struct choice, count);
 	AUTO_FREE size_t *tried = NEW(size_t, count);
-	CLEANUP(lowered_deinit) struct lowered reference = { 0 };
+	CLEANUP(lowered_deinit) struct lowered without_what_ifs = { 0 };
+	const struct lowered *reference = longest;
 	size_t threads = 0;
 	double step;
 
@@ -149,14 +150,20 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 	if (threads > MOST_SHORTENED_THREADS)
 		return NULL;
 	step = fmax(SHORTER_STEP, sqrt(threads) / SHORTER_STEP_THREADS);
-	lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
-	TRY(build_and_lower(&reference, sampled, shares, lowering, longest));
+	if (lowering.what_ifs.work != 1 || lowering.what_ifs.rate != 1 ||
+	    memcmp(lowering.what_ifs.threads, traced_threads, groups * sizeof(*traced_threads)) !=
+		    0) {
+		lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
+		TRY(build_and_lower(&without_what_ifs, sampled, shares, lowering, longest));
+		reference = &without_what_ifs;
+	}
 	for (size_t i = 0; i < count; i++) {
 		/* A loop of messages is made of quantiles, and not of the trace's activations. */
-		if (reference.program.components.at[i].by_messages)
+		if (reference->program.components.at[i].by_messages)
 			continue;
-		choices[i] = (struct choice){ shares[i], predict(&reference.program, i), INFINITY };
-		least = MIN(least, MAX(reference.program.components.at[i].tasks.len, 1));
+		choices[i] =
+			(struct choice){ shares[i], predict(&reference->program, i), INFINITY };
+		least = MIN(least, MAX(reference->program.components.at[i].tasks.len, 1));
 	}
 	for (size_t size = least;; size = (size_t)ceil(step * size)) {
 		CLEANUP(lowered_deinit) struct lowered shorter = { 0 };
@@ -170,10 +177,10 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 		if (!any)
 			return NULL;
 		/* A size at which everything stalls is merely too small. */
-		error = build_and_lower(&shorter, sampled, tried, lowering, &reference);
+		error = build_and_lower(&shorter, sampled, tried, lowering, reference);
 		for (size_t i = 0; i < count && !error; i++) {
 			if (is_worth_trying(&choices[i], size) &&
-			    consider(&choices[i], &shorter.program, &reference.program, i, size))
+			    consider(&choices[i], &shorter.program, &reference->program, i, size))
 				shares[i] = size;
 		}
 		error_free(error);
