@@ -89,9 +89,11 @@ static struct error *report(const char *path, const struct report_options *optio
 		options->print(output.stream, &workload);
 	else if (options->print == report_html)
 		report_worst_html(output.stream, &workload, options->worst);
+	else if (options->print == report_json)
+		report_worst_json(output.stream, &workload, options->worst);
 	else
-		(options->print == report_json ? report_worst_json : report_worst_text)(
-			output.stream, &workload, options->worst);
+		report_worst_text(output.stream, &workload, options->worst,
+				  (const char *const[]){ "--from", "--to" });
 	return output_commit(&output);
 }
 

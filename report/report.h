@@ -12,7 +12,8 @@ void report_json(FILE *out, struct workload *workload);
 void report_dot(FILE *out, struct workload *workload);
 
 /* With so many of the longest delays and slowest requests; the text has nothing else. */
-void report_worst_text(FILE *out, struct workload *workload, size_t worst);
+void report_worst_text(FILE *out, struct workload *workload, size_t worst,
+		       const char *const span_options[2]);
 void report_worst_json(FILE *out, struct workload *workload, size_t worst);
 
 /*

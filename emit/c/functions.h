@@ -4,4 +4,4 @@
 
 #include "emit/c/symbols.h"
 
-void print_task_function(FILE *out, const struct scope *scope, size_t task);
+void print_task_function(FILE *out, const struct scope *scope, size_t number);

@@ -2,7 +2,16 @@
 /* Follows each unit of work along the wake-ups that it causes, and keeps the slowest. */
 #pragma once
 
-#include "model/stalls/stalls.h"
+#include "model/stalls/chain.h"
+
+struct slow_request {
+	uint32_t first_thread, last_thread;
+	struct span span;
+	chain_vec chain; /* from its last thread back */
+	struct span cut;
+};
+
+typedef VEC(struct slow_request) slow_request_vec;
 
 struct request_follower;
 

@@ -2,7 +2,6 @@
 #include "model/stalls/stalls.h"
 
 #include "model/analysis/slice_work.h"
-#include "model/stalls/slow_requests.h"
 
 /* A group's waiting is probed at instants that are equally far apart in the sum of its waits. */
 struct group_scan {

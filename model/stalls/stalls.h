@@ -2,8 +2,7 @@
 /* Who delayed whom: what each group waited behind, the longest waits, and the slowest requests. */
 #pragma once
 
-#include "model/analysis/workload.h"
-#include "model/stalls/chain.h"
+#include "model/stalls/slow_requests.h"
 
 /* A long wait for a CPU. */
 struct delay {
@@ -11,15 +10,6 @@ struct delay {
 	chain_vec chain; /* from its waker back */
 	struct span cut; /* holds it, and what led to it */
 };
-
-struct slow_request {
-	uint32_t first_thread, last_thread;
-	struct span span;
-	chain_vec chain; /* from its last thread back */
-	struct span cut;
-};
-
-typedef VEC(struct slow_request) slow_request_vec;
 
 struct group_waiting {
 	int64_t total_ns;

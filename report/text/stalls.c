@@ -123,9 +123,10 @@ static void print_chain(FILE *out, const struct trace *trace, const chain_vec *c
 	}
 }
 
-static void print_cut(FILE *out, struct span cut)
+static void print_cut(FILE *out, const char *const options[2], struct span cut)
 {
-	fprintf(out, "    --from %.3f --to %.3f\n", cut.from_ns / 1e9, cut.to_ns / 1e9);
+	fprintf(out, "    %s %.3f %s %.3f\n", options[0], cut.from_ns / 1e9, options[1],
+		cut.to_ns / 1e9);
 }
 
 static void print_delay(FILE *out, const struct trace *trace, const struct delay *delay)
@@ -149,10 +150,10 @@ static void print_delay(FILE *out, const struct trace *trace, const struct delay
 		fprintf(out, "    %-12sCPU %u, which it may use, stood idle for %s\n", "meanwhile",
 			wait->idle_cpu, text_duration(wait->idle_ns).text);
 	print_chain(out, trace, &delay->chain);
-	print_cut(out, delay->cut);
 }
 
-void print_worst(FILE *out, const struct stalls *stalls, const struct workload *workload)
+void print_worst(FILE *out, const struct stalls *stalls, const struct workload *workload,
+		 const char *const span_options[2])
 {
 	const struct trace *trace = &workload->trace;
 
@@ -161,6 +162,7 @@ void print_worst(FILE *out, const struct stalls *stalls, const struct workload *
 	vec_each(delay, &stalls->delays) {
 		fputs(delay == stalls->delays.at ? "" : "\n", out);
 		print_delay(out, trace, delay);
+		print_cut(out, span_options, delay->cut);
 	}
 	vec_each(request, &stalls->requests) {
 		fprintf(out, "\nAt %.6f s, one of the %s took %s, from ",
@@ -171,6 +173,6 @@ void print_worst(FILE *out, const struct stalls *stalls, const struct workload *
 		print_thread(out, trace, request->last_thread);
 		fputc('\n', out);
 		print_chain(out, trace, &request->chain);
-		print_cut(out, request->cut);
+		print_cut(out, span_options, request->cut);
 	}
 }

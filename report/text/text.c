@@ -110,12 +110,13 @@ static void print_links(FILE *out, const struct workload *workload)
 	table_print(&table, out);
 }
 
-void report_worst_text(FILE *out, struct workload *workload, size_t worst)
+void report_worst_text(FILE *out, struct workload *workload, size_t worst,
+		       const char *const span_options[2])
 {
 	CLEANUP(stalls_deinit) struct stalls stalls;
 
 	stalls_init(&stalls, workload, (struct stall_wishes){ .worst = worst });
-	print_worst(out, &stalls, workload);
+	print_worst(out, &stalls, workload, span_options);
 }
 
 void report_text(FILE *out, struct workload *workload)

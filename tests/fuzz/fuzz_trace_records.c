@@ -36,7 +36,7 @@ static void report(FILE *out, struct workload *workload)
 {
 	report_text(out, workload);
 	report_json(out, workload);
-	report_worst_text(out, workload, 3);
+	report_worst_text(out, workload, 3, (const char *const[]){ "from", "to" });
 	report_dot(out, workload);
 	report_html(out, workload);
 	report_perfetto(out, workload);

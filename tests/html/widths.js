@@ -86,8 +86,8 @@ const checks = {
 					frame.getBoundingClientRect().left];
 			}));
 
-		assert.ok(tables.every(([scrolled, first]) => Math.abs(first) < 1 && (width < 1024 || !scrolled)),
-			JSON.stringify(tables));
+		for (const [scrolled, first] of tables)
+			assert.ok(Math.abs(first) < 1 && (width < 1024 || !scrolled), JSON.stringify(tables));
 		assert.ok(await page.run(() => document.documentElement.scrollWidth <= innerWidth));
 		await activate(page, "nav a[href='#stalls']");
 		assert.ok((await box(page, "#stalls h2")).top >= (await box(page, "nav")).bottom);
@@ -97,7 +97,8 @@ const checks = {
 		await page.show("pipeline.bin");
 		await activate(page, "[aria-label=Groups] th.chart button");
 		await page.press("Enter");
-		assert.deepEqual((await page.rows("Groups")).map(([name]) => name), ["sink", "source", "worker"]);
+		assert.deepEqual((await page.rows("Groups")).map(([name]) => name),
+			["sink", "source", "worker"]);
 		assert.match(await page.text("#graph .note"), /labelled with its mechanism.*“unknown”/);
 	},
 

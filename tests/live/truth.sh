@@ -170,7 +170,9 @@ check_messages() {
 }
 
 # What limited_scenario leaves: the C file's runtime made the cgroups, and the tracer read them.
+# shellcheck disable=SC2154
 check_limited() {
+	local cgroups
 	report
 	# shellcheck disable=SC2016
 	expect "a cgroup's limit holds" 'thread("hog") | (.run_ns / (.run_ns + .preempt_ns)) as $share
@@ -178,9 +180,11 @@ check_limited() {
 	prints "hog [0-9]+ waited .* behind its cgroup's quota" "$wlsynth" report --worst 3 trace.bin ||
 		fail "throttling is not named: $("$wlsynth" report --worst 3 trace.bin)"
 	"$wlsynth" emit trace.bin --dialect c -o limited.c 2>err || fail "$(cat err)"
-	[[ $(grep -F '{ .parent' limited.c | xargs) == "{ .parent = 0, .shares = 2048, .quota = 0, .period = 0 }, { .parent = 1, .shares = 512, .quota = 10000, .period = 50000 }," ]] &&
-		grep -q '"hog".*cgroup = 2' limited.c && grep -q '"ticker".*cgroup = 1' limited.c ||
+	cgroups=$(grep -F '{ .parent' limited.c | grep -oE '[0-9]+' | xargs)
+	if [[ $cgroups != "0 2048 0 0 1 512 10000 50000" ]] ||
+		[[ $(grep -cE '"hog".*cgroup = 2|"ticker".*cgroup = 1' limited.c) != 2 ]]; then
 		fail "the cgroups are not as they were: $(grep -E '\.(parent|cgroup) =' limited.c)"
+	fi
 	[[ $(wc -l <while-running) == 2 && ! -s left-after-end && ! -s left-after-kill ]] ||
 		fail "cgroups are left: $(head while-running left-*)"
 	pass "cgroups are made, traced, emitted and removed"

@@ -22,7 +22,8 @@ static void print_slices(void *context, const struct slice *slices, size_t count
 		       threads[slice->thread].name,
 		       slice->waker == NONE ? "" : threads[slice->waker].name, causes[slice->cause],
 		       waits[slice->wait], endings[slice->ending], slice->object, slice->start_ns,
-		       slice->end_ns, slice->clock_ns, slice->after_hole ? "true" : "false", slice->polled, slice->yielded);
+		       slice->end_ns, slice->clock_ns, slice->after_hole ? "true" : "false",
+		       slice->polled, slice->yielded);
 }
 
 int main(int argc, char **argv)

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/record/flight_recorder.h"
 
-#include "core/format/chunk.h"
-#include "tracer/record/tail_writer.h"
-
 struct held_chunk {
 	struct chunk header;
 	uint8_t *stored;

@@ -2,7 +2,7 @@
 /* Holds the latest chunks of a recording in memory, and makes a trace of them at the end. */
 #pragma once
 
-#include "core/format/trace_writer.h"
+#include "tracer/record/tail_writer.h"
 
 enum {
 	FLIGHT_MOST_BYTES = 256 << 20
@@ -10,18 +10,11 @@ enum {
 
 struct flight_recorder;
 
-struct flight_totals {
-	uint32_t threads;
-	uint64_t activations, lost;
-	struct span span; /* of the recording, that was kept */
-	bool ran_out_of_room;
-};
-
 struct flight_recorder *flight_recorder_new(int64_t last_ns);
 void flight_recorder_free(struct flight_recorder *flight);
 
 /* A chunk_sink, for the writer that the recording goes to. */
-void flight_recorder_take(void *flight, const byte_vec *chunks);
+void flight_recorder_take(void *context, const byte_vec *chunks);
 
 /* What has been recorded from this time on will be kept, however long the recording still takes. */
 void flight_recorder_hold(struct flight_recorder *flight, int64_t from_ns);

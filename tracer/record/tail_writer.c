@@ -66,6 +66,7 @@ static void learn_ending(struct tail_writer *tail, const struct slice *slice)
 	struct living_thread *living = find_living(tail, slice->thread);
 
 	if (living && slice->ending == END_EXIT) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it was found there. */
 		HASH_DEL(tail->threads, living);
 		thread_deinit(&living->thread);
 		free(living);

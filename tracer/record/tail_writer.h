@@ -3,7 +3,14 @@
 #pragma once
 
 #include "core/format/chunk.h"
-#include "tracer/record/flight_recorder.h"
+#include "core/format/trace_writer.h"
+
+struct flight_totals {
+	uint32_t threads;
+	uint64_t activations, lost;
+	struct span span; /* of the recording, that was kept */
+	bool ran_out_of_room;
+};
 
 struct tail_writer;
 

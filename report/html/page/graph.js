@@ -82,6 +82,7 @@ export function graphSection(report) {
 	if (present.has("rare"))
 		legend.append(html("label", {}, rare, " Draw rare edges"));
 	draw();
-	return section("graph", "Who wakes whom", legend, holder, ...present.size ? [note(EDGE_KEY)] : [],
+	return section("graph", "Who wakes whom", legend, holder,
+		...present.size ? [note(EDGE_KEY)] : [],
 		present.size ? edgeTable(report) : note("No traced thread woke another."));
 }

@@ -13,8 +13,8 @@ import { timelineSection } from "./timeline.js";
 /** @param {import("./data.js").Report} report */
 function showReport(report) {
 	const sections = !report.threads.length ? [] : [
-		graphSection(report), timelineSection(report), stallsSection(report), threadsSection(report),
-		distributionsSection(report), ...detailSections(report),
+		graphSection(report), timelineSection(report), stallsSection(report),
+		threadsSection(report), distributionsSection(report), ...detailSections(report),
 	];
 	const links = sections.map(({ id, firstChild: title }) =>
 		html("a", { href: `#${id}` }, title?.textContent ?? id));

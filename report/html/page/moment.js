@@ -40,9 +40,8 @@ export function momentOf(fragment) {
  * @param {number} length
  */
 export function momentLink(text, thread, from, length) {
-	const href = fragmentOf({
-		from: from - length, to: from + 2 * length, row: `thread-${thread}`, at: from + length / 2,
-	});
+	const view = { from: from - length, to: from + 2 * length };
+	const href = fragmentOf({ ...view, row: `thread-${thread}`, at: from + length / 2 });
 
 	return html("a", { class: "moment", href }, text);
 }

@@ -82,7 +82,8 @@ function chainLines({ chain, from_ns: from, to_ns: to }, nameOf) {
 
 	return [
 		...links.length ? [note("Going back:"), html("ol", {}, ...links)] : [],
-		note("To cut it out: ", html("code", {}, `--from ${seconds(from, 1e6)} --to ${seconds(to, 1e6)}`)),
+		note("To cut it out: ",
+			html("code", {}, `--from ${seconds(from, 1e6)} --to ${seconds(to, 1e6)}`)),
 	];
 }
 

@@ -37,9 +37,11 @@ class Timeline {
 		this.waits = explainedWaits(report);
 		this.explanation = html("p", { class: "explanation", role: "status", hidden: "" });
 		this.search = html("input", {
-			type: "search", placeholder: "Find a row", "aria-label": "Find a thread or a group",
+			type: "search", placeholder: "Find a row",
+			"aria-label": "Find a thread or a group",
 		});
-		this.search.addEventListener("input", () => this.update(() => this.view.search(this.search.value)));
+		this.search.addEventListener("input", () =>
+			this.update(() => this.view.search(this.search.value)));
 		this.painting = false;
 		/** @type {boolean} */
 		this.isInUrl = true;
@@ -86,7 +88,8 @@ class Timeline {
 
 		if (!this.isInUrl) {
 			history.replaceState(null, "", fragmentOf({
-				from: origin + from, to: origin + from + length, row: rows[current]?.key, at,
+				from: origin + from, to: origin + from + length,
+				row: rows[current]?.key, at,
 			}));
 		}
 		this.isInUrl = true;
@@ -148,7 +151,8 @@ class Timeline {
 		tip.style.left = "0";
 		const { offsetWidth: width, offsetHeight: height } = tip;
 		const fitsRight = at.x + TIP_GAP + width < this.frame.clientWidth;
-		const fitsBelow = this.frame.getBoundingClientRect().top + at.y + TIP_GAP + height < innerHeight;
+		const { top } = this.frame.getBoundingClientRect();
+		const fitsBelow = top + at.y + TIP_GAP + height < innerHeight;
 
 		tip.style.left = `${Math.max(fitsRight ? at.x + TIP_GAP : at.x - TIP_GAP - width, 0)}px`;
 		tip.style.top = `${fitsBelow ? at.y + TIP_GAP : at.y - TIP_GAP - height}px`;
@@ -189,7 +193,8 @@ class Timeline {
 				view.current = index;
 				if (event.offsetX < canvas.left)
 					view.toggle(index);
-				this.cursor = event.offsetX < canvas.left ? this.cursorInView() : canvas.timeAt(event.offsetX);
+				this.cursor = event.offsetX < canvas.left ? this.cursorInView()
+					: canvas.timeAt(event.offsetX);
 			});
 		});
 		element.addEventListener("dblclick", event => {
@@ -290,7 +295,8 @@ class Timeline {
 
 /** @param {import("./data.js").Report} report */
 function timelineLimits(report) {
-	const { thread_bins: threads, group_bins: groups } = report.timeline, texts = [];
+	const { thread_bins: threads, group_bins: groups, stays_omitted: stays } = report.timeline;
+	const texts = [];
 
 	if (threads && groups) {
 		texts.push("There are too many slices for one page, so they are summed in bins: " +
@@ -301,8 +307,8 @@ function timelineLimits(report) {
 	}
 	if (report.threads_omitted)
 		texts.push(`No row is given to ${counted(report.threads_omitted, "less busy thread")}.`);
-	if (report.timeline.stays_omitted)
-		texts.push(`The CPUs' rows leave out ${counted(report.timeline.stays_omitted, "short stay")} of untraced tasks.`);
+	if (stays)
+		texts.push(`The CPUs' rows leave out ${counted(stays, "short stay")} of untraced tasks.`);
 	return texts.length ? [html("p", { class: "limits" }, texts.join(" "))] : [];
 }
 
@@ -320,6 +326,6 @@ export function timelineSection(report) {
 		...timelineLimits(report),
 		html("div", { class: "tip-holder" }, timeline.frame, timeline.tip),
 		timeline.explanation,
-		note("Height is the share of time, up to the row's peak. A CPU's row has, in the colour of " +
-			"preemption, the untraced tasks that delayed a thread. ", TIMELINE_HELP));
+		note("Height is the share of time, up to the row's peak. A CPU's row has, in the " +
+			"colour of preemption, the untraced tasks that delayed a thread. ", TIMELINE_HELP));
 }

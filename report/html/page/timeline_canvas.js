@@ -164,8 +164,10 @@ export class TimelineCanvas {
 		this.use("faint");
 		context.font = `11px ${this.theme.fontFamily}`;
 		context.textAlign = "right";
-		if (this.right)
-			context.fillText(percent(peak, 1), left + columns + this.right - 4, top + ROW_HEIGHT / 2);
+		if (this.right) {
+			context.fillText(percent(peak, 1), left + columns + this.right - 4,
+				top + ROW_HEIGHT / 2);
+		}
 	}
 
 	/**
@@ -191,7 +193,8 @@ export class TimelineCanvas {
 			for (let i = start; i <= end && i < lane.ends.length; i++) {
 				const { from: time, waker } = lane.interval(i), source = rowOf.get(waker);
 
-				if (waker >= 0 && source !== undefined && source !== index && time > from && time < to)
+				if (waker >= 0 && source !== undefined && source !== index &&
+					time > from && time < to)
 					this.paintArrow(Math.floor(this.xOf(time)) + 0.5, source, index);
 			}
 		}

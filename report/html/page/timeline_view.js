@@ -92,7 +92,8 @@ export class TimelineView {
 
 	openRows() {
 		/** @param {Row} row */
-		const matches = ({ name, label }) => `${name}\n${label}`.toLowerCase().includes(this.wanted);
+		const matches = ({ name, label }) =>
+			`${name}\n${label}`.toLowerCase().includes(this.wanted);
 
 		return this.top.flatMap(row => {
 			const found = row.members.filter(matches);
