@@ -73,14 +73,15 @@ static int compare_starts(const void *left, const void *right)
 	return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->work_ns, b->work_ns);
 }
 
-/* It was never seen to block, and was there from about the start to about the end. */
+/* It was hardly ever seen to block, and was there from about the start to about the end. */
 static bool is_always_runnable(const struct neighbour *neighbour, int64_t length_ns)
 {
-	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++) {
-		if (!stay->still_runnable)
-			return false;
-	}
-	return neighbour->end[-1].span.to_ns - neighbour->first->span.from_ns > length_ns / 2;
+	size_t blocks = 0;
+
+	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++)
+		blocks += !stay->still_runnable;
+	return blocks <= BUSY_NEIGHBOUR_BLOCKS * (neighbour->end - neighbour->first) &&
+	       neighbour->end[-1].span.to_ns - neighbour->first->span.from_ns > length_ns / 2;
 }
 
 /* Keeps the `most` longest activations, each at its traced time. */
