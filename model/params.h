@@ -79,7 +79,7 @@
 #define MOST_NEIGHBOURS		16
 #define MOST_NEIGHBOUR_STAYS	(1 << 21)
 #define LEAST_NEIGHBOUR_SHARE	0.02	/* of the busiest one's CPU time */
-#define BUSY_NEIGHBOUR_BLOCKS	0.1	/* of its stays: a busy loop's start and end are fewer */
+#define BUSY_NEIGHBOUR_BLOCKS	0.02	/* of its stays: a busy loop's start and end are fewer */
 #define NEIGHBOUR_PREEMPTION_NS	(20 * NS_PER_MS) /* after a longer one, its stays were not all kept */
 #define BYTES_PER_NEIGHBOUR_STEP 400	/* of the size limit, for each activation: a quarter in all */
 
