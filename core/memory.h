@@ -73,19 +73,23 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *cap, size_t wa
 			memcpy((vec)->at, shared_, (vec)->len * sizeof(*(vec)->at));               \
 	} while (0)
 
-/* How many elements have `member` below `value`, in an array that is sorted by it. */
-#define vec_count_below(vec, member, value)                                                        \
+/* The first index at which `is_before` is false, in an array where it is true only up to there. */
+#define vec_partition_point(vec, index, is_before)                                                 \
 	({                                                                                         \
 		size_t low_ = 0, high_ = (vec)->len;                                               \
 		while (low_ < high_) {                                                             \
-			size_t middle_ = (low_ + high_) / 2;                                       \
-			if ((vec)->at[middle_].member < (value))                                   \
-				low_ = middle_ + 1;                                                \
+			size_t index = (low_ + high_) / 2;                                         \
+			if (is_before)                                                             \
+				low_ = (index) + 1;                                                \
 			else                                                                       \
-				high_ = middle_;                                                   \
+				high_ = (index);                                                   \
 		}                                                                                  \
 		low_;                                                                              \
 	})
+
+/* How many elements have `member` below `value`, in an array that is sorted by it. */
+#define vec_count_below(vec, member, value)                                                        \
+	vec_partition_point(vec, middle_, (vec)->at[middle_].member < (value))
 
 #define vec_last(vec) (&(vec)->at[(vec)->len - 1])
 #define vec_free(vec) (free((vec)->at), memset(vec, 0, sizeof(*(vec))))

@@ -69,20 +69,13 @@ static const struct slice *slice_at(const struct surroundings *near, uint32_t th
 				    int64_t time_ns)
 {
 	struct slice key = { .thread = thread, .ready_ns = time_ns };
-	size_t low = 0, high = near->slices.len;
+	size_t after = vec_partition_point(&near->slices, i,
+					   compare_slices(&near->slices.at[i], &key) < 0);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (compare_slices(&near->slices.at[middle], &key) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low || near->slices.at[low - 1].thread != thread ||
-	    near->slices.at[low - 1].end_ns + LOST_WAKER_NS < time_ns)
+	if (!after || near->slices.at[after - 1].thread != thread ||
+	    near->slices.at[after - 1].end_ns + LOST_WAKER_NS < time_ns)
 		return NULL;
-	return &near->slices.at[low - 1];
+	return &near->slices.at[after - 1];
 }
 
 static const struct slice *slice_before(const struct surroundings *near, const struct slice *slice)

@@ -82,16 +82,14 @@ static int compare_waits(const void *left, const void *right)
 static void note_history(void *context, const struct stay *stay)
 {
 	const struct search *search = context;
-	size_t low = 0, high = stay_is_of_traced_thread(stay) ? search->waits->len : 0;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
+	if (!stay_is_of_traced_thread(stay))
+		return;
 
-		if (compare_to_wait(stay->thread, stay->span.to_ns, search->waits->at[middle]) > 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = vec_partition_point(
+		search->waits, i,
+		compare_to_wait(stay->thread, stay->span.to_ns, search->waits->at[i]) > 0);
+
 	while (low-- > 0 && search->waits->at[low]->slice.thread == stay->thread &&
 	       search->waits->at[low]->slice.start_ns > stay->span.from_ns) {
 		struct history *history = &search->histories[low];
@@ -150,17 +148,8 @@ static void cut_into_legs(struct search *search)
 static size_t legs_before(const struct search *search, uint32_t cpu, int64_t time_ns)
 {
 	struct leg key = { .cpu = cpu, .span.from_ns = time_ns };
-	size_t low = 0, high = search->legs.len;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (compare_legs(&search->legs.at[middle], &key) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec_partition_point(&search->legs, i, compare_legs(&search->legs.at[i], &key) < 0);
 }
 
 /* Steps back to the next leg that overlaps the span; NULL if there is none. */
