@@ -438,7 +438,7 @@ enum {
 static __always_inline bool in_compat_call(struct task_struct *task)
 {
 	/* A task_struct begins with its thread_info. */
-	const struct thread_info *info = (void *)task;
+	struct thread_info *info = (void *)task;
 
 #if defined(__TARGET_ARCH_x86)
 	enum {

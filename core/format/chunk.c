@@ -6,8 +6,8 @@
 
 #include "core/format/trace.h"
 
-static const uint8_t file_magic[8] = "WLSYNTH\x1a";
-static const uint8_t chunk_magic[4] = "\xf7WLC";
+static const uint8_t file_magic[] = { 'W', 'L', 'S', 'Y', 'N', 'T', 'H', 0x1a };
+static const uint8_t chunk_magic[] = { 0xf7, 'W', 'L', 'C' };
 
 enum {
 	KIND_AT = 4,

@@ -14,7 +14,8 @@ static struct error *build(igraph_t *graph, size_t nodes, const arc_vec *arcs,
 			   const index_vec *roots)
 {
 	AUTO_VEC VEC(igraph_integer_t) ends = { 0 };
-	igraph_vector_int_t view;
+	igraph_vector_int_t edges = { 0 };
+	igraph_error_t status;
 
 	/* By default igraph aborts on an error. */
 	igraph_set_error_handler(igraph_error_handler_ignore);
@@ -27,8 +28,11 @@ static struct error *build(igraph_t *graph, size_t nodes, const arc_vec *arcs,
 		vec_push(&ends, nodes);
 		vec_push(&ends, roots->at[i]);
 	}
-	return check(igraph_create(graph, igraph_vector_int_view(&view, ends.at, ends.len),
-				   nodes + (roots != NULL), IGRAPH_DIRECTED));
+	/* A copy, since igraph 0.10 and 1.0 make a view in different ways. */
+	status = igraph_vector_int_init_array(&edges, ends.at, ends.len)
+			 ?: igraph_create(graph, &edges, nodes + (roots != NULL), IGRAPH_DIRECTED);
+	igraph_vector_int_destroy(&edges);
+	return check(status);
 }
 
 struct error *graph_components(size_t nodes, const arc_vec *arcs, enum connection connection,
