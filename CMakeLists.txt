@@ -50,6 +50,25 @@ function(add_folder_library name)
   add_library(${name} STATIC ${sources})
 endfunction()
 
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+find_program(PROTOC_C NAMES protoc-c protoc NAMES_PER_DIR REQUIRED)
+
+# Gives a library the code of a .proto file, and lets it include <NAME.pb-c.h>.
+function(add_protobuf_messages library file)
+  get_filename_component(name ${file} NAME_WE)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${file} DIRECTORY)
+  add_custom_command(
+    OUTPUT ${name}.pb-c.c ${name}.pb-c.h
+    COMMAND ${PROTOC_C} --proto_path=${folder} --c_out=. ${name}.proto
+    DEPENDS ${file}
+    VERBATIM)
+  add_library(${library}_messages STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb-c.c)
+  target_link_libraries(${library}_messages PUBLIC PkgConfig::PROTOBUF_C)
+  # As a system header, the generated one is spared the compiler's and clang-tidy's checks.
+  target_include_directories(${library}_messages SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${library} PRIVATE ${library}_messages)
+endfunction()
+
 add_subdirectory(core)
 if(WLSYNTH_BPF)
   add_subdirectory(bpf)

@@ -1,4 +1,4 @@
 add_folder_library(report)
 target_link_libraries(report PUBLIC model)
 add_subdirectory(html)
-add_subdirectory(perfetto)
+add_protobuf_messages(report perfetto/trace.proto)

@@ -6,7 +6,7 @@
 #include "core/file.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tracer/import/file_format.h"
-#include "tracer/import/lines.h"
+#include "tracer/import/text/lines.h"
 
 struct digest {
 	enum file_format format;

@@ -30,6 +30,8 @@ static const char *const forms[] = {
 	LETTERS("a-1 [2]: b-11 (   11) ", "w:7 [0] x-12 (-------) ", "[001] ", "dN.3 ", "d.H3 "),
 	LETTERS("inst: <...>-11 ", "inst: <...>-12 ", "[001] ", "", ""),
 	LETTERS("a-1 [2]-11 ", "w:7 [0] -12 ", "1", "d..2. ", "d.h3. "),
+	/* PREEMPT_RT, with a flag for lazy preemption. */
+	LETTERS("a-11 ", "w-12 ", "[001] ", "dNL.2.. ", "d..h2.. "),
 	/* From Perfetto's traceconv, whose flags say nothing. */
 	LETTERS("a-11 (11) ", "w-12 (11) ", "[001] ", ".... ", ".... "),
 	KEYED("a-11 ", "w-12 ", "[001] ", "d..2 ", "d.h2 ", "D|K", "R+", "x", " ==>"),
@@ -63,6 +65,14 @@ static const char *const forms[] = {
 	"swapper 0/0 [000] 7.000140000: sched:sched_wakeup: a-1 [2]: b:11 [120] CPU:001\n"
 	"w 12 [001] 7.000150000: sched:sched_switch: w:7 [0] x:12 [115] R ==> a-1 [2]: b:11 [120]\n"
 	":-1 -1 [001] 7.000170000: sched:sched_switch: a-1 [2]: b:11 [120] X ==> w:7 [0] x:12 [115]\n",
+
+	/* An old trace-cmd on a new kernel, and events with perf's terms and modifiers. */
+	"swapper 0 [001] 7.000100: sched:sched_switch/period=1/k: swapper/1:0 [120] R ==> a-1 [2]: b:11 [120]\n"
+	"a-11 [001] 7.000110: sched_wakeup: w:7 [0] x:12 [115]<CANT FIND FIELD success> CPU:001\n"
+	"a 11 [001] 7.000120: sched:sched_switch:kp: a-1 [2]: b:11 [120] D ==> w:7 [0] x:12 [115]\n"
+	"<idle>-0 [000] 7.000140: sched_wakeup: a-1 [2]: b:11 [120]<CANT FIND FIELD success> CPU:001\n"
+	"w 12 [001] 7.000150: sched:sched_switch//: w:7 [0] x:12 [115] R ==> a-1 [2]: b:11 [120]\n"
+	"a 11 [001] 7.000170: sched:sched_switch: a-1 [2]: b:11 [120] X ==> w:7 [0] x:12 [115]\n",
 
 	/* Names that imitate the columns, and colours. */
 	LETTERS("x-1 [0] 1.0: y-11 ", "1 [0] 2: z-12 ", "[001] ", "d..2 ", "d.h2 "),
@@ -338,7 +348,7 @@ static void what_cannot_be_used_names_its_cause(void **state)
 {
 	REFUSED("", "is empty");
 	REFUSED("Dear list,\nplease find attached\n", "has no line from ftrace");
-	REFUSED("\x0a\x04\x08\x01\x10\x02\x0a\x02\x08\x03", "traceconv systrace");
+	REFUSED("\x0a\x04\x08\x01\x10\x02\x0a\x02\x08\x03", "no sched_switch events");
 	REFUSED("WLSYNTH\x1a\x01\0\0\0", "a wlsynth trace already");
 	REFUSED("\xfd"
 		"7zXZ\0",

@@ -178,9 +178,12 @@ static void tick(struct text *text, const char *interrupt)
 static void an_interrupt_is_not_blamed_on_the_thread_it_landed_on(void **state)
 {
 	TEXT(flagged, "flags");
+	TEXT(realtime, "flags");
 	TEXT(bare, "");
 	TEXT(network, "flags");
 
+	tick(&realtime, "d..h2..");
+	assert_int_equal(count(&realtime, 2, CAUSE_TIMER), 100);
 	tick(&flagged, "d.h2");
 	tick(&bare, "");
 	tick(&network, "d.s2");
@@ -220,6 +223,72 @@ static void interrupt_events_stand_in_for_flags(void **state)
 	change(&text, 20, 0, 1, "S", 2);
 	assert_holds(schedule(&text, NULL),
 		     "b 11 20 20 outside running; c 13 20 20 peer<a preempted");
+}
+
+static void an_interrupt_shows_without_its_exit(void **state)
+{
+	static const char *const entries[] = { "hrtimer_expire_entry: hrtimer=0x1",
+					       "local_timer_entry: vector=236",
+					       "timer_expire_entry: timer=0x1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(entries); i++) {
+		TEXT(text, "");
+
+		change(&text, 0, 0, 2, "S", 1);
+		event(&text, 10, 0, 1, "", must_strdup(entries[i]));
+		wake(&text, 11, 0, 1, "", 2);
+		wake(&text, 13, 0, 1, "", 3);
+		change(&text, 20, 0, 1, "S", 2);
+		assert_holds(schedule(&text, NULL),
+			     "b 11 20 20 timer running; c 13 20 20 peer<a preempted");
+	}
+}
+
+static void a_sleeping_lock_is_no_work(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 0, 2, "D", 1);
+	wake(&text, 10, 0, 1, "d...2..", 2);
+	change(&text, 20, 0, 1, "S", 2);
+	assert_holds(schedule(&text, NULL), "b 10 20 20 peer<a");
+	assert_int_equal(vec_last(&text.imported.slices)->wait, WAIT_LOCK);
+}
+
+/* The second CPU's clock is 30 us behind, so b starts there before a wakes it. */
+static void a_wakeup_that_skew_makes_late_is_kept(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 0, 0, "R", 1);
+	change(&text, 0, 1, 2, "S", 0);
+	for (int us = 1000; us < 9000; us += 1000) {
+		change(&text, us - 20, 1, 0, "R", 2);
+		wake(&text, us, 0, 1, "d..2", 2);
+		change(&text, us + 100, 1, 2, "S", 0);
+	}
+	assert_holds(schedule(&text, NULL), "b 1000 1000 1120 peer<a sleep");
+	assert_int_equal(count(&text, 2, CAUSE_PEER), 8);
+	assert_holds(text.imported.notices, "clock skew of at least 20.0 us");
+}
+
+static void a_missing_wakeup_is_no_skew(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 0, 2, "S", 0);
+	change(&text, 0, 1, 1, "S", 0);
+	for (int us = 1000; us < 9000; us += 1000) {
+		change(&text, us, 1, 0, "R", 1);
+		if (us != 5000)
+			wake(&text, us + 10, 1, 1, "d..2", 2);
+		change(&text, us + 20, 0, 0, "R", 2);
+		change(&text, us + 30, 1, 1, "S", 0);
+		wake(&text, us + 990, 0, 2, "d..2", 1);
+		change(&text, us + 995, 0, 2, "S", 0);
+	}
+	assert_holds(schedule(&text, NULL), "b 1010 1020 1995 peer<a sleep");
+	assert_null(strstr(text.imported.notices, "skew"));
 }
 
 static void without_wakeups_timing_is_kept(void **state)
@@ -344,6 +413,10 @@ int main(void)
 		cmocka_unit_test(an_interrupt_is_not_blamed_on_the_thread_it_landed_on),
 		cmocka_unit_test(a_timer_shows_on_a_cpu_that_is_never_idle),
 		cmocka_unit_test(interrupt_events_stand_in_for_flags),
+		cmocka_unit_test(an_interrupt_shows_without_its_exit),
+		cmocka_unit_test(a_sleeping_lock_is_no_work),
+		cmocka_unit_test(a_wakeup_that_skew_makes_late_is_kept),
+		cmocka_unit_test(a_missing_wakeup_is_no_skew),
 		cmocka_unit_test(without_wakeups_timing_is_kept),
 		cmocka_unit_test(work_is_scaled_to_the_top_frequency),
 		cmocka_unit_test(threads_are_selected),

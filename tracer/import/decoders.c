@@ -10,8 +10,9 @@
 
 static struct error *undecodable(const struct stream *stream, const char *cause)
 {
-	return error_new("cannot decompress %s: %s; copy it again, in binary mode", stream->name,
-			 cause);
+	return error_coded(ERROR_UNDECODABLE,
+			   "cannot decompress %s: %s; copy it again, in binary mode", stream->name,
+			   cause);
 }
 
 static struct error *produce_zlib(struct stream *stream, uint8_t *out, size_t room, size_t *size)

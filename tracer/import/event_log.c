@@ -5,66 +5,92 @@
 
 #include "core/text.h"
 
-#define HOW_TO_RECORD "'trace-cmd record -e sched' or 'perf sched record'"
-
-/* How far time may go back from the same CPU's last event, and from any CPU's. */
-#define OWN_DISORDER_NS NS_PER_MS
-#define DISORDER_NS (100 * NS_PER_MS)
+/* How far time may go back from the same CPU's last event. */
+#define DISORDER_NS NS_PER_MS
 
 void event_log_deinit(struct event_log *log)
 {
 	spool_deinit(&log->events);
 	machine_deinit(&log->machine);
 	vec_free(&log->cpus);
+	vec_free(&log->shifts_ns);
+	vec_free(&log->listed);
+	vec_free(&log->host_tids);
 }
 
-void event_log_note_unreadable(struct event_log *log, uint64_t line)
+void event_log_note_unreadable(struct event_log *log, uint64_t place)
 {
 	if (!log->unreadable++)
-		log->first_unreadable_line = line;
+		log->first_unreadable_place = place;
 }
 
-/* A fork event does not extend the span: on a truncated last line, its tid may lack digits. */
-static struct error *extend_span(struct event_log *log, const struct event *event, uint64_t line)
+void event_log_keep_text(const char *value, char **text)
 {
-	struct event_log_cpu *cpu = &log->cpus.at[event->cpu];
-	int64_t time_ns = MAX(event->time_ns, log->latest_ns);
+	if (value && !*text)
+		*text = must_printf("%.64s", value);
+}
 
-	if (event->time_ns < MAX(cpu->last_ns - OWN_DISORDER_NS, log->latest_ns - DISORDER_NS))
-		return error_new("%s: time goes back by %s at line %" PRIu64
+void event_log_enter_interrupt(struct event_log *log, uint32_t cpu, enum interrupt kind,
+			       int64_t time_ns, const char *name, uint32_t vector)
+{
+	log->has_interrupts[kind] = true;
+	irq_context_enter(&event_log_cpu(log, cpu)->irq, kind, time_ns, name, vector);
+}
+
+static void note_switch(struct event_log *log, const struct event *event)
+{
+	state_scheme_note(&log->states, event);
+	log->switches_to_idle += !event->other.tid;
+	if (event->current_tid == NONE || !event->subject.tid)
+		return;
+	log->switches_with_ids++;
+	if (event->current_tid == event->subject.tid)
+		return;
+	log->switches_with_other_ids++;
+	vec_extend(&log->host_tids, event->current_tid + 1);
+	log->host_tids.at[event->current_tid] = event->current_tid ? event->subject.tid : 0;
+}
+
+static void note_frequency(struct event_log *log, const struct event *event)
+{
+	struct event_log_cpu *cpu = event_log_cpu(log, event->subject.tid);
+
+	cpu->top_frequency = MAX(cpu->top_frequency, event->value);
+	log->top_frequency = MAX(log->top_frequency, event->value);
+}
+
+struct error *event_log_add(struct event_log *log, struct event *event,
+			    enum flagged_context flagged, uint64_t place)
+{
+	struct event_log_cpu *cpu = event_log_cpu(log, event->cpu);
+	bool is_wakeup = event->kind == EVENT_WAKING || event->kind == EVENT_WAKEUP;
+	bool is_scheduling = is_wakeup || event->kind == EVENT_SWITCH || event->kind == EVENT_BIRTH;
+
+	if (is_scheduling && event->time_ns < cpu->latest_ns - DISORDER_NS)
+		return error_new("%s: time goes back by %s at %s %" PRIu64
 				 "; if two recordings were joined, import each alone",
-				 log->name, text_duration((double)(time_ns - event->time_ns)).text,
-				 line);
-	if (!log->has_span)
-		log->span = (struct span){ time_ns, time_ns };
-	log->has_span = true;
-	if (!cpu->events++)
-		cpu->first_ns = time_ns;
-	cpu->last_ns = event->time_ns;
-	if (event->kind != EVENT_BIRTH || event->subject.priority != PRIORITY_UNKNOWN) {
-		log->span.to_ns = time_ns;
-		log->added_in_span = log->added + 1;
+				 log->name,
+				 text_duration((double)(cpu->latest_ns - event->time_ns)).text,
+				 log->place, place);
+	event->time_ns = cpu->latest_ns = MAX(event->time_ns, cpu->latest_ns);
+	event->number = log->added++;
+	if (is_scheduling && !cpu->events++)
+		cpu->first_ns = event->time_ns;
+	/* A fork event does not extend the span: on a truncated line, its tid may lack digits. */
+	if (is_scheduling &&
+	    (event->kind != EVENT_BIRTH || event->subject.priority != PRIORITY_UNKNOWN))
+		cpu->last = (struct event_mark){ event->time_ns, event->number };
+	if (is_wakeup) {
+		event->origin = irq_context_origin(&cpu->irq, flagged, event->time_ns);
+		log->lacks_contexts |= event->origin == ORIGIN_UNKNOWN;
+	} else if (event->kind == EVENT_SWITCH) {
+		irq_context_leave_all(&cpu->irq);
+		note_switch(log, event);
+	} else if (event->kind == EVENT_FREQUENCY) {
+		note_frequency(log, event);
 	}
-	return NULL;
-}
-
-struct error *event_log_add(struct event_log *log, struct event *event, uint64_t line)
-{
-	vec_extend(&log->cpus, event->cpu + 1);
-	if (event->kind == EVENT_SWITCH || event->kind == EVENT_WAKING ||
-	    event->kind == EVENT_WAKEUP || event->kind == EVENT_BIRTH)
-		TRY(extend_span(log, event, line));
-	event->time_ns = log->latest_ns = MAX(event->time_ns, log->latest_ns);
-	log->added++;
-	if (event->kind == EVENT_SWITCH) {
-		state_scheme_note(&log->states, event);
-		log->switches_to_idle += !event->other.tid;
-	}
-	if (event->kind == EVENT_FREQUENCY)
-		log->top_frequency = MAX(log->top_frequency, event->value);
 	log->counts[event->kind]++;
 	log->has_tgids |= event->current_tgid != 0;
-	log->lacks_contexts |= event->origin == ORIGIN_UNKNOWN;
 	return spool_add(&log->events, event);
 }
 
@@ -75,7 +101,7 @@ struct error *event_log_add_loss(struct event_log *log, uint32_t cpu, uint64_t c
 			       .value = CLAMP(count, 1, UINT32_MAX) };
 
 	if (cpu < log->cpus.len && log->cpus.at[cpu].events)
-		return event_log_add(log, &event, 0);
+		return event_log_add(log, &event, FLAGGED_NOTHING, 0);
 	log->overran = true;
 	return NULL;
 }
@@ -89,95 +115,74 @@ uint32_t event_log_cpu_count(const struct event_log *log)
 	return MAX(log->machine.online_cpus, count);
 }
 
-/*
- * After an overrun, starts the span where the last full ring buffer starts. Full buffers hold
- * similar numbers of events; a CPU with far fewer was idle, not overwritten.
- */
-static void start_with_last_buffer(struct event_log *log, const struct notifier *notifier)
+int64_t event_log_first_ns(const struct event_log *log)
 {
-	int64_t start_ns = log->span.from_ns;
+	int64_t first_ns = INT64_MAX;
+
+	for (size_t i = 0; i < log->cpus.len; i++) {
+		if (log->cpus.at[i].events)
+			first_ns = MIN(first_ns, log->cpus.at[i].first_ns + log->shifts_ns.at[i]);
+	}
+	return first_ns;
+}
+
+static struct event_mark last_of(const struct event_log *log, size_t cpu)
+{
+	struct event_mark last = log->cpus.at[cpu].last;
+
+	return (struct event_mark){ last.time_ns + log->shifts_ns.at[cpu], last.number };
+}
+
+static bool is_later(struct event_mark a, struct event_mark b)
+{
+	return (COMPARE(a.time_ns, b.time_ns) ?: COMPARE(a.number, b.number)) > 0;
+}
+
+/*
+ * After an overrun, the span starts where the last full ring buffer does. Full buffers hold similar
+ * numbers of events; a CPU with far fewer was idle, and not overwritten or cut off.
+ */
+void event_log_find_span(struct event_log *log)
+{
+	int64_t start_ns = event_log_first_ns(log);
 	uint64_t most = 0;
 
-	vec_each(cpu, &log->cpus)
-		most = MAX(most, cpu->events);
-	vec_each(cpu, &log->cpus) {
-		if (cpu->events > most / 4 && cpu->first_ns < log->span.to_ns)
-			start_ns = MAX(start_ns, cpu->first_ns);
+	log->end = (struct event_mark){ start_ns, 0 };
+	for (size_t i = 0; i < log->cpus.len; i++) {
+		most = MAX(most, log->cpus.at[i].events);
+		if (log->cpus.at[i].events && is_later(last_of(log, i), log->end))
+			log->end = last_of(log, i);
 	}
-	if (start_ns > log->span.from_ns)
-		notify(notifier, NOTICE_NOTE,
-		       "the first %s is left out, since a CPU's buffer had overwritten it; a larger buffer_size_kb keeps more",
-		       text_duration((double)(start_ns - log->span.from_ns)).text);
-	log->span.from_ns = start_ns;
+	for (size_t i = 0; i < log->cpus.len; i++) {
+		int64_t first_ns = log->cpus.at[i].first_ns + log->shifts_ns.at[i];
+
+		if (log->cpus.at[i].events <= most / 4)
+			continue;
+		if (log->cpus_end_apart && last_of(log, i).time_ns > start_ns &&
+		    is_later(log->end, last_of(log, i)))
+			log->end = last_of(log, i);
+		if (log->overran && first_ns < log->end.time_ns)
+			start_ns = MAX(start_ns, first_ns);
+	}
+	log->span = (struct span){ start_ns, log->end.time_ns };
 }
 
-static void notify_caveats(const struct event_log *log, const struct notifier *notifier)
+struct error *event_log_close(struct event_log *log)
 {
-	if (log->unreadable)
-		notify(notifier, NOTICE_WARNING,
-		       "%s: skipped %" PRIu64
-		       " scheduler event%s that could not be read, the first at line %" PRIu64,
-		       log->name, log->unreadable, log->unreadable == 1 ? "" : "s",
-		       log->first_unreadable_line);
-	if (log->cut_short)
-		notify(notifier, NOTICE_WARNING,
-		       "%s is cut off in its compressed data; the trace is marked incomplete",
-		       log->name);
-	if (log->switches_to_idle > 2 * (log->states.idle_switches + log->cpus.len) &&
-	    !log->counts[EVENT_RUNTIME])
-		notify(notifier, NOTICE_WARNING,
-		       "%s lacks most switches from the idle task, as when perf follows one process, so run times are too short; record with 'perf sched record' or 'perf record -a'",
-		       log->name);
-	if (!event_log_has_wakeups(log))
-		notify(notifier, NOTICE_WARNING,
-		       "%s has no wake-up events, so a replay has its timing alone, and no thread wakes another; record sched_waking too",
-		       log->name);
-	else if (!log->counts[EVENT_WAKING])
-		notify(notifier, NOTICE_NOTE,
-		       "without sched_waking, a wake-up from another CPU may seem to come from outside");
-	if (log->lacks_contexts)
-		notify(notifier, NOTICE_NOTE,
-		       "the lines have no interrupt flags, so wake-ups by interrupts are told from those by threads by their rates");
-	if (states_are_shifted(&log->states))
-		notify(notifier, NOTICE_NOTE,
-		       "the traced kernel printed each thread state as the next one; they are read accordingly");
-	if (log->top_frequency)
-		notify(notifier, NOTICE_NOTE,
-		       "work is scaled to the top frequency in the trace, %.0f MHz",
-		       (double)log->top_frequency / 1e3);
-}
-
-struct error *event_log_close(struct event_log *log, const struct notifier *notifier)
-{
-	if (!log->counts[EVENT_SWITCH] && log->bare_switch_line)
-		return error_new(
-			"%s: the sched_switch at line %" PRIu64
-			" lacks the usual columns for thread, CPU and time; print it with ftrace's options context-info and noverbose, or with plain 'perf script'",
-			log->name, log->bare_switch_line);
-	if (!log->has_lines)
-		return error_new(
-			"%s has no line from ftrace, trace-cmd, perf or atrace; record one with " HOW_TO_RECORD
-			", or save ftrace's text with the options raw, hex and bin off",
-			log->name);
-	if (!log->counts[EVENT_SWITCH] && log->unreadable)
-		return error_new("%s has no sched_switch event that can be read: see line %" PRIu64
-				 "; save it with all its fields, and with no line wrapped",
-				 log->name, log->first_unreadable_line);
 	if (!log->counts[EVENT_SWITCH])
 		return error_new(
 			"%s has no sched_switch events, which tell when threads ran; record them with " HOW_TO_RECORD
-			", or with atrace's category sched",
+			", or with the category sched of atrace or Perfetto",
 			log->name);
+	vec_extend(&log->shifts_ns, log->cpus.len);
+	event_log_find_span(log);
 	if (!span_length(log->span))
 		return error_new(
 			"%s covers no time: its scheduler events are all at one instant; record for longer",
 			log->name);
-	if (span_length(log->span) > TRACE_MAX_NS)
+	if (log->span.to_ns - event_log_first_ns(log) > TRACE_MAX_NS)
 		return error_new(
 			"%s covers more than a year; if two recordings were joined, import each alone",
 			log->name);
-	if (log->overran)
-		start_with_last_buffer(log, notifier);
-	notify_caveats(log, notifier);
 	return NULL;
 }

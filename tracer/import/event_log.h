@@ -1,48 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* An imported trace's events in time order, with totals and properties of the whole trace. */
+/* An imported trace's events, with totals and properties of the whole trace. */
 #pragma once
 
+#include "tracer/import/irq_context.h"
 #include "tracer/import/spool.h"
 #include "tracer/import/states.h"
 
+#define HOW_TO_RECORD "'trace-cmd record -e sched' or 'perf sched record'"
+
+/* A place in the order of events. */
+struct event_mark {
+	int64_t time_ns;
+	uint64_t number;
+};
+
 struct event_log_cpu {
-	int64_t first_ns, last_ns;
 	uint64_t events; /* switches, wake-ups and births */
+	int64_t first_ns;
+	struct event_mark last; /* of those that extend the span */
+	int64_t latest_ns;	/* of any event */
+	uint64_t top_frequency;
+	struct irq_context irq;
+};
+
+/* What a list of processes says of a thread. */
+struct listed_thread {
+	uint32_t tgid : 31;
+	bool kernel_thread : 1;
 };
 
 /* To initialise, zero it and set `name`. */
 struct event_log {
-	const char *name; /* for messages */
+	const char *name;  /* for messages */
+	const char *place; /* likewise: "line", or whatever else an event's position counts */
 	struct spool events;
-	struct machine machine; /* from header lines; its strings may be NULL */
+	struct machine machine; /* its strings may be NULL */
 	VEC(struct event_log_cpu) cpus;
+	time_vec shifts_ns; /* by CPU, once closed: what is added to its clock */
 	struct state_scheme states;
 	uint64_t counts[EVENT_KIND_COUNT];
-	struct span span; /* of the switches, wake-ups and births, by the trace's own clock */
-	uint64_t added, added_in_span; /* events: all, and up to the span's last */
+	uint64_t added;
 	uint64_t switches_to_idle;
-	int64_t latest_ns;
 	uint64_t top_frequency;
-	uint64_t unreadable, first_unreadable_line;
-	uint64_t bare_switch_line; /* the first switch without a line prefix, or 0 */
-	bool has_lines;		   /* of any event */
-	bool has_span;
+	bool has_interrupts[INTERRUPT_COUNT];
+
+	/* Of the switches, wake-ups and births, by the trace's own clock. Set when it is closed. */
+	struct span span;
+	struct event_mark end; /* the span's last event */
+
+	VEC(struct listed_thread) listed; /* by tid */
+	index_vec host_tids;		  /* by the id in the first column, where the two differ */
+	uint64_t switches_with_ids, switches_with_other_ids;
+
+	uint64_t unreadable, first_unreadable_place;
+	uint64_t lost_unplaced; /* events, beyond those of the holes */
 	bool has_tgids;
 	bool cut_short;
+	bool cpus_end_apart; /* the file was cut off between one CPU's events and another's */
 	bool lacks_contexts; /* a wake-up may be an interrupt's or the current thread's */
 	bool overran;	     /* the kernel's buffers dropped their oldest events */
 };
 
 void event_log_deinit(struct event_log *log);
 
-void event_log_note_unreadable(struct event_log *log, uint64_t line);
+static inline struct event_log_cpu *event_log_cpu(struct event_log *log, uint32_t number)
+{
+	vec_extend(&log->cpus, number + 1);
+	return &log->cpus.at[number];
+}
 
-/* `line` is for messages. */
-struct error *event_log_add(struct event_log *log, struct event *event, uint64_t line);
+void event_log_note_unreadable(struct event_log *log, uint64_t place);
+
+/* Sets one of the machine's strings, unless it is set already or the value is NULL. */
+void event_log_keep_text(const char *value, char **text);
+
+/* As irq_context_enter(). */
+void event_log_enter_interrupt(struct event_log *log, uint32_t cpu, enum interrupt kind,
+			       int64_t time_ns, const char *name, uint32_t vector);
+
+/* Each CPU's events come in order. `flagged` is for a wake-up, and `place` for messages. */
+struct error *event_log_add(struct event_log *log, struct event *event,
+			    enum flagged_context flagged, uint64_t place);
 struct error *event_log_add_loss(struct event_log *log, uint32_t cpu, uint64_t count);
 
-/* Fails if the events cannot make a trace. Starts the span where every CPU's events do. */
-struct error *event_log_close(struct event_log *log, const struct notifier *notifier);
+/* Fails if the events cannot make a trace. */
+struct error *event_log_close(struct event_log *log);
+
+/* After a change of shifts_ns. The span is that in which every busy CPU has events. */
+void event_log_find_span(struct event_log *log);
+
+/* The earliest time of any CPU, which the span may leave out. */
+int64_t event_log_first_ns(const struct event_log *log);
 
 /* The count in a header line, or one more than the highest CPU with events if that is more. */
 uint32_t event_log_cpu_count(const struct event_log *log);
@@ -50,4 +98,28 @@ uint32_t event_log_cpu_count(const struct event_log *log);
 static inline bool event_log_has_wakeups(const struct event_log *log)
 {
 	return log->counts[EVENT_WAKING] || log->counts[EVENT_WAKEUP];
+}
+
+static inline bool event_log_has_timers(const struct event_log *log)
+{
+	return log->has_interrupts[INTERRUPT_HRTIMER] || log->has_interrupts[INTERRUPT_TICK];
+}
+
+/* Then a wake-up that lies in no interrupt is a thread's, with or without flags. */
+static inline bool event_log_has_all_interrupts(const struct event_log *log)
+{
+	return event_log_has_timers(log) && log->has_interrupts[INTERRUPT_DEVICE] &&
+	       log->has_interrupts[INTERRUPT_SOFTIRQ];
+}
+
+/* In a container, perf's first column has the PID namespace's ids, and the fields the host's. */
+static inline bool event_log_mixes_namespaces(const struct event_log *log)
+{
+	return log->switches_with_other_ids > log->switches_with_ids / 2;
+}
+
+/* The id that the fields have for one in the first column, or 0. */
+static inline uint32_t event_log_host_tid(const struct event_log *log, uint32_t id)
+{
+	return id < log->host_tids.len ? log->host_tids.at[id] : 0;
 }

@@ -7,7 +7,6 @@
 
 enum {
 	PEEK_SIZE = 4096,
-	PERFETTO_PACKET_TAG = 0x0a,
 };
 
 #define HAS_AT(stream, offset, magic) has_at(stream, offset, magic, sizeof(magic) - 1)
@@ -85,7 +84,7 @@ static bool is_perfetto(const struct stream *stream)
 
 	for (const uint8_t *at = in.at; at < in.end; at++)
 		binary |= *at < '\t';
-	while (binary && cursor_has_more(&in)) {
+	while (binary && cursor_has_more(&in) && !in.overrun) {
 		if (*in.at++ != PERFETTO_PACKET_TAG)
 			return false;
 		get_blob(&in);
@@ -118,14 +117,10 @@ static struct error *refuse_others(const struct stream *stream)
 	if (peeked(stream) >= SIGNATURE_SIZE && signature_get(stream_bytes(stream), &version))
 		return error_coded(ERROR_ALREADY_A_TRACE, "%s is a wlsynth trace already",
 				   stream->name);
-	if (is_perfetto(stream))
-		return error_new(
-			"%s is a Perfetto protobuf; convert it with 'traceconv systrace %s trace.txt', and import trace.txt",
-			stream->name,
-			strcmp(stream->name, "standard input") == 0 ? "FILE" : stream->name);
 	if (!peeked(stream))
-		return error_new("%s is empty; name a trace from ftrace, trace-cmd, perf or atrace",
-				 stream->name);
+		return error_new(
+			"%s is empty; name a trace from ftrace, trace-cmd, perf, Perfetto or atrace",
+			stream->name);
 	return NULL;
 }
 
@@ -149,6 +144,8 @@ struct error *file_format_recognise(struct stream **stream, enum file_format *fo
 		*format = FORMAT_TRACE_DAT;
 	else if (HAS_AT(top, 0, "PERFILE2") || HAS_AT(top, 0, "2ELIFREP"))
 		*format = FORMAT_PERF_DATA;
+	else if (is_perfetto(top))
+		*format = FORMAT_PERFETTO;
 	else
 		*format = find(top, "<html") || find(top, "<!DOCTYPE") || find(top, "<!doctype")
 				  ? FORMAT_HTML

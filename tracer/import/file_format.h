@@ -4,11 +4,16 @@
 
 #include "tracer/import/stream.h"
 
+enum {
+	PERFETTO_PACKET_TAG = 0x0a
+};
+
 enum file_format {
 	FORMAT_TEXT,
 	FORMAT_HTML, /* systrace: the same lines, among very long ones */
 	FORMAT_TRACE_DAT,
 	FORMAT_PERF_DATA,
+	FORMAT_PERFETTO,
 };
 
 /* Stacks on *stream the decoders for its compression and encoding. */

@@ -4,6 +4,7 @@
 #include "core/format/trace_writer.h"
 #include "core/priority.h"
 #include "core/stay_filter.h"
+#include "tracer/import/binder.h"
 #include "tracer/import/tracker.h"
 
 /* The recorder's period too: it bounds what a truncated or damaged copy loses. */
@@ -16,6 +17,7 @@ struct import_writer {
 	struct trace_writer *writer;
 	int32_t *priorities; /* by task, as last written */
 	struct import_result *result;
+	struct binder *binder; /* NULL without transactions */
 	struct stay_filter stays;
 	time_vec cpu_ends_ns; /* of each CPU's latest slice, whoever had it */
 	index_vec last_cpus;  /* by task */
@@ -136,6 +138,13 @@ static void write_loss(void *context, const struct loss *loss)
 
 	trace_write_loss(import->writer, loss);
 	import->result->lost += loss->count;
+	if (import->binder)
+		binder_skip_to(import->binder, loss->to_ns);
+}
+
+static void write_transaction(void *context, const struct transaction_end *end)
+{
+	binder_add(((struct import_writer *)context)->binder, end);
 }
 
 static struct trace_writer *start_file(const struct event_log *log, int fd, const char *name)
@@ -147,7 +156,8 @@ static struct trace_writer *start_file(const struct event_log *log, int fd, cons
 		.arch = from_headers->arch ?: "",
 		.cpu_model = "",
 		.online_cpus = event_log_cpu_count(log),
-		.captured = CAPTURE_STAYS,
+		.capacities = from_headers->capacities,
+		.captured = CAPTURE_STAYS | (log->counts[EVENT_BINDER] ? CAPTURE_HANDOFFS : 0),
 	};
 
 	return trace_writer_new(fd, name, &machine);
@@ -156,7 +166,9 @@ static struct trace_writer *start_file(const struct event_log *log, int fd, cons
 static struct error *write_all(struct import_writer *import, struct event_log *log)
 {
 	CLEANUP(task_table_deinit) struct task_table second_pass = { 0 };
+	CLEANUP(clock_skew_deinit) struct clock_skew skew = { 0 };
 	int64_t duration_ns = span_length(log->span);
+	uint64_t unplaced = log->unreadable + log->lost_unplaced;
 
 	for (uint32_t index = 0; index < import->ids->len; index++) {
 		const struct task *task = &import->table->tasks.at[index];
@@ -166,10 +178,14 @@ static struct error *write_all(struct import_writer *import, struct event_log *l
 		write_thread(import, index, task->info.priority, task->first_ns);
 		import->result->threads++;
 	}
-	TRY(track(log, &second_pass, &(struct track_visitor){ write_slice, write_loss, import }));
+	TRY(track(log, &second_pass,
+		  &(struct track_visitor){ write_slice, write_loss, write_transaction, import },
+		  &skew));
 	note_last_idle_stays(import, duration_ns);
-	if (log->unreadable)
-		write_loss(import, &(struct loss){ duration_ns, duration_ns, log->unreadable });
+	if (import->binder)
+		binder_finish(import->binder, duration_ns);
+	if (unplaced)
+		write_loss(import, &(struct loss){ duration_ns, duration_ns, unplaced });
 	import->result->duration_ns = duration_ns;
 	return log->cut_short ? trace_writer_flush(import->writer, duration_ns)
 			      : trace_writer_finish(import->writer, duration_ns);
@@ -192,7 +208,10 @@ struct error *import_write(const struct import_options *options, struct event_lo
 	import.writer = start_file(log, fd, options->output_name);
 	import.stays = (struct stay_filter){ .keep = write_stay, .context = &import };
 	vec_extend(&import.last_cpus, ids->len);
+	if (log->counts[EVENT_BINDER])
+		import.binder = binder_new(import.writer, ids);
 	error = write_all(&import, log);
+	binder_free(import.binder);
 	stay_filter_deinit(&import.stays);
 	vec_free(&import.cpu_ends_ns);
 	vec_free(&import.last_cpus);

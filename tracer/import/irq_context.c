@@ -1,54 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/irq_context.h"
 
-static bool is_vector(const char *fields, char number)
+/* Where exits are not recorded, an interrupt is taken to last this long, or until it wakes. */
+#define HANDLER_NS (30 * NS_PER_US)
+
+enum {
+	TIMER_SOFTIRQ = 1,
+	NET_RX_SOFTIRQ = 3,
+	HRTIMER_SOFTIRQ = 8,
+};
+
+static enum origin origin_of(enum interrupt kind, const char *name, uint32_t vector)
 {
-	return strncmp(fields, "vec=", 4) == 0 && fields[4] == number;
-}
-
-void irq_context_enter(struct irq_context *irq, enum level level, const char *fields)
-{
-	enum origin origin = ORIGIN_TIMER;
-
-	/* Arm's timer interrupt goes through irq_handler_entry, as a device's does. */
-	if (level == LEVEL_HARDIRQ && !strstr(fields, "timer"))
-		origin = ORIGIN_DEVICE;
-	/* Vector 1 is TIMER_SOFTIRQ, 3 is NET_RX_SOFTIRQ and 8 is HRTIMER_SOFTIRQ. */
-	if (level == LEVEL_SOFTIRQ && !is_vector(fields, '1') && !is_vector(fields, '8'))
-		origin = is_vector(fields, '3') ? ORIGIN_SOFTIRQ : ORIGIN_DEVICE;
-	irq->origins[level] = origin;
-}
-
-void irq_context_leave(struct irq_context *irq, enum level level)
-{
-	irq->origins[level] = ORIGIN_UNSEEN;
-	irq->has_exits[level] = true;
-}
-
-void irq_context_leave_all(struct irq_context *irq)
-{
-	memset(irq->origins, ORIGIN_UNSEEN, sizeof(irq->origins));
-}
-
-/* An entry says nothing of later lines unless exits are recorded too. */
-static enum origin origin_at(const struct irq_context *irq, enum level level)
-{
-	return irq->has_exits[level] ? irq->origins[level] : ORIGIN_UNSEEN;
-}
-
-enum origin irq_context_origin(const struct irq_context *irq, const struct line_prefix *prefix)
-{
-	enum origin timer = origin_at(irq, LEVEL_TIMER), hard = origin_at(irq, LEVEL_HARDIRQ);
-	enum origin soft = origin_at(irq, LEVEL_SOFTIRQ);
-
-	switch (prefix->context) {
-	case '\0':
-		return timer ?: hard ?: soft ?: ORIGIN_UNKNOWN;
-	case '.':
-		return ORIGIN_TASK;
-	case 's':
-		return timer ?: soft ?: ORIGIN_SOFTIRQ;
+	switch (kind) {
+	case INTERRUPT_DEVICE:
+		/* Arm's timer interrupt goes through irq_handler_entry, as a device's does. */
+		return strstr(name, "timer") ? ORIGIN_TIMER : ORIGIN_DEVICE;
+	case INTERRUPT_IPI:
+		return ORIGIN_DEVICE;
+	case INTERRUPT_SOFTIRQ:
+		if (vector == TIMER_SOFTIRQ || vector == HRTIMER_SOFTIRQ)
+			return ORIGIN_TIMER;
+		return vector == NET_RX_SOFTIRQ ? ORIGIN_SOFTIRQ : ORIGIN_DEVICE;
 	default:
-		return timer ?: hard ?: irq->has_exits[LEVEL_TIMER] ? ORIGIN_DEVICE : ORIGIN_HARDIRQ;
+		return ORIGIN_TIMER;
 	}
+}
+
+void irq_context_enter(struct irq_context *irq, enum interrupt kind, int64_t time_ns,
+		       const char *name, uint32_t vector)
+{
+	irq->origins[kind] = origin_of(kind, name, vector);
+	irq->entered_ns[kind] = time_ns;
+}
+
+void irq_context_leave(struct irq_context *irq, enum interrupt kind)
+{
+	irq->origins[kind] = ORIGIN_UNSEEN;
+	irq->has_exits[kind] = true;
+}
+
+enum origin irq_context_origin(struct irq_context *irq, enum flagged_context flagged,
+			       int64_t time_ns)
+{
+	if (flagged == FLAGGED_TASK)
+		return ORIGIN_TASK;
+	for (enum interrupt kind = 0; kind < INTERRUPT_COUNT; kind++) {
+		enum origin origin = irq->origins[kind];
+		bool is_soft = kind >= INTERRUPT_TIMER_WHEEL;
+
+		if (!origin || (kind != INTERRUPT_HRTIMER &&
+				flagged == (is_soft ? FLAGGED_HARDIRQ : FLAGGED_SOFTIRQ)))
+			continue;
+		if (!irq->has_exits[kind])
+			irq->origins[kind] = ORIGIN_UNSEEN;
+		if (irq->has_exits[kind] || time_ns - irq->entered_ns[kind] <= HANDLER_NS)
+			return origin;
+	}
+	if (flagged == FLAGGED_HARDIRQ)
+		return irq->has_exits[INTERRUPT_HRTIMER] ? ORIGIN_DEVICE : ORIGIN_HARDIRQ;
+	return flagged == FLAGGED_SOFTIRQ ? ORIGIN_SOFTIRQ : ORIGIN_UNKNOWN;
 }

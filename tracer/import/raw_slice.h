@@ -14,8 +14,17 @@ struct raw_slice {
 	int32_t priority;
 };
 
+/* The sending or the receipt of a binder transaction. */
+struct transaction_end {
+	int64_t time_ns;
+	uint32_t id;
+	uint32_t task;
+	enum transaction_kind kind;
+};
+
 struct track_visitor {
 	void (*slice)(void *context, const struct raw_slice *raw);
-	void (*loss)(void *context, const struct loss *loss); /* may be NULL */
+	void (*loss)(void *context, const struct loss *loss);		       /* may be NULL */
+	void (*transaction)(void *context, const struct transaction_end *end); /* likewise */
 	void *context;
 };

@@ -2,7 +2,7 @@
 /* Which task is on which CPU, and the transitions that move tasks on and off. */
 #pragma once
 
-#include "tracer/import/event_log.h"
+#include "tracer/import/clock_skew.h"
 #include "tracer/import/raw_slice.h"
 #include "tracer/import/task_table.h"
 
@@ -11,6 +11,12 @@ struct cpu {
 	int64_t switched_ns, seen_ns;
 	uint32_t last_tids[2]; /* prev and next of the last switch */
 	uint64_t lost;	       /* since seen_ns */
+
+	/* Its task has started on another CPU without leaving this one. */
+	struct {
+		uint32_t tid, cpu;
+		int64_t time_ns;
+	} overlap;
 
 	/* Time lost to running below the top frequency, summed up to lost_time_until_ns. */
 	double lost_time_ns, slowdown;
@@ -24,7 +30,8 @@ struct tracker {
 	struct cpu *cpus;
 	int64_t now_ns;
 	int64_t hole_end_ns;
-	uint64_t visited; /* events */
+	struct clock_skew *skew;
+	bool past_span;
 };
 
 static inline struct task *task_at(const struct tracker *tracker, uint32_t index)

@@ -78,8 +78,8 @@ static void warn_of_missing_tgids(const struct import_options *options,
 			example->info.name);
 }
 
-struct error *selection_apply(const struct import_options *options, const struct task_table *table,
-			      index_vec *ids)
+static struct error *apply(const struct import_options *options, const struct task_table *table,
+			   index_vec *ids)
 {
 	uint32_t count = 0;
 
@@ -95,6 +95,30 @@ struct error *selection_apply(const struct import_options *options, const struct
 		return error_coded(ERROR_SELECTION_INCOMPLETE, "%s has only kernel threads",
 				   options->name);
 	return error_coded(ERROR_NO_NAME_MATCHES, "no thread's name in %s matches", options->name);
+}
+
+/* Whoever recorded in a container knows its ids, and not the host's. */
+static index_vec as_on_host(const struct event_log *log, const index_vec *ids)
+{
+	index_vec host_ids = { 0 };
+
+	vec_each(id, ids)
+		vec_push(&host_ids, event_log_mixes_namespaces(log)
+					    ? event_log_host_tid(log, *id) ?: *id
+					    : *id);
+	return host_ids;
+}
+
+struct error *selection_apply(const struct import_options *options, const struct event_log *log,
+			      const struct task_table *table, index_vec *ids)
+{
+	AUTO_VEC index_vec tgids = as_on_host(log, &options->selection.tgids);
+	AUTO_VEC index_vec tids = as_on_host(log, &options->selection.tids);
+	struct import_options on_host = *options;
+
+	on_host.selection.tgids = tgids;
+	on_host.selection.tids = tids;
+	return apply(&on_host, table, ids);
 }
 
 static int compare_ranks(const void *left, const void *right)

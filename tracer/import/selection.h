@@ -10,8 +10,8 @@
 struct error *selection_check(const struct selection *selection, const struct event_log *log);
 
 /* Gives each task its id in the trace, or NONE. */
-struct error *selection_apply(const struct import_options *options, const struct task_table *table,
-			      index_vec *ids);
+struct error *selection_apply(const struct import_options *options, const struct event_log *log,
+			      const struct task_table *table, index_vec *ids);
 
 /* With an empty selection, lists the busiest threads so that the user can choose. */
 void selection_list_busiest(const struct import_options *options, const struct task_table *table,

@@ -4,66 +4,143 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/heap.h"
+#include "tracer/import/event_codec.h"
 
 enum {
-	BATCH_SIZE = 1 << 18
+	BATCH_SIZE = 30 << 10
+};
+
+struct batch {
+	int64_t offset;
+	size_t size;
+};
+
+struct spool_cpu {
+	struct event_codec codec;
+	VEC(struct batch) batches; /* in the file */
+	byte_vec pending;
+};
+
+struct reader {
+	const struct spool_cpu *cpu;
+	size_t next_batch;
+	byte_vec batch;
+	struct cursor in;
+	struct event_codec codec;
 };
 
 struct error *spool_add(struct spool *spool, const struct event *event)
 {
-	put_raw(&spool->pending, event, sizeof(*event));
-	if (spool->pending.len < BATCH_SIZE)
+	struct spool_cpu *cpu;
+	struct batch batch;
+
+	vec_extend(&spool->cpus, event->cpu + 1);
+	cpu = spool->cpus.at[event->cpu];
+	if (!cpu)
+		cpu = spool->cpus.at[event->cpu] = NEW(struct spool_cpu, 1);
+	event_encode(&cpu->codec, &cpu->pending, event);
+	if (cpu->pending.len < BATCH_SIZE)
 		return NULL;
-	spool->stored.len = 0;
-	TRY(chunk_put(&spool->codec, &spool->stored, 0, 0, &spool->pending, 1));
 	if (!spool->size)
 		TRY(file_temporary(&spool->fd));
-	spool->pending.len = 0;
-	spool->size += (int64_t)spool->stored.len;
-	return file_write_temporary(spool->fd, spool->stored.at, spool->stored.len);
+	batch = *vec_push(&cpu->batches, { spool->size, cpu->pending.len });
+	spool->size += (int64_t)batch.size;
+	cpu->pending.len = 0;
+	return file_write_temporary(spool->fd, cpu->pending.at, batch.size);
 }
 
-static struct error *visit_batch(const byte_vec *batch, event_visitor *visit, void *context)
+/* Leaves `in` empty after the last one. */
+static struct error *load_batch(const struct spool *spool, struct reader *reader)
 {
-	const struct event *events = (const struct event *)batch->at;
+	const struct spool_cpu *cpu = reader->cpu;
+	const byte_vec *bytes = &cpu->pending;
+	size_t number = reader->next_batch++;
 
-	for (size_t i = 0; i < batch->len / sizeof(*events); i++)
-		TRY(visit(context, &events[i]));
+	if (number < cpu->batches.len) {
+		const struct batch *batch = &cpu->batches.at[number];
+
+		vec_reserve(&reader->batch, batch->size);
+		reader->batch.len = batch->size;
+		bytes = &reader->batch;
+		if (pread(spool->fd, bytes->at, batch->size, batch->offset) != (ssize_t)batch->size)
+			return error_new("cannot read a temporary file back; set TMPDIR");
+	}
+	if (number <= cpu->batches.len)
+		reader->in = (struct cursor){ .at = bytes->at, .end = bytes->at + bytes->len };
 	return NULL;
 }
 
-static bool read_batch(struct spool *spool, int64_t *offset, byte_vec *batch)
-{
-	uint8_t header[CHUNK_HEADER_SIZE];
-	struct chunk chunk;
+/* A CPU's next event. */
+struct head {
+	int64_t time_ns;
+	struct reader *reader;
+};
 
-	if (pread(spool->fd, header, sizeof(header), *offset) != sizeof(header) ||
-	    !chunk_get_header(header, &chunk))
-		return false;
-	vec_reserve(&spool->stored, chunk.stored_size);
-	*offset += CHUNK_HEADER_SIZE + chunk.stored_size;
-	return pread(spool->fd, spool->stored.at, chunk.stored_size, *offset - chunk.stored_size) ==
-		       chunk.stored_size &&
-	       chunk_get_payload(&spool->codec, &chunk, spool->stored.at, batch);
+static inline bool comes_first(const struct head *a, const struct head *b)
+{
+	if (a->time_ns != b->time_ns)
+		return a->time_ns < b->time_ns;
+	return a->reader->codec.event.number < b->reader->codec.event.number;
 }
 
-struct error *spool_scan(struct spool *spool, event_visitor *visit, void *context)
+static struct error *merge(const struct spool *spool, struct reader *readers,
+			   const int64_t *shifts_ns, event_visitor *visit, void *context)
 {
-	AUTO_VEC byte_vec batch = { 0 };
+	AUTO_VEC VEC(struct head) heads = { 0 };
 
-	for (int64_t offset = 0; offset < spool->size;) {
-		if (!read_batch(spool, &offset, &batch))
-			return error_new("cannot read a temporary file back; set TMPDIR");
-		TRY(visit_batch(&batch, visit, context));
+	for (uint32_t cpu = 0; cpu < spool->cpus.len; cpu++) {
+		struct reader *reader = &readers[cpu];
+
+		reader->cpu = spool->cpus.at[cpu];
+		if (!reader->cpu)
+			continue;
+		reader->codec.event.cpu = cpu;
+		TRY(load_batch(spool, reader));
+		event_decode(&reader->codec, &reader->in);
+		heap_push(&heads, comes_first,
+			  { reader->codec.event.time_ns + shifts_ns[cpu], reader });
 	}
-	return visit_batch(&spool->pending, visit, context);
+	while (heads.len) {
+		struct reader *reader = heads.at->reader;
+		struct event event = reader->codec.event;
+
+		event.time_ns = heads.at->time_ns;
+		TRY(visit(context, &event));
+		if (!cursor_has_more(&reader->in))
+			TRY(load_batch(spool, reader));
+		if (cursor_has_more(&reader->in)) {
+			event_decode(&reader->codec, &reader->in);
+			heads.at->time_ns = reader->codec.event.time_ns + shifts_ns[event.cpu];
+			heap_sink_top(&heads, comes_first);
+		} else {
+			heap_pop(&heads, comes_first);
+		}
+	}
+	return NULL;
+}
+
+struct error *spool_scan(const struct spool *spool, const int64_t *shifts_ns, event_visitor *visit,
+			 void *context)
+{
+	AUTO_FREE struct reader *readers = NEW(struct reader, spool->cpus.len);
+	struct error *error = merge(spool, readers, shifts_ns, visit, context);
+
+	for (size_t i = 0; i < spool->cpus.len; i++)
+		vec_free(&readers[i].batch);
+	return error;
 }
 
 void spool_deinit(struct spool *spool)
 {
 	if (spool->size)
 		close(spool->fd);
-	vec_free(&spool->pending);
-	vec_free(&spool->stored);
-	chunk_codec_deinit(&spool->codec);
+	vec_each(cpu, &spool->cpus) {
+		if (!*cpu)
+			continue;
+		vec_free(&(*cpu)->batches);
+		vec_free(&(*cpu)->pending);
+		free(*cpu);
+	}
+	vec_free(&spool->cpus);
 }

@@ -47,6 +47,17 @@ struct stream *stream_open(int fd, const char *name, const volatile sig_atomic_t
 	return stream;
 }
 
+struct stream *stream_of_part(struct stream *whole, const void *bytes, size_t size)
+{
+	struct stream *stream = stream_stack(NULL, NULL, NULL, NULL);
+
+	put_raw(&stream->buffer, bytes, size);
+	stream->name = whole->name;
+	stream->whole = whole;
+	stream->ended = true;
+	return stream;
+}
+
 struct stream *stream_stack(struct stream *below, stream_producer *produce, void *state,
 			    void (*release)(void *state))
 {
@@ -74,13 +85,17 @@ void stream_close(struct stream **stream)
 	}
 }
 
-static struct error *check_expansion(const struct stream *stream)
+/* The parts of a file share one allowance. */
+static struct error *check_expansion(struct stream *stream, size_t size)
 {
-	const struct stream *file = stream;
+	struct stream *file = stream;
+	bool is_of_part = false;
 
-	while (file->below)
-		file = file->below;
-	if (stream->produced > IMPORT_FREE_EXPANSION + file->produced * IMPORT_MAX_EXPANSION)
+	for (; file->below || file->whole; file = file->below ?: file->whole)
+		is_of_part |= file->whole != NULL;
+	file->from_parts += is_of_part ? size : 0;
+	if (MAX(stream->produced, file->from_parts) >
+	    IMPORT_FREE_EXPANSION + file->produced * IMPORT_MAX_EXPANSION)
 		return error_new(
 			"%s grows more than %d times when decompressed, which no trace does; if you trust it, decompress it first",
 			stream->name, IMPORT_MAX_EXPANSION);
@@ -105,7 +120,7 @@ struct error *stream_fill(struct stream *stream, size_t wanted)
 		stream->produced += size;
 		stream->ended = !size;
 		stream->cut_short |= stream->below && stream->below->cut_short;
-		TRY(check_expansion(stream));
+		TRY(check_expansion(stream, size));
 	}
 	return NULL;
 }

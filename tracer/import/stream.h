@@ -24,11 +24,16 @@ struct stream {
 	stream_producer *produce;
 	void (*release)(void *state);
 	void *state;
-	struct stream *below; /* NULL for a descriptor */
+	struct stream *below; /* NULL for a descriptor or a part */
+	struct stream *whole; /* of a part */
+	uint64_t from_parts;  /* bytes that its parts were decoded to */
 };
 
 /* The descriptor stays the caller's. A non-zero *stop ends the stream; `stop` may be NULL. */
 struct stream *stream_open(int fd, const char *name, const volatile sig_atomic_t *stop);
+
+/* Of a copy of the bytes, which are a part of `whole`. */
+struct stream *stream_of_part(struct stream *whole, const void *bytes, size_t size);
 
 /* The new stream owns `below`. */
 struct stream *stream_stack(struct stream *below, stream_producer *produce, void *state,

@@ -40,6 +40,7 @@ struct task {
 	enum ending ending; /* of its last slice */
 	bool in_hole;
 	bool start_guessed;
+	bool began_unwoken; /* its latest slice did, and no wake-up has come since */
 	uint32_t cpu;
 	int64_t end_ns, start_ns, seen_ns;
 	int64_t runtime_ns; /* by sched_stat_runtime, since end_ns */

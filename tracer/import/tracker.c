@@ -4,6 +4,7 @@
 #include "tracer/import/run_state.h"
 
 #define LONGEST_SWITCH_NS (200 * NS_PER_US)
+#define MOST_SKEW_NS (10 * NS_PER_MS)
 
 static uint32_t find_or_add_task(struct tracker *tracker, uint32_t tid)
 {
@@ -24,6 +25,39 @@ static uint32_t update_task(struct tracker *tracker, const struct task_info *inf
 	return index;
 }
 
+static void check_switch_in(struct tracker *tracker, struct task *task, uint32_t cpu)
+{
+	task->began_unwoken = task->phase == TASK_BLOCKED && !task->in_hole &&
+			      task->latest.origin == ORIGIN_UNSEEN &&
+			      event_log_has_wakeups(tracker->log);
+	tracker->skew->unwoken += task->began_unwoken;
+	if (task->phase == TASK_ON_CPU && task->cpu != cpu) {
+		struct cpu *other = &tracker->cpus[task->cpu];
+
+		other->overlap.tid = task->info.tid;
+		other->overlap.cpu = cpu;
+		other->overlap.time_ns = tracker->now_ns;
+	}
+}
+
+static void check_switch_out(struct tracker *tracker, struct cpu *cpu, uint32_t tid)
+{
+	int64_t behind_ns = tracker->now_ns - cpu->overlap.time_ns;
+
+	if (tid && tid == cpu->overlap.tid && behind_ns <= MOST_SKEW_NS)
+		skew_evidence_add(&tracker->skew->overlaps, cpu->overlap.cpu, behind_ns);
+	cpu->overlap.tid = 0;
+}
+
+static void check_wakeup(struct tracker *tracker, struct task *task, uint32_t cpu)
+{
+	int64_t behind_ns = tracker->now_ns - task->start_ns;
+
+	if (task->began_unwoken && cpu != task->cpu && behind_ns <= MOST_SKEW_NS)
+		skew_evidence_add(&tracker->skew->late_wakeups, task->cpu, behind_ns);
+	task->began_unwoken = false;
+}
+
 static void on_switch(struct tracker *tracker, const struct event *event)
 {
 	struct cpu *cpu = &tracker->cpus[event->cpu];
@@ -33,6 +67,7 @@ static void on_switch(struct tracker *tracker, const struct event *event)
 	if (memcmp(tids, cpu->last_tids, sizeof(tids)) == 0 &&
 	    tracker->now_ns - cpu->switched_ns <= NS_PER_US)
 		return;
+	check_switch_out(tracker, cpu, event->subject.tid);
 	if (event->subject.tid) {
 		uint32_t index = update_task(tracker, &event->subject);
 		struct task *task = task_at(tracker, index);
@@ -48,6 +83,7 @@ static void on_switch(struct tracker *tracker, const struct event *event)
 	if (event->other.tid) {
 		uint32_t index = update_task(tracker, &event->other);
 
+		check_switch_in(tracker, task_at(tracker, index), event->cpu);
 		infer_switch_out(tracker, index);
 		begin_slice(tracker, index, event->cpu, tracker->now_ns);
 	}
@@ -103,6 +139,7 @@ static void on_wakeup(struct tracker *tracker, const struct event *event)
 	    (event->kind == EVENT_WAKEUP && tracker->log->counts[EVENT_WAKING]))
 		return;
 	task = task_at(tracker, update_task(tracker, &event->subject));
+	check_wakeup(tracker, task, event->cpu);
 	task->latest =
 		(struct waking){ tracker->now_ns, waker, event->origin, event->cpu == task->cpu };
 }
@@ -146,15 +183,26 @@ static void on_runtime(struct tracker *tracker, const struct event *event)
 	task->runtime_ns = MIN(task->runtime_ns + (int64_t)event->value, TRACE_MAX_NS);
 }
 
+static void on_transaction(struct tracker *tracker, const struct event *event)
+{
+	struct transaction_end end = { tracker->now_ns, event->value, current_task(tracker, event),
+				       event->subject.tid };
+
+	if (end.task != NONE && tracker->visitor->transaction)
+		tracker->visitor->transaction(tracker->visitor->context, &end);
+}
+
+/* A capacity is what a CPU does at its own top frequency. Without one, all CPUs count as alike. */
 static void on_frequency(struct tracker *tracker, const struct event *event)
 {
-	struct cpu *cpu = &tracker->cpus[event->cpu];
+	const struct event_log *log = tracker->log;
+	uint64_t top = log->machine.capacities.len ? log->cpus.at[event->subject.tid].top_frequency
+						   : log->top_frequency;
+	struct cpu *cpu = &tracker->cpus[event->subject.tid];
 
 	cpu->lost_time_ns = lost_time_at(cpu, tracker->now_ns);
 	cpu->lost_time_until_ns = tracker->now_ns;
-	cpu->slowdown =
-		event->value ? 1 - ratio((double)event->value, (double)tracker->log->top_frequency)
-			     : 0;
+	cpu->slowdown = event->value ? 1 - ratio((double)event->value, (double)top) : 0;
 }
 
 static void close_hole(struct tracker *tracker, struct cpu *cpu)
@@ -166,6 +214,7 @@ static void close_hole(struct tracker *tracker, struct cpu *cpu)
 	infer_switch_out(tracker, cpu->task);
 	tracker->hole_end_ns = cpu->switched_ns = tracker->now_ns;
 	cpu->lost = 0;
+	cpu->overlap.tid = 0;
 	memset(cpu->last_tids, 0, sizeof(cpu->last_tids));
 }
 
@@ -174,8 +223,9 @@ static struct error *on_event(void *context, const struct event *event)
 	struct tracker *tracker = context;
 	struct span span = tracker->log->span;
 	struct cpu *cpu = &tracker->cpus[event->cpu];
-	bool past_span = tracker->visited++ >= tracker->log->added_in_span;
+	bool past_span = tracker->past_span;
 
+	tracker->past_span |= event->number == tracker->log->end.number;
 	tracker->now_ns = CLAMP(event->time_ns - span.from_ns, tracker->now_ns, span_length(span));
 	if (event->kind == EVENT_FREQUENCY)
 		on_frequency(tracker, event);
@@ -194,12 +244,48 @@ static struct error *on_event(void *context, const struct event *event)
 		on_birth(tracker, event);
 	else if (event->kind == EVENT_RUNTIME)
 		on_runtime(tracker, event);
+	else if (event->kind == EVENT_BINDER)
+		on_transaction(tracker, event);
 	else
 		on_wakeup(tracker, event);
 	if (tracker->table->tasks.len > IMPORT_MAX_THREADS)
 		return error_new("%s has more than %d threads; import a part of it",
 				 tracker->log->name, IMPORT_MAX_THREADS);
 	return NULL;
+}
+
+/* A thread outside the namespace has id 0 there, as the idle task does. */
+static struct error *on_event_in_namespace(void *context, const struct event *event)
+{
+	struct tracker *tracker = context;
+	uint32_t running = tracker->cpus[event->cpu].task;
+	struct event on_host = *event;
+
+	if (event->kind == EVENT_SWITCH)
+		on_host.current_tid = event->subject.tid;
+	else if (running != NONE)
+		on_host.current_tid = task_at(tracker, running)->info.tid;
+	else
+		on_host.current_tid = event_log_host_tid(tracker->log, event->current_tid);
+	on_host.current_tgid =
+		event_log_host_tid(tracker->log, event->current_tgid) ?: event->current_tgid;
+	return on_event(tracker, &on_host);
+}
+
+/* Of the threads that had one tid, a list of processes is taken to tell of the last. */
+static void find_processes(const struct event_log *log, struct task_table *table)
+{
+	vec_each(task, &table->tasks) {
+		uint32_t tid = task->info.tid;
+
+		if (tid < log->listed.len &&
+		    task == &table->tasks.at[task_table_find(table, tid)]) {
+			task->tgid = task->tgid ?: log->listed.at[tid].tgid;
+			task->kernel_thread |= log->listed.at[tid].kernel_thread;
+		}
+		if (!task->tgid && task->shares_tgid && task->parent != NONE)
+			task->tgid = table->tasks.at[task->parent].tgid;
+	}
 }
 
 /* A thread that is still without a CPU gets an empty slice, which accounts for its wait. */
@@ -219,23 +305,24 @@ static void finish_task(struct tracker *tracker, uint32_t index)
 }
 
 struct error *track(struct event_log *log, struct task_table *table,
-		    const struct track_visitor *visitor)
+		    const struct track_visitor *visitor, struct clock_skew *skew)
 {
 	AUTO_FREE struct cpu *cpus = NEW(struct cpu, log->cpus.len);
-	struct tracker tracker = { .log = log, .visitor = visitor, .table = table, .cpus = cpus };
+	struct tracker tracker = {
+		.log = log, .visitor = visitor, .table = table, .cpus = cpus, .skew = skew
+	};
 
 	for (size_t i = 0; i < log->cpus.len; i++)
 		cpus[i].task = NONE;
-	TRY(spool_scan(&log->events, on_event, &tracker));
+	TRY(spool_scan(&log->events, log->shifts_ns.at,
+		       event_log_mixes_namespaces(log) ? on_event_in_namespace : on_event,
+		       &tracker));
 	for (size_t i = 0; i < log->cpus.len; i++) {
 		if (cpus[i].lost)
 			close_hole(&tracker, &cpus[i]);
 	}
 	for (uint32_t index = 0; index < table->tasks.len; index++)
 		finish_task(&tracker, index);
-	vec_each(task, &table->tasks) {
-		if (!task->tgid && task->shares_tgid && task->parent != NONE)
-			task->tgid = table->tasks.at[task->parent].tgid;
-	}
+	find_processes(log, table);
 	return NULL;
 }

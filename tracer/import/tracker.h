@@ -2,10 +2,10 @@
 /* Replays an event log into raw slices, and infers the events that are missing from it. */
 #pragma once
 
-#include "tracer/import/event_log.h"
+#include "tracer/import/clock_skew.h"
 #include "tracer/import/raw_slice.h"
 #include "tracer/import/task_table.h"
 
-/* Fills an empty task table. The same log gives the same indices each time. */
+/* Fills an empty task table and `skew`. The same log gives the same indices each time. */
 struct error *track(struct event_log *log, struct task_table *table,
-		    const struct track_visitor *visitor);
+		    const struct track_visitor *visitor, struct clock_skew *skew);

@@ -109,13 +109,15 @@ static bool is_periodic(const struct task_wakeups *task)
 }
 
 /* Where no CPU is ever idle, a timer is recognised by firing on the CPU where its thread slept. */
-static bool is_woken_by_interrupts(const struct task_wakeups *task)
+static bool is_woken_by_interrupts(const struct wakeup_stats *stats,
+				   const struct task_wakeups *task)
 {
 	double wakeups = (double)task->wakeups;
 
 	return task->wakeups >= FEW_WAKEUPS &&
 	       ((double)task->idle_wakeups >= IDLE_SHARE * wakeups ||
-		(is_periodic(task) && (double)task->local_wakeups >= LOCAL_SHARE * wakeups));
+		(!event_log_has_timers(stats->log) && is_periodic(task) &&
+		 (double)task->local_wakeups >= LOCAL_SHARE * wakeups));
 }
 
 /*
@@ -131,7 +133,7 @@ static bool is_beyond_chance(const struct wakeup_stats *stats, const struct slic
 	double chance = wakeups *
 			ratio((double)run_ns, (double)(span_length(wakee->active) - wakee->run_ns));
 
-	return !edge || !is_woken_by_interrupts(wakee) ||
+	return !edge || !is_woken_by_interrupts(stats, wakee) ||
 	       (double)edge->count >
 		       fmin(3 * (chance + sqrt(chance)), (chance + 1.1 * wakeups) / 2);
 }
@@ -147,7 +149,8 @@ static bool is_timer(const struct wakeup_stats *stats, const struct raw_slice *r
 	if (raw->origin == ORIGIN_TIMER ||
 	    (raw->origin == ORIGIN_HARDIRQ && stats->log->counts[EVENT_WAKING]))
 		return true;
-	return (raw->origin == ORIGIN_UNSEEN || raw->origin == ORIGIN_UNKNOWN ||
+	return (raw->origin == ORIGIN_UNSEEN ||
+		(raw->origin == ORIGIN_UNKNOWN && !event_log_has_timers(stats->log)) ||
 		raw->origin == ORIGIN_HARDIRQ) &&
 	       is_periodic(task);
 }
@@ -163,9 +166,12 @@ struct slice wakeup_stats_classify(const struct wakeup_stats *stats, const struc
 		return slice;
 	by_thread = slice.waker != NONE && slice.waker != slice.thread &&
 		    (raw->origin == ORIGIN_TASK ||
+		     (raw->origin == ORIGIN_UNKNOWN && event_log_has_all_interrupts(stats->log)) ||
 		     (has_ambiguous_context(raw) && is_beyond_chance(stats, &slice)));
 	if (by_thread && waker_is_peer) {
 		slice.via = raw->origin == ORIGIN_SOFTIRQ ? VIA_SOCKET : VIA_UNKNOWN;
+		/* As the tracer has it. PREEMPT_RT's sleeping spinlocks are such waits too. */
+		slice.wait = raw->after_io ? WAIT_LOCK : WAIT_OTHER;
 		return slice;
 	}
 	slice.waker = NONE;

@@ -15,9 +15,8 @@ field_parser fields_fork;    /* sched_process_fork */
 field_parser fields_newtask; /* task_newtask */
 field_parser fields_runtime; /* sched_stat_runtime */
 field_parser fields_frequency;
+field_parser fields_transaction; /* binder_transaction */
+field_parser fields_receipt;	 /* binder_transaction_received */
 
 /* Whether a wake-up goes on to its last field, the target CPU. */
 bool fields_reach_target(const char *fields);
-
-/* Copies as much as fits of the text from start to end. */
-void task_info_set_name(struct task_info *info, const char *start, const char *end);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A thread's name may hold anything, so the columns are read backwards from the time's colon. */
-#include "tracer/import/line_prefix.h"
+#include "tracer/import/text/line_prefix.h"
 
-#include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
+#include "tracer/import/text/digits.h"
 
 /* Large enough for a clock that counts from the Unix epoch. */
 #define MOST_SECONDS INT64_C(9000000000)
@@ -74,10 +74,22 @@ static bool take_time(struct backwards *in, int64_t *time_ns)
 	return true;
 }
 
-/* Scheduler events run with interrupts off. Flags that say otherwise are a converter's filler. */
-static char context_flag(const char *flags, const char *end)
+/*
+ * Scheduler events run with interrupts off. Flags that say otherwise are a converter's filler.
+ * The context is the third flag, but the fourth where PREEMPT_RT adds one for lazy preemption; no
+ * other flag has these letters.
+ */
+static enum flagged_context context_of(const char *flags, const char *end)
 {
-	return end - flags >= 3 && flags[0] != '.' ? flags[2] : '\0';
+	if (end - flags < 3 || flags[0] == '.')
+		return FLAGGED_NOTHING;
+	for (const char *at = flags + 2; at < MIN(end, flags + 4); at++) {
+		if (*at == 's')
+			return FLAGGED_SOFTIRQ;
+		if ((*at | 0x20) == 'h' || (*at | 0x20) == 'z')
+			return FLAGGED_HARDIRQ;
+	}
+	return FLAGGED_TASK;
 }
 
 static bool take_cpu_and_flags(struct backwards *in, struct line_prefix *prefix)
@@ -99,7 +111,7 @@ static bool take_cpu_and_flags(struct backwards *in, struct line_prefix *prefix)
 		return false;
 	}
 	prefix->cpu = MIN(cpu, TRACE_MAX_CPUS);
-	prefix->context = context_flag(flags, end);
+	prefix->context = context_of(flags, end);
 	return true;
 }
 
@@ -135,6 +147,13 @@ static bool is_word(char c)
 	return c == '_' || is_digit(c) || is_letter(c);
 }
 
+static const char *skip_word(const char *at)
+{
+	while (is_word(*at))
+		at++;
+	return at;
+}
+
 static bool read_event(const char *at, struct line_prefix *prefix)
 {
 	int64_t period;
@@ -145,13 +164,16 @@ static bool read_event(const char *at, struct line_prefix *prefix)
 		at = skip_blanks(at + strcspn(at, " "));
 	if (is_digit(*at))
 		at = skip_blanks(read_number(at, &period) ?: at);
-	do {
-		prefix->event = at;
-		while (is_word(*at))
-			at++;
-		prefix->event_length = at - prefix->event;
-		at += *at == ':';
-	} while (prefix->event_length && is_word(*at));
+	prefix->event = at;
+	at = skip_word(at);
+	if (at > prefix->event && at[0] == ':' && is_word(at[1])) {
+		prefix->event = at + 1;
+		at = skip_word(at + 1);
+	}
+	prefix->event_length = at - prefix->event;
+	/* perf prints the name as it was typed, with any terms and modifiers. */
+	if (*at == '/' || *at == ':')
+		at += strcspn(at, " \t");
 	prefix->fields = skip_blanks(at);
 	return prefix->event_length;
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/lines.h"
+#include "tracer/import/text/lines.h"
 
 #include <inttypes.h>
 
 #include "core/text.h"
-#include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
+#include "tracer/import/text/digits.h"
 
 static char choose_separator(const struct stream *stream)
 {

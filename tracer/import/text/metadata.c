@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/metadata.h"
+#include "tracer/import/text/metadata.h"
 
-#include "tracer/import/digits.h"
+#include "tracer/import/text/digits.h"
 
 static const char *value_after(const char *line, const char *key)
 {
 	size_t length = strlen(key);
 
 	return strncmp(line, key, length) == 0 ? skip_blanks(line + length) : NULL;
-}
-
-static void keep_text(const char *value, char **text)
-{
-	if (value && !*text)
-		*text = must_printf("%.64s", value);
 }
 
 static void keep_cpu_count(const char *value, struct machine *machine)
@@ -62,7 +56,7 @@ struct error *read_metadata(const char *line, struct event_log *log)
 	log->overran |= value_after(line, "##### CPU") != NULL;
 	keep_cpu_count(value_after(line, "cpus="), machine);
 	keep_cpu_count(value_after(line, "# nrcpus online :"), machine);
-	keep_text(value_after(line, "# os release :"), &machine->kernel);
-	keep_text(value_after(line, "# arch :"), &machine->arch);
+	event_log_keep_text(value_after(line, "# os release :"), &machine->kernel);
+	event_log_keep_text(value_after(line, "# arch :"), &machine->arch);
 	return NULL;
 }

@@ -3,6 +3,6 @@
 #pragma once
 
 #include "tracer/import/event_log.h"
-#include "tracer/import/lines.h"
+#include "tracer/import/text/lines.h"
 
 struct error *read_text(struct lines *lines, struct event_log *log);

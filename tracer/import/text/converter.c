@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/converter.h"
+#include "tracer/import/text/converter.h"
 
 #include <errno.h>
 #include <fcntl.h>

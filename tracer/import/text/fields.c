@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/fields.h"
+#include "tracer/import/text/fields.h"
 
 #include <linux/sched.h>
 
-#include "core/priority.h"
-#include "tracer/import/digits.h"
 #include "tracer/import/limits.h"
+#include "tracer/import/text/digits.h"
 
 /* The parsers chain: each returns NULL on failure, and passes a NULL position on. */
 static inline const char *after(const char *at, const char *text)
@@ -26,18 +25,14 @@ static inline const char *number(const char *at, int64_t *value)
 	return at ? after(read_number(at, value), ")") : NULL;
 }
 
-void task_info_set_name(struct task_info *info, const char *start, const char *end)
+/* An old trace-cmd prints this in place of each field that the kernel no longer has. */
+static const char *skip_missing_fields(const char *at)
 {
-	memset(info->name, 0, sizeof(info->name));
-	memcpy(info->name, start, CLAMP(end - start, 0, THREAD_NAME_SIZE - 1));
-}
+	const char *end;
 
-static bool set_ids(struct task_info *info, int64_t tid, int64_t priority)
-{
-	info->tid = tid;
-	info->priority = priority >= PRIO_DEADLINE && priority <= PRIO_LAST ? (int32_t)priority
-									    : PRIORITY_UNKNOWN;
-	return tid >= 0 && tid < IMPORT_MAX_TID;
+	while (after(at, "<CANT FIND FIELD ") && (end = strchr(at, '>')))
+		at = end + 1;
+	return at;
 }
 
 /* "NAME pid=12 next=", to just after that. No name is long enough to imitate both keys. */
@@ -50,7 +45,7 @@ static inline const char *name_and_tid(const char *name, const char *tid_key, co
 
 		if (end) {
 			task_info_set_name(info, name, at);
-			return set_ids(info, tid, PRIORITY_UNKNOWN) ? end : NULL;
+			return task_info_set_ids(info, tid, PRIORITY_UNKNOWN) ? end : NULL;
 		}
 	}
 	return NULL;
@@ -61,7 +56,7 @@ static const char *priority(const char *at, struct task_info *info)
 	int64_t value = 0;
 
 	at = number(at, &value);
-	return at && set_ids(info, info->tid, value) ? at : NULL;
+	return at && task_info_set_ids(info, info->tid, value) ? at : NULL;
 }
 
 /* "NAME:12 [120]", from the first place that it ends at or after `from`. */
@@ -73,7 +68,7 @@ static const char *short_task(const char *name, const char *from, struct task_in
 
 		if (end) {
 			task_info_set_name(info, name, at);
-			return set_ids(info, tid, value) ? end : NULL;
+			return task_info_set_ids(info, tid, value) ? end : NULL;
 		}
 	}
 	return NULL;
@@ -102,7 +97,7 @@ static const char *state(const char *at, uint64_t *value)
 	int64_t again;
 
 	if (at && is_digit(*at)) {
-		*value = strtoul(at, &number_end, 0) % STATE_LETTER;
+		*value = MIN(strtoul(at, &number_end, 0), STATE_LETTER - 1);
 		return after(number(after(number_end, " ("), &again), ")") ?: number_end;
 	}
 	if (!at || !is_letter(*at))
@@ -156,7 +151,7 @@ bool fields_wakeup(const char *fields, struct event *event)
 		priority(name_and_tid(after(fields, "comm="), " pid=", " prio=", &event->subject),
 			 &event->subject);
 
-	at = at ?: last_short_task(fields, &event->subject);
+	at = skip_missing_fields(at ?: last_short_task(fields, &event->subject));
 	/* Old kernels also report attempts on threads that were awake. */
 	if (after(at, " success=0"))
 		event->subject.tid = 0;
@@ -180,7 +175,7 @@ bool fields_fork(const char *fields, struct event *event)
 	if (!number(after(key, " child_pid="), &tid))
 		return false;
 	task_info_set_name(&event->subject, name, key);
-	return set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
+	return task_info_set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
 }
 
 bool fields_newtask(const char *fields, struct event *event)
@@ -193,7 +188,7 @@ bool fields_newtask(const char *fields, struct event *event)
 		return false;
 	task_info_set_name(&event->subject, name, key);
 	event->value = !!(strtoull(after(key, " clone_flags="), NULL, 16) & CLONE_THREAD);
-	return set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
+	return task_info_set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
 }
 
 bool fields_runtime(const char *fields, struct event *event)
@@ -214,6 +209,28 @@ bool fields_frequency(const char *fields, struct event *event)
 	if (!number(after(number(after(fields, "state="), &kilohertz), " cpu_id="), &cpu))
 		return false;
 	event->value = kilohertz;
-	event->cpu = cpu;
+	event->subject.tid = cpu;
 	return kilohertz >= 0 && kilohertz <= UINT32_MAX && cpu >= 0 && cpu < TRACE_MAX_CPUS;
+}
+
+bool fields_receipt(const char *fields, struct event *event)
+{
+	int64_t id = 0;
+	const char *end = number(after(fields, "transaction=") ?: after(fields, "debug_id="), &id);
+
+	event->subject.tid = TRANSACTION_RECEIPT;
+	event->value = (uint32_t)id;
+	return end;
+}
+
+bool fields_transaction(const char *fields, struct event *event)
+{
+	const char *flags = after(strstr(fields, " flags="), " flags=");
+	int64_t reply = 0;
+
+	if (!fields_receipt(fields, event) || !flags ||
+	    !number(after(strstr(fields, " reply="), " reply="), &reply))
+		return false;
+	event->subject.tid = transaction_kind_of(reply, strtoul(flags, NULL, 0));
+	return true;
 }

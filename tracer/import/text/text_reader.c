@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/text_reader.h"
+#include "tracer/import/text/text_reader.h"
 
 #include <inttypes.h>
 
 #include "core/text.h"
-#include "tracer/import/digits.h"
-#include "tracer/import/fields.h"
-#include "tracer/import/irq_context.h"
 #include "tracer/import/limits.h"
-#include "tracer/import/metadata.h"
+#include "tracer/import/text/digits.h"
+#include "tracer/import/text/fields.h"
+#include "tracer/import/text/line_prefix.h"
+#include "tracer/import/text/metadata.h"
 
 #define NAMED(text) text, sizeof(text) - 1
 
 struct reader {
 	struct lines *lines;
 	struct event_log *log;
-	uint64_t unreadable_line; /* since the last line of trace, or 0 */
-	struct irq_context irq_contexts[TRACE_MAX_CPUS];
+	uint64_t unreadable_line;  /* since the last line of trace, or 0 */
+	uint64_t bare_switch_line; /* the first switch without a line prefix, or 0 */
+	bool has_lines;		   /* of any event */
 };
 
 static const struct event_type {
@@ -33,16 +34,24 @@ static const struct event_type {
 	{ NAMED("sched_process_fork"), EVENT_BIRTH, fields_fork },
 	{ NAMED("task_newtask"), EVENT_BIRTH, fields_newtask },
 	{ NAMED("cpu_frequency"), EVENT_FREQUENCY, fields_frequency },
+	{ NAMED("binder_transaction"), EVENT_BINDER, fields_transaction },
+	{ NAMED("binder_transaction_received"), EVENT_BINDER, fields_receipt },
 };
 
 static const struct {
 	const char *name;
 	size_t length;
-	enum level level;
+	enum interrupt kind;
 } interrupt_types[] = {
-	{ NAMED("softirq_"), LEVEL_SOFTIRQ },
-	{ NAMED("irq_handler_"), LEVEL_HARDIRQ },
-	{ NAMED("hrtimer_expire_"), LEVEL_TIMER },
+	{ NAMED("softirq_"), INTERRUPT_SOFTIRQ },
+	{ NAMED("irq_handler_"), INTERRUPT_DEVICE },
+	{ NAMED("hrtimer_expire_"), INTERRUPT_HRTIMER },
+	{ NAMED("timer_expire_"), INTERRUPT_TIMER_WHEEL },
+	{ NAMED("local_timer_"), INTERRUPT_TICK },
+	{ NAMED("call_function_"), INTERRUPT_IPI },
+	{ NAMED("call_function_single_"), INTERRUPT_IPI },
+	{ NAMED("irq_work_"), INTERRUPT_IPI },
+	{ NAMED("ipi_"), INTERRUPT_IPI },
 };
 
 static bool is_named(const struct line_prefix *prefix, size_t from, const char *name, size_t length)
@@ -51,7 +60,12 @@ static bool is_named(const struct line_prefix *prefix, size_t from, const char *
 	       memcmp(prefix->event + from, name, length) == 0;
 }
 
-static void note_interrupt(struct irq_context *irq, const struct line_prefix *prefix)
+static uint32_t softirq_vector(const char *fields)
+{
+	return strncmp(fields, "vec=", 4) == 0 ? strtoul(fields + 4, NULL, 0) : NONE;
+}
+
+static void note_interrupt(struct event_log *log, const struct line_prefix *prefix)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(interrupt_types); i++) {
 		size_t length = interrupt_types[i].length;
@@ -60,9 +74,12 @@ static void note_interrupt(struct irq_context *irq, const struct line_prefix *pr
 		    memcmp(prefix->event, interrupt_types[i].name, length) != 0)
 			continue;
 		if (is_named(prefix, length, NAMED("entry")))
-			irq_context_enter(irq, interrupt_types[i].level, prefix->fields);
+			event_log_enter_interrupt(log, prefix->cpu, interrupt_types[i].kind,
+						  prefix->time_ns, prefix->fields,
+						  softirq_vector(prefix->fields));
 		else if (is_named(prefix, length, NAMED("exit")))
-			irq_context_leave(irq, interrupt_types[i].level);
+			irq_context_leave(&event_log_cpu(log, prefix->cpu)->irq,
+					  interrupt_types[i].kind);
 	}
 }
 
@@ -148,20 +165,16 @@ static struct error *read_event(struct reader *reader, const struct event_type *
 	}
 	if (lines->maybe_cut && !survives_cut(type, fields, &event))
 		return NULL;
-	if (event.kind == EVENT_SWITCH)
-		irq_context_leave_all(&reader->irq_contexts[prefix->cpu]);
-	if (event.kind == EVENT_WAKING || event.kind == EVENT_WAKEUP) {
-		event.origin = irq_context_origin(&reader->irq_contexts[prefix->cpu], prefix);
+	if (event.kind == EVENT_WAKING || event.kind == EVENT_WAKEUP)
 		name_current(lines->text, prefix->name_end, &event.other);
-	}
-	return event_log_add(log, &event, lines->number);
+	return event_log_add(log, &event, prefix->context, lines->number);
 }
 
 static struct error *read_line(struct reader *reader, struct line_prefix *prefix)
 {
 	const struct event_type *type = type_of(prefix);
 
-	reader->log->has_lines = true;
+	reader->has_lines = true;
 	/* An event that cannot be read is a loss, unless it is the last and so was cut short. */
 	if (type && reader->unreadable_line) {
 		event_log_note_unreadable(reader->log, reader->unreadable_line);
@@ -175,7 +188,7 @@ static struct error *read_line(struct reader *reader, struct line_prefix *prefix
 		return event_log_add_loss(
 			reader->log, prefix->cpu,
 			strtoull(prefix->fields + strcspn(prefix->fields, " "), NULL, 10));
-	note_interrupt(&reader->irq_contexts[prefix->cpu], prefix);
+	note_interrupt(reader->log, prefix);
 	return NULL;
 }
 
@@ -187,10 +200,10 @@ static struct error *read_other_line(struct reader *reader)
 
 	if (!strstr(lines->text, "sched_switch: prev_comm="))
 		return read_metadata(lines->text, log);
-	log->bare_switch_line = log->bare_switch_line ?: lines->number;
+	reader->bare_switch_line = reader->bare_switch_line ?: lines->number;
 	if (reader->unreadable_line)
 		event_log_note_unreadable(log, reader->unreadable_line);
-	reader->unreadable_line = log->has_span ? lines->number : 0;
+	reader->unreadable_line = log->added ? lines->number : 0;
 	return NULL;
 }
 
@@ -206,6 +219,29 @@ static bool is_coloured(const struct lines *lines)
 	       !(type = type_of(&prefix)) || !type->parse(fields_of(&prefix), &(struct event){ 0 });
 }
 
+static struct error *explain_lack_of_switches(const struct reader *reader)
+{
+	const struct event_log *log = reader->log;
+	uint64_t unreadable_line = log->first_unreadable_place ?: reader->unreadable_line;
+
+	if (reader->bare_switch_line)
+		return error_new(
+			"%s: the sched_switch at line %" PRIu64
+			" lacks the usual columns for thread, CPU and time; print it with ftrace's options context-info and noverbose, or with plain 'perf script'",
+			log->name, reader->bare_switch_line);
+	if (!reader->has_lines)
+		return error_coded(
+			ERROR_NO_TRACE_LINES,
+			"%s has no line from ftrace, trace-cmd, perf or atrace; record one with " HOW_TO_RECORD
+			", or save ftrace's text with the options raw, hex and bin off",
+			log->name);
+	if (unreadable_line)
+		return error_new("%s has no sched_switch event that can be read: see line %" PRIu64
+				 "; save it with all its fields, and with no line wrapped",
+				 log->name, unreadable_line);
+	return NULL;
+}
+
 struct error *read_text(struct lines *lines, struct event_log *log)
 {
 	AUTO_FREE struct reader *reader = NEW(struct reader, 1);
@@ -213,6 +249,7 @@ struct error *read_text(struct lines *lines, struct event_log *log)
 
 	reader->lines = lines;
 	reader->log = log;
+	log->place = "line";
 	for (;;) {
 		struct line_prefix prefix;
 
@@ -233,7 +270,5 @@ struct error *read_text(struct lines *lines, struct event_log *log)
 					   lines->number);
 		}
 	}
-	if (reader->unreadable_line && !log->counts[EVENT_SWITCH])
-		event_log_note_unreadable(log, reader->unreadable_line);
-	return NULL;
+	return log->counts[EVENT_SWITCH] ? NULL : explain_lack_of_switches(reader);
 }
