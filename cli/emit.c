@@ -221,6 +221,6 @@ const struct command emit_command = {
 		"  --threads GROUP=N      give a group of 'wlsynth report' N threads; may be repeated\n"
 		"  --keep-affinity        pin tasks to the CPUs that their threads were pinned to\n"
 		"  --neighbours           add the untraced tasks that delayed it; implies --keep-affinity\n"
-		"  --anonymize            leave out the threads' names, the file's only text from the trace\n",
+		"  --anonymize            leave out the names of the threads, the kernel and the CPU model\n",
 	.run = run,
 };

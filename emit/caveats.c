@@ -4,6 +4,7 @@
 #include "core/machine.h"
 #include "core/text.h"
 #include "emit/dialects.h"
+#include "emit/names.h"
 
 enum {
 	USUAL_OPEN_FILES = 1024 - 8
@@ -138,6 +139,23 @@ static void notify_neighbours(const struct program *program, const struct trace 
 			       : "the trace is from an earlier wlsynth, which did not record them");
 }
 
+/* For the sender, who will be asked about the file's names. */
+static void notify_anonymous_names(const struct program *program,
+				   const struct file_settings *settings,
+				   const struct notifier *notifier)
+{
+	AUTO_FREE bool *has_task = NEW(bool, program->groups.len);
+
+	program_each_task(task, program)
+		has_task[task->group] = true;
+	for (uint32_t group = 0; group < program->groups.len; group++) {
+		if (has_task[group])
+			notify(notifier, NOTICE_NOTE, "%s stands for %s",
+			       label_group(program, settings, group).text,
+			       program->groups.at[group].name);
+	}
+}
+
 void notify_caveats(const struct emitted *emitted, const struct workload *workload,
 		    const struct emit_options *options, const struct notifier *notifier)
 {
@@ -158,4 +176,6 @@ void notify_caveats(const struct emitted *emitted, const struct workload *worklo
 			"the file leaves out the cgroups that weighted or limited the threads");
 	notify_compromises(&emitted->lowered, dialect, notifier);
 	notify_size(emitted, options, notifier);
+	if (options->settings.anonymize)
+		notify_anonymous_names(&emitted->lowered.program, &options->settings, notifier);
 }

@@ -20,6 +20,7 @@ struct file_settings {
 	int32_t duration_s; /* -1 for ever */
 	bool keep_affinity;
 	bool anonymize;
+	const struct origin *origin; /* emit() sets it, in a copy of its own */
 };
 
 struct dialect {

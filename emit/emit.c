@@ -4,8 +4,10 @@
 #include <math.h>
 
 #include "emit/lower/neighbours.h"
+#include "emit/made.h"
 #include "emit/shortest.h"
 #include "model/program/neighbours.h"
+#include "sim/load.h"
 
 struct emit_options emit_defaults(void)
 {
@@ -48,6 +50,7 @@ static struct error *emit_shares(struct emitted *emitted, const struct sampled_t
 	TRY(build_and_lower(&emitted->lowered, sampled, shares, *lowering,
 			    earlier->text ? &earlier->lowered : NULL));
 	add_neighbours(&emitted->lowered.program, lowering->neighbours, lowering->settings);
+	predict_loads(&emitted->lowered.program, emitted->lowered.program.host.cpus);
 	emitted->text =
 		lowering->settings->dialect->write(&emitted->lowered.program, lowering->settings);
 	return emitted->text ? NULL
@@ -121,14 +124,18 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 	AUTO_FREE bool *is_resized = NEW(bool, workload->grouping.groups.len);
 	CLEANUP(sampled_trace_deinit) struct sampled_trace sampled = { 0 };
 	CLEANUP(program_deinit) struct program neighbours = { 0 };
+	struct file_settings settings = options->settings;
 	struct lowering lowering = {
 		.neighbours = &neighbours,
-		.settings = &options->settings,
+		.settings = &settings,
 		.what_ifs = { options->scale_work, options->scale_rate, threads },
 		.most_tasks = options->max_size / BYTES_PER_TASK,
 		.cost_scale = options->settings.dialect->is_simulator ? 0 : options->cost_scale
 	};
+	const struct origin origin = { &workload->trace.machine, workload->summary.span,
+				       &lowering.what_ifs };
 
+	settings.origin = &origin;
 	*emitted = (struct emitted){ 0 };
 	TRY(find_resized_groups(workload, options, threads, is_resized));
 	TRY(sample_trace(

@@ -212,6 +212,7 @@ static void advance(struct scheduler *sched, int64_t to_ns)
 		has_waiting |= cpu->queue.len > 1;
 		thread->work_ns -= ran_ns;
 		thread->burst_ns += ran_ns;
+		thread->ran_ns += ran_ns;
 		thread->vruntime += ran_ns;
 	}
 	sched->now_ns = to_ns;

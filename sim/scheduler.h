@@ -12,6 +12,7 @@ struct sched_thread {
 	int64_t vruntime, deadline, lag;
 	int64_t since_ns; /* woken, or blocked */
 	int64_t burst_ns;
+	int64_t ran_ns; /* in all */
 	uint32_t cpu;
 	uint32_t life; /* what the profile knows it by */
 	bool runnable, woken_by_peer;

@@ -24,6 +24,7 @@ struct task_state {
 	size_t first_task, first_channel, first_mutex; /* of the component */
 	int64_t clock_ns;
 	int64_t moved_ns; /* when one of its threads last played a step */
+	int64_t work_ns;
 	uint64_t waits, early;
 	uint32_t queued, finished; /* how many of its threads, at the end */
 };
@@ -133,10 +134,15 @@ static bool use_channel(struct simulator *sim, const struct step *step, uint32_t
 			return false;
 	} else if (step->kind == STEP_RECEIVE && channel->queued) {
 		channel->queued--;
+		if (channel->channel->capacity)
+			waitqueue_wake(&sim->machine, &channel->senders, id);
 	} else if (step->kind == STEP_RECEIVE) {
 		waitqueue_wait(&sim->machine, &channel->receivers, id);
 	} else if (channel->channel->kind == CHANNEL_SIGNAL) {
 		return send_signal(sim, channel, step, id);
+	} else if (channel->channel->capacity && channel->queued >= channel->channel->capacity) {
+		waitqueue_wait(&sim->machine, &channel->senders, id);
+		return false;
 	} else {
 		pass_unit(channel, &sim->threads.at[id]);
 		channel->queued += waitqueue_wake(&sim->machine, &channel->receivers, id) == NONE;
@@ -240,12 +246,14 @@ static void judge(struct simulation *simulation, struct simulator *sim)
 	for (size_t id = 0; id < sim->threads.len; id++) {
 		sim->threads.at[id].task->queued += sim->machine.is_queued[id];
 		sim->threads.at[id].task->finished += sim->threads.at[id].finished;
+		sim->threads.at[id].task->work_ns += sim->machine.scheduler.threads.at[id].ran_ns;
 	}
 	vec_each(state, &sim->tasks) {
 		double meant = state->task->waits_per_s * length_ns / NS_PER_S;
 		struct task_outcome *outcome =
 			vec_push(&simulation->tasks,
-				 { meant ? state->waits / meant : 1, ratio(state->early, meant) });
+				 { meant ? state->waits / meant : 1, ratio(state->early, meant),
+				   ratio(state->work_ns, length_ns) });
 
 		if (!meant || !state->queued ||
 		    state->queued + state->finished < state->task->instances)

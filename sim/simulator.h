@@ -7,6 +7,7 @@
 struct task_outcome {
 	double progress; /* how many of its waits it got through, over how many it was meant to */
 	double early;	 /* wake-ups that found nobody waiting and were not queued, over the same */
+	double load;	 /* its threads' CPU time, over the time played */
 };
 
 struct simulation {

@@ -6,6 +6,7 @@
 #include "core/machine.h"
 #include "emit/c/functions.h"
 #include "emit/description.h"
+#include "emit/made.h"
 #include "reproducer/text.h"
 
 static const char preface[] =
@@ -17,10 +18,7 @@ static const char preface[] =
 	" *\n"
 	" * wlsynth wrote it, and claims no rights in it. The workload comes first, after the calls\n"
 	" * that it is written in.\n"
-	" */\n"
-	"#ifndef _GNU_SOURCE\n"
-	"#define _GNU_SOURCE\n"
-	"#endif\n";
+	" *\n";
 
 /* That surely fit. */
 enum {
@@ -200,6 +198,21 @@ static void print_workload(const struct file *file)
 	fputs("};\n", file->out);
 }
 
+static void print_opening(const struct file *file, const struct task_name *names)
+{
+	CLEANUP(json_release) json_object *made = made_record(file->program, file->settings, names);
+
+	fprintf(file->out, "%s * made: ", preface);
+	/* With these escaped, no name can end the comment, open another, or hold a trigraph. */
+	for (const char *next = json_compact(made); *next; next++) {
+		if (*next == '/' || *next == '?')
+			fprintf(file->out, "\\u%04x", *next);
+		else
+			fputc(*next, file->out);
+	}
+	fputs("\n */\n#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n", file->out);
+}
+
 char *write_c(const struct program *program, const struct file_settings *settings)
 {
 	AUTO_FREE struct task_name *names = name_tasks(program, settings);
@@ -219,7 +232,8 @@ char *write_c(const struct program *program, const struct file_settings *setting
 		file.end.first_channel += component->channels.len;
 		file.end.first_mutex += component->mutexes;
 	}
-	fprintf(file.out, "%s%s", preface, reproducer_interface);
+	print_opening(&file, names);
+	fputs(reproducer_interface, file.out);
 	print_channels(&file);
 	vec_each(scope, &file.scopes)
 		print_functions(&file, scope);

@@ -2,6 +2,7 @@
 #include "emit/rtapp/writer.h"
 
 #include "core/machine.h"
+#include "emit/made.h"
 #include "emit/rtapp/explanations.h"
 #include "emit/rtapp/global.h"
 #include "emit/rtapp/phases.h"
@@ -72,14 +73,16 @@ static void add_tasks(json_object *tasks, const struct placed_component *placed,
 	}
 }
 
-/* For `wlsynth run`; rt-app skips it. */
-static json_object *own_section(const struct program *program, const struct dialect *dialect)
+/* For `wlsynth run` and `verify`; rt-app skips it. */
+static json_object *own_section(const struct program *program, const struct file_settings *settings,
+				const struct task_name *names)
 {
 	const struct program_unit *unit = &program->unit;
 	json_object *section = json_object_new_object();
 
 	explain_file(section, program);
-	json_add_text(section, "dialect", dialect->name);
+	json_add_text(section, "dialect", settings->dialect->name);
+	json_add(section, "made", json_on_one_line(made_record(program, settings, names)));
 	if (!program_marks_units(program))
 		return section;
 	json_add_text(section, "unit", unit->name);
@@ -99,7 +102,7 @@ json_object *rtapp_file(const struct program *program, const struct file_setting
 					   .follows_units = program->unit.loop == LOOP_OPEN };
 	json_object *tasks;
 
-	json_add(root, "wlsynth", own_section(program, settings->dialect));
+	json_add(root, "wlsynth", own_section(program, settings, names));
 	json_add(root, "global",
 		 global_section(settings->dialect, &settings->calibration, settings->duration_s));
 	tasks = json_add_object(root, "tasks");

@@ -285,7 +285,7 @@ static void affinity_and_names_are_kept_as_asked(void **state)
 	free(workload.trace.threads.at[0].affinity);
 	workload.trace.threads.at[0].affinity = must_strdup("1,4-5");
 	replay_emit(&plain, &workload);
-	assert_null(strstr(plain.text, "cpus"));
+	assert_string_equal(setting(&plain, "feeder", "cpus"), "");
 	assert_true(plain.has_code[ERROR_AFFINITY_DROPPED]);
 	changed.options.settings.keep_affinity = changed.options.settings.anonymize = true;
 	replay_emit(&changed, &workload);
