@@ -66,6 +66,7 @@ static void name_after_threads(struct group *group, const struct trace *trace)
 		if (strcmp(trace->threads.at[*id].name, first) != 0)
 			length = name_stem_length(first);
 	}
+	snprintf(group->stem, sizeof(group->stem), "%.*s", (int)name_stem_length(first), first);
 	snprintf(group->name, sizeof(group->name), "%.*s", (int)length, first);
 	text_printable(group->name, sizeof(group->name), length ? group->name : "unnamed");
 }
@@ -105,8 +106,10 @@ static bool tell_namesakes_apart(struct grouping *grouping)
 			if (strcmp(sorted.at[first]->name, sorted.at[end]->name) != 0)
 				break;
 		}
-		for (size_t i = first; end - first > 1 && i < end; i++)
+		for (size_t i = first; end - first > 1 && i < end; i++) {
 			name_add_letters(sorted.at[i]->name, i - first);
+			sorted.at[i]->has_namesakes = true;
+		}
 		renamed |= end - first > 1;
 	}
 	return renamed;
@@ -152,7 +155,8 @@ static void link_groups(struct grouping *grouping)
 		add_link(grouping, &link);
 	}
 	vec_each(thread, &summary->trace->threads) {
-		if (thread->parent != NONE && thread_is_transient(summary, thread->id))
+		if (thread->parent != NONE && group_of[thread->id] != NONE &&
+		    grouping->groups.at[group_of[thread->id]].transient)
 			add_link(grouping, &(struct link){ .from = group_of[thread->parent],
 							   .to = group_of[thread->id],
 							   .count = 1 });
@@ -238,25 +242,64 @@ double flow_per_s(const struct grouping *grouping, const struct flow *flow)
 			     flow->messages);
 }
 
-void grouping_init(struct grouping *grouping, const struct summary *summary)
+static void name_groups(struct grouping *grouping, const struct summary *whole)
+{
+	AUTO_FREE uint32_t *class_of = NEW(uint32_t, whole->threads.len);
+
+	vec_extend(&grouping->groups, partition_threads(whole, class_of));
+	for (uint32_t id = 0; id < whole->threads.len; id++) {
+		if (class_of[id] != NONE)
+			vec_push(&grouping->groups.at[class_of[id]].threads, id);
+	}
+	vec_each(group, &grouping->groups)
+		name_after_threads(group, whole->trace);
+	for (int round = 0; round < GROUP_NAME_SIZE && tell_namesakes_apart(grouping);)
+		round++;
+}
+
+/* Drops the threads that lie outside the summary's span, and sums up the others. */
+static void narrow_group(struct group *group, const struct summary *summary)
+{
+	size_t kept = 0, transient = 0;
+
+	group->idle = true;
+	vec_each(id, &group->threads) {
+		if (!thread_is_present(&summary->threads.at[*id]))
+			continue;
+		add_totals(&group->totals, &summary->threads.at[*id]);
+		transient += thread_is_transient(summary, *id);
+		group->idle &= thread_is_idle(summary, *id);
+		group->threads.at[kept++] = *id;
+	}
+	group->threads.len = kept;
+	group->transient = 2 * transient > kept;
+}
+
+static void narrow_groups(struct grouping *grouping)
+{
+	size_t kept = 0;
+
+	for (size_t id = 0; id < grouping->summary->threads.len; id++)
+		grouping->group_of[id] = NONE;
+	vec_each(group, &grouping->groups) {
+		narrow_group(group, grouping->summary);
+		vec_each(id, &group->threads)
+			grouping->group_of[*id] = kept;
+		if (group->threads.len)
+			grouping->groups.at[kept++] = *group;
+		else
+			vec_free(&group->threads);
+	}
+	grouping->groups.len = kept;
+}
+
+void grouping_init(struct grouping *grouping, const struct summary *summary,
+		   const struct summary *whole)
 {
 	*grouping = (struct grouping){ .summary = summary,
 				       .group_of = NEW(uint32_t, summary->threads.len) };
-	vec_extend(&grouping->groups, partition_threads(summary, grouping->group_of));
-	for (uint32_t id = 0; id < summary->threads.len; id++) {
-		struct group *group;
-
-		if (grouping->group_of[id] == NONE)
-			continue;
-		group = &grouping->groups.at[grouping->group_of[id]];
-		group->transient = thread_is_transient(summary, id);
-		vec_push(&group->threads, id);
-		add_totals(&group->totals, &summary->threads.at[id]);
-	}
-	vec_each(group, &grouping->groups)
-		name_after_threads(group, summary->trace);
-	for (int round = 0; round < GROUP_NAME_SIZE && tell_namesakes_apart(grouping);)
-		round++;
+	name_groups(grouping, whole);
+	narrow_groups(grouping);
 	link_groups(grouping);
 	if (summary->traffic.flows.len)
 		find_flows(grouping);

@@ -21,9 +21,12 @@ enum {
 };
 
 struct group {
-	char name[GROUP_NAME_SIZE]; /* printable and unique */
+	char name[GROUP_NAME_SIZE];  /* printable and unique */
+	char stem[THREAD_NAME_SIZE]; /* of its threads' names */
+	bool has_namesakes;	     /* so that letters were added to its name */
 	enum role role;
-	bool transient; /* its threads come and go */
+	bool transient; /* most of its threads come and go */
+	bool idle;	/* all of them are */
 	index_vec threads;
 	struct thread_summary totals;  /* sums over its threads; `life` is not used */
 	struct thread_traffic traffic; /* likewise */
@@ -55,8 +58,12 @@ struct grouping {
 			 */
 };
 
-/* Leaves the roles and the links' kinds to assign_roles(). */
-void grouping_init(struct grouping *grouping, const struct summary *summary);
+/*
+ * The summary of the whole trace decides the groups and their names, so that they are the same in
+ * every span. Leaves the roles and the links' kinds to assign_roles().
+ */
+void grouping_init(struct grouping *grouping, const struct summary *summary,
+		   const struct summary *whole);
 void grouping_deinit(struct grouping *grouping);
 
 /* Returns it, or NULL. */

@@ -3,7 +3,11 @@
 
 #include <math.h>
 
+#include "model/analysis/pools.h"
 #include "model/params.h"
+
+/* A factor between the CPU time, or the wake-ups, of a thread in one pool and in the next. */
+#define POOL_JUMP 1.5
 
 /* One source or target of a thread's wake-ups, with its share of them. */
 struct contact {
@@ -18,8 +22,10 @@ struct member {
 	const struct thread *identity;
 	const struct thread_summary *totals;
 	const struct thread_traffic *traffic; /* if it is to be known by its messages */
+	struct pool_mean pool;
 	uint32_t class;
-	uint32_t kind; /* idle and transient threads stay apart from the rest */
+	uint32_t kind;	/* idle and transient threads stay apart from the rest */
+	bool is_judged; /* by its behaviour and its place, and not by its name alone */
 	double measure;
 	const struct contact *contacts, *contacts_end; /* its place, sorted by key */
 };
@@ -97,7 +103,7 @@ static uint32_t split_at_jumps(member_vec *members, double (*measure)(const stru
 	uint32_t count = 0, class = NONE;
 
 	vec_each(member, members)
-		member->measure = member->kind == KIND_REGULAR ? measure(member) : 0;
+		member->measure = member->is_judged ? measure(member) : 0;
 	vec_sort(members, compare_measures);
 	vec_each(member, members) {
 		count += member->class != class ||
@@ -108,16 +114,27 @@ static uint32_t split_at_jumps(member_vec *members, double (*measure)(const stru
 	return count;
 }
 
-/* Lock hand-overs cut bursts up at random, and a late reader joins messages into one. */
+static double pool_run_time(const struct member *member)
+{
+	return member->pool.run_ns;
+}
+
+static double pool_bursts(const struct member *member)
+{
+	return member->pool.bursts;
+}
+
+/* Which job a pool's thread gets is chance, and a late reader joins messages into one burst. */
 static double mean_burst(const struct member *member)
 {
-	const struct thread_summary *totals = member->totals;
-	uint64_t bursts = MAX(totals->activations - totals->lock_waits, 1);
 	const struct thread_traffic *traffic = member->traffic;
+	double burst_ns = ratio(member->totals->run_ns, thread_bursts(member->totals));
 
-	return CLAMP(traffic ? ratio(traffic->work_ns, fmax(traffic->sent, traffic->received))
-			     : ratio(totals->run_ns, bursts),
-		     SHORTEST_BURST_NS, LONGEST_BURST_NS);
+	if (member->pool.is_fed_by_others)
+		burst_ns = ratio(member->pool.run_ns, member->pool.bursts);
+	else if (traffic)
+		burst_ns = ratio(traffic->work_ns, fmax(traffic->sent, traffic->received));
+	return CLAMP(burst_ns, SHORTEST_BURST_NS, LONGEST_BURST_NS);
 }
 
 static double timer_period(const struct member *member)
@@ -281,9 +298,8 @@ static uint32_t split_by_place(member_vec *members)
 			leader_count = 0;
 		class = member->class;
 		for (size_t i = 0; i < leader_count; i++) {
-			double distance = member->kind == KIND_REGULAR
-						  ? place_distance(member, leaders[i])
-						  : 0;
+			double distance =
+				member->is_judged ? place_distance(member, leaders[i]) : 0;
 
 			if (distance < nearest) {
 				nearest = distance;
@@ -318,6 +334,47 @@ static void choose_message_passers(member_vec *members, const struct traffic *tr
 		    (uint64_t)member->totals->run_ns > 2 * busiest_missed_ns[member->class])
 			member->traffic = &traffic->threads.at[member->identity->id];
 	}
+}
+
+/*
+ * Short-lived namesakes that are all alive at once, and busy, are no series. They are a program
+ * that ran for a part of the trace, and a window may hold nothing else.
+ */
+static void choose_judged(member_vec *members)
+{
+	for (size_t first = 0, end; first < members->len; first = end) {
+		struct span common = members->at[first].totals->life;
+		uint64_t wakeups = 0;
+
+		for (end = first;
+		     end < members->len && members->at[end].class == members->at[first].class;
+		     end++) {
+			const struct thread_summary *totals = members->at[end].totals;
+
+			common.from_ns = MAX(common.from_ns, totals->life.from_ns);
+			common.to_ns = MIN(common.to_ns, totals->life.to_ns);
+			wakeups += thread_wakeups(totals);
+		}
+		for (size_t i = first; i < end; i++)
+			members->at[i].is_judged =
+				members->at[i].kind == KIND_REGULAR ||
+				(members->at[i].kind == KIND_TRANSIENT && span_length(common) > 0 &&
+				 wakeups >= FEW_WAKEUPS * (end - first));
+	}
+}
+
+/* Pools that do the same, such as a server's shards, stay together. */
+static void split_by_pool(const struct summary *summary, member_vec *members, uint32_t *class_of)
+{
+	AUTO_FREE struct pool_mean *pools = NULL;
+
+	vec_each(member, members)
+		class_of[member->identity->id] = member->class;
+	pools = find_pools(summary, class_of);
+	vec_each(member, members)
+		member->pool = pools[member->identity->id];
+	split_at_jumps(members, pool_run_time, POOL_JUMP);
+	split_at_jumps(members, pool_bursts, POOL_JUMP);
 }
 
 static void number_by_first_thread(const member_vec *members, uint32_t count, uint32_t *class_of,
@@ -355,6 +412,8 @@ uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
 				 });
 	}
 	split_by_identity(&members);
+	choose_judged(&members);
+	split_by_pool(summary, &members, class_of);
 	choose_message_passers(&members, &summary->traffic);
 	split_at_jumps(&members, mean_burst, BURST_JUMP);
 	count = split_at_jumps(&members, timer_period, PERIOD_JUMP);

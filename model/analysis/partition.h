@@ -6,8 +6,9 @@
 
 /*
  * Sets class_of[] for each thread, and returns the number of classes. Threads share a class if
- * they have the same name but for a number, the same policy, like activations, and the same place
- * in the wake graph. Classes are numbered by their first thread; an absent thread has NONE.
+ * they have the same name but for a number, the same policy, like activations, like pools, and the
+ * same place in the wake graph. Classes are numbered by their first thread; an absent thread has
+ * NONE.
  */
 uint32_t partition_threads(const struct summary *summary, uint32_t *class_of);
 

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "model/analysis/graph.h"
-#include "model/analysis/partition.h"
 #include "model/params.h"
 
 /* What is known of one group's place in its cycle. A group in no cycle is a cycle of one. */
@@ -71,7 +70,7 @@ static const struct root_rule root_rules[] = {
 
 static bool group_is_idle(const struct grouping *grouping, uint32_t group)
 {
-	return thread_is_idle(grouping->summary, grouping->groups.at[group].threads.at[0]);
+	return grouping->groups.at[group].idle;
 }
 
 static enum link_kind classify_link(const struct grouping *grouping, const struct link *link)

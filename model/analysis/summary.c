@@ -22,6 +22,7 @@ struct history {
 	int64_t clock_excess_ns; /* its CPU clock less its time between switches */
 	int64_t timer_ns, interval_ns, slept_ns;
 	struct edge_entry *edge; /* most wake-ups repeat the one before */
+	uint64_t futex_lead;	 /* of its usual futex, in votes */
 };
 
 struct pass {
@@ -32,6 +33,8 @@ struct pass {
 	int64_t bin_ns;
 	bool has_excess_edges;
 };
+
+typedef VEC(struct pass) pass_vec;
 
 static void count_edge(struct pass *pass, struct history *history, const struct slice *slice)
 {
@@ -78,6 +81,16 @@ static void count_timer(struct thread_summary *thread, struct history *history,
 	history->slept_ns = slept_ns;
 }
 
+/* Boyer and Moore's majority vote. A condition variable of glibc's uses two words by turns. */
+static void vote_for_futex(struct thread_summary *thread, struct history *history, uint64_t address)
+{
+	uint64_t futex = address & ~UINT64_C(7);
+
+	if (!history->futex_lead)
+		thread->usual_futex = futex;
+	history->futex_lead += thread->usual_futex == futex ? 1 : -1;
+}
+
 static void count_activation(struct pass *pass, struct thread_summary *thread,
 			     struct history *history, const struct slice *slice)
 {
@@ -85,6 +98,8 @@ static void count_activation(struct pass *pass, struct thread_summary *thread,
 	thread->by_cause[slice->cause]++;
 	thread->active_bins |= UINT64_C(1)
 			       << (slice->ready_ns - pass->summary->span.from_ns) / pass->bin_ns;
+	if (slice->wait != WAIT_LOCK)
+		vote_for_futex(thread, history, slice->object);
 	if (slice->cause == CAUSE_PEER) {
 		thread->lock_waits += slice->wait == WAIT_LOCK;
 		thread->polled_waits += slice->polled;
@@ -149,10 +164,8 @@ static void keep_slices(struct summary *summary, const struct slice *slices, siz
 	}
 }
 
-static void add_slices(void *context, const struct slice *slices, size_t count)
+static void add_slices(struct pass *pass, const struct slice *slices, size_t count)
 {
-	struct pass *pass = context;
-
 	keep_slices(pass->summary, slices, count);
 	traffic_scan_add(&pass->traffic, slices, count);
 
@@ -229,26 +242,52 @@ static void collect_edges(struct summary *summary, struct edge_entry *table)
 	vec_sort(&summary->edges, compare_edges);
 }
 
-struct error *summary_init(struct summary *summary, struct trace *trace, struct span span)
+static void add_pass(pass_vec *passes, struct summary *summary, struct trace *trace,
+		     struct span span)
 {
-	AUTO_FREE struct history *histories = NEW(struct history, trace->threads.len);
-	struct pass pass = { .summary = summary,
-			     .histories = histories,
-			     .bin_ns = span_length(span) / 64 + 1 };
+	struct pass *pass = vec_push(passes, { .summary = summary,
+					       .histories = NEW(struct history, trace->threads.len),
+					       .bin_ns = span_length(span) / 64 + 1 });
 
 	*summary = (struct summary){ .trace = trace, .span = span };
 	vec_extend(&summary->threads, trace->threads.len);
 	vec_each(thread, &trace->threads) {
-		histories[thread->id].end_ns = thread->first_ns;
-		histories[thread->id].ending = ending_before_trace(thread);
+		pass->histories[thread->id].end_ns = thread->first_ns;
+		pass->histories[thread->id].ending = ending_before_trace(thread);
 	}
-	traffic_scan_init(&pass.traffic, &summary->traffic, trace, span);
-	trace_scan(trace, add_slices, &pass);
-	traffic_scan_deinit(&pass.traffic);
-	vec_each(thread, &trace->threads)
-		close_thread(summary, thread, &histories[thread->id]);
-	collect_edges(summary, pass.edges);
-	return pass.has_excess_edges ? trace_excess(trace, "edges") : NULL;
+	traffic_scan_init(&pass->traffic, &summary->traffic, trace, span);
+}
+
+static void feed_passes(void *passes, const struct slice *slices, size_t count)
+{
+	vec_each(pass, (pass_vec *)passes)
+		add_slices(pass, slices, count);
+}
+
+static void finish_pass(struct pass *pass)
+{
+	traffic_scan_deinit(&pass->traffic);
+	vec_each(thread, &pass->summary->trace->threads)
+		close_thread(pass->summary, thread, &pass->histories[thread->id]);
+	collect_edges(pass->summary, pass->edges);
+	free(pass->histories);
+}
+
+struct error *summary_init(struct summary *summary, struct trace *trace, struct span span,
+			   struct summary *whole)
+{
+	AUTO_VEC pass_vec passes = { 0 };
+	bool has_excess_edges = false;
+
+	add_pass(&passes, summary, trace, span);
+	if (whole)
+		add_pass(&passes, whole, trace, (struct span){ 0, trace->duration_ns });
+	trace_scan(trace, feed_passes, &passes);
+	vec_each(pass, &passes) {
+		finish_pass(pass);
+		has_excess_edges |= pass->has_excess_edges;
+	}
+	return has_excess_edges ? trace_excess(trace, "edges") : NULL;
 }
 
 void summary_deinit(struct summary *summary)

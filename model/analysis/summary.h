@@ -20,6 +20,7 @@ struct thread_summary {
 	uint64_t polled_waits;	 /* the part that found it in epoll, poll or select */
 	uint64_t deadline_waits; /* the part of CAUSE_TIMER that had an absolute time */
 	uint32_t children;
+	uint64_t usual_futex; /* at which most of its waits ended, locks aside, if there is one */
 	uint64_t active_bins; /* a bit for each 64th of the span in which it was woken */
 
 	/* Between timer wake-ups: the sum of the intervals, and of the changes from one to the
@@ -48,8 +49,12 @@ struct summary {
 	VEC(struct slice) kept_slices; /* a bounded run of them, for what totals cannot tell */
 };
 
-/* summary_deinit() is due even after a failure. */
-struct error *summary_init(struct summary *summary, struct trace *trace, struct span span);
+/*
+ * Unless `whole` is NULL, the same pass makes it the summary of all the trace. summary_deinit() is
+ * due even after a failure.
+ */
+struct error *summary_init(struct summary *summary, struct trace *trace, struct span span,
+			   struct summary *whole);
 void summary_deinit(struct summary *summary);
 
 static inline bool thread_is_present(const struct thread_summary *thread)
@@ -62,6 +67,12 @@ static inline uint64_t thread_wakeups(const struct thread_summary *thread)
 {
 	return thread->activations - thread->by_cause[CAUSE_BIRTH] -
 	       thread->by_cause[CAUSE_UNKNOWN];
+}
+
+/* Lock hand-overs cut bursts up at random, so they are not counted. */
+static inline uint64_t thread_bursts(const struct thread_summary *thread)
+{
+	return MAX(thread->activations - thread->lock_waits, 1);
 }
 
 /* Whether it lived for so little of the span that it is one of a series of short-lived threads. */

@@ -9,6 +9,17 @@ enum {
 	MOST_GROUPS = 1 << 13
 };
 
+static struct error *find_groups(struct workload *workload, struct span span)
+{
+	CLEANUP(summary_deinit) struct summary whole = { 0 };
+	struct summary *summary = &workload->summary;
+	bool is_part = span_length(span) < workload->trace.duration_ns;
+
+	TRY(summary_init(summary, &workload->trace, span, is_part ? &whole : NULL));
+	grouping_init(&workload->grouping, summary, is_part ? &whole : summary);
+	return NULL;
+}
+
 struct error *workload_analyse(struct workload *workload, struct span wanted,
 			       const struct notifier *notifier)
 {
@@ -18,9 +29,8 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 		return error_coded(ERROR_SPAN_TOO_LATE, "%s lasts only %s", trace->name,
 				   text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
+	TRY(find_groups(workload, wanted));
 	trace_focus(trace, wanted);
-	TRY(summary_init(&workload->summary, trace, wanted));
-	grouping_init(&workload->grouping, &workload->summary);
 	TRY(assign_roles(&workload->grouping));
 	TRY(find_unit(&workload->unit, &workload->grouping));
 	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);

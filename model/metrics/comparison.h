@@ -15,7 +15,7 @@ struct comparison {
 	VEC(struct pairing) pairings; /* those of the first side, in its order, then the rest */
 };
 
-/* Pairs groups by name, then by likeness. */
+/* Pairs groups by name; two traces' namesakes by behaviour and place; and the rest by load. */
 void comparison_init(struct comparison *comparison, const struct observation *a,
 		     const struct observation *b);
 void comparison_deinit(struct comparison *comparison);

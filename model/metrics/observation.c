@@ -84,10 +84,52 @@ static void observe(struct observation *observation, struct workload *workload, 
 	observation->groups.len = kept;
 }
 
+static struct group_traits traits_of(const struct group *group, const struct summary *summary)
+{
+	const struct thread_summary *totals = &group->totals;
+	struct group_traits traits = {
+		.has_namesakes = group->has_namesakes,
+		.burst_ns = ratio(totals->run_ns, thread_bursts(totals)),
+		.work_share = ratio(totals->run_ns, summary->run_ns),
+		.wakeup_share = ratio(totals->activations, summary->activations),
+		.main_peer = { NONE, NONE },
+	};
+
+	memcpy(traits.stem, group->stem, sizeof(traits.stem));
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		traits.cause_shares[cause] = ratio(totals->by_cause[cause], totals->activations);
+	return traits;
+}
+
+static void find_main_peers(struct observation *observation, const struct grouping *grouping,
+			    enum direction direction)
+{
+	AUTO_FREE uint64_t *most = NEW(uint64_t, grouping->groups.len);
+
+	vec_each(link, &grouping->links) {
+		uint32_t own = direction == UPSTREAM ? link->to : link->from;
+		uint32_t peer = direction == UPSTREAM ? link->from : link->to;
+		uint64_t count = link->count - link->lock_count;
+
+		if (own == peer || link->kind == LINK_RARE || link->kind == LINK_LOCK ||
+		    count <= most[own])
+			continue;
+		most[own] = count;
+		observation->groups.at[own].traits.main_peer[direction] = peer;
+	}
+}
+
 void observe_workload(struct observation *observation, struct workload *workload, struct span span)
 {
-	*observation = (struct observation){ 0 };
-	add_groups(observation, &workload->grouping);
+	const struct grouping *grouping = &workload->grouping;
+
+	*observation = (struct observation){ .has_own_names = true };
+	add_groups(observation, grouping);
+	for (size_t i = 0; i < grouping->groups.len; i++)
+		observation->groups.at[i].traits =
+			traits_of(&grouping->groups.at[i], &workload->summary);
+	find_main_peers(observation, grouping, UPSTREAM);
+	find_main_peers(observation, grouping, DOWNSTREAM);
 	observe(observation, workload, span, workload->grouping.group_of);
 }
 

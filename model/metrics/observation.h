@@ -5,8 +5,26 @@
 #include "model/analysis/workload.h"
 #include "model/metrics/profile.h"
 
+enum direction {
+	UPSTREAM,
+	DOWNSTREAM
+};
+
+/* What a group is known by in another trace of its program. */
+struct group_traits {
+	char stem[THREAD_NAME_SIZE];
+	bool has_namesakes;
+	double burst_ns;
+	double work_share, wakeup_share; /* of all groups' */
+	double cause_shares[CAUSE_COUNT];
+	/* By direction: the group that wakes it most, and that it wakes most. Either may be NONE.
+	 */
+	uint32_t main_peer[2];
+};
+
 struct group_outcome {
 	char name[GROUP_NAME_SIZE];
+	struct group_traits traits; /* if the observation has its own names */
 	uint32_t threads;
 	uint64_t activations;
 	double run_ns;
@@ -19,6 +37,7 @@ struct observation {
 	struct span span;
 	struct profile profile;
 	VEC(struct group_outcome) groups;
+	bool has_own_names; /* a replay has those of its original */
 };
 
 /* Observes the workload's own groups, over a part of its span. */

@@ -200,11 +200,17 @@ int sketch_write(struct sketch *sketch, double duration)
 	return fd;
 }
 
-void sketch_load(struct sketch *sketch, double duration, struct workload *workload)
+void sketch_load_span(struct sketch *sketch, double duration, struct span span,
+		      struct workload *workload)
 {
 	*workload = (struct workload){ 0 };
 	assert_ok(trace_open_fd(&workload->trace, sketch_write(sketch, duration), "sketch"));
-	assert_ok(workload_analyse(workload, WHOLE_TRACE, NULL));
+	assert_ok(workload_analyse(workload, span, NULL));
+}
+
+void sketch_load(struct sketch *sketch, double duration, struct workload *workload)
+{
+	sketch_load_span(sketch, duration, WHOLE_TRACE, workload);
 }
 
 void assert_same_slice(const struct slice *a, const struct slice *b)

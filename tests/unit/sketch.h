@@ -76,6 +76,10 @@ void sketch_deinit(struct sketch *sketch);
 int sketch_write(struct sketch *sketch, double duration);
 void sketch_load(struct sketch *sketch, double duration, struct workload *workload);
 
+/* The same, for a part of the trace. */
+void sketch_load_span(struct sketch *sketch, double duration, struct span span,
+		      struct workload *workload);
+
 /* Apart from after_hole, which a reader may set. */
 void assert_same_slice(const struct slice *a, const struct slice *b);
 

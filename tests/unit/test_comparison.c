@@ -70,9 +70,74 @@ static void groups_pair_by_name_then_by_likeness(void **state)
 	assert_string_equal(pairing_name(&pairs[3]), "twin");
 }
 
+/* As "a=b", or "a=" for one without a partner. */
+static void assert_pairs(const struct observation *a, const struct observation *b,
+			 const char *expected)
+{
+	CLEANUP(comparison_deinit) struct comparison comparison;
+	char found[256] = "";
+
+	comparison_init(&comparison, a, b);
+	vec_each(pairing, &comparison.pairings) {
+		snprintf(found + strlen(found), sizeof(found) - strlen(found), "%s%s=%s",
+			 *found ? " " : "", pairing->sides[0] ? pairing->sides[0]->name : "",
+			 pairing->sides[1] ? pairing->sides[1]->name : "");
+	}
+	assert_string_equal(found, expected);
+}
+
+static void namesakes_pair_by_behaviour_under_another_load(void **state)
+{
+	OBSERVE(a, { "srv", 1000, 400, 0 }, { "srv", 900000, 5, 0 }, { "srv", 5000, 20, 0 });
+	OBSERVE(b, { "srv", 900000, 5, 0 }, { "srv", 25000, 20, 0 }, { "srv", 5000, 400, 0 });
+
+	assert_pairs(&a, &b, "srv.a=srv.c srv.b=srv.a srv.c=srv.b");
+}
+
+static void a_busy_group_is_not_paired_with_an_idle_namesake(void **state)
+{
+	OBSERVE(a, { "srv", 1000, 400, 0 }, { "srv", 5000, 20, 0 });
+	OBSERVE(b, { "srv", 900000, 5, 0 }, { "srv", 1000, 400, 0 });
+	OBSERVE(alone, { "srv", 1000, 400, 0 });
+
+	assert_pairs(&alone, &b, "srv=srv.b =srv.a");
+	b.has_own_names = false; /* a replay's names are its original's, however it behaves */
+	assert_pairs(&a, &b, "srv.a=srv.a srv.b=srv.b");
+}
+
+/* Five threads that do the same, one after another in this order. */
+static void observe_pipeline(struct observation *observation, const uint32_t order[5])
+{
+	struct sketch sketch = { 0 };
+	WORKLOAD(workload);
+
+	for (int i = 0; i < 5; i++)
+		sketch_thread(&sketch, "t");
+	for (int at = 0; at < SECONDS(0.2); at += 1000) {
+		sketch_tick(&sketch, order[0], at, 100);
+		for (int i = 1; i < 5; i++)
+			sketch_wake(&sketch, order[i - 1], order[i], at + 90 * i, 100);
+	}
+	sketch_load(&sketch, SECONDS(0.2), &workload);
+	observe_workload(observation, &workload, workload.summary.span);
+}
+
+static void like_namesakes_pair_by_their_place(void **state)
+{
+	CLEANUP(observation_deinit) struct observation a;
+	CLEANUP(observation_deinit) struct observation b;
+
+	observe_pipeline(&a, (const uint32_t[]){ 0, 1, 2, 3, 4 });
+	observe_pipeline(&b, (const uint32_t[]){ 4, 3, 1, 2, 0 });
+	assert_pairs(&a, &b, "t.a=t.e t.b=t.d t.c=t.b t.d=t.c t.e=t.a");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(namesakes_pair_by_behaviour_under_another_load),
+		cmocka_unit_test(a_busy_group_is_not_paired_with_an_idle_namesake),
+		cmocka_unit_test(like_namesakes_pair_by_their_place),
 		cmocka_unit_test(each_measure_has_its_defined_value),
 		cmocka_unit_test(latency_is_shown_for_each_group),
 		cmocka_unit_test(groups_pair_by_name_then_by_likeness),

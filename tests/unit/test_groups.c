@@ -10,18 +10,23 @@ enum {
 
 #define each_round(at) for (int(at) = 0; (at) < ROUNDS * PERIOD; (at) += PERIOD)
 
-static void assert_groups(struct sketch *sketch, const char *expected)
+static void assert_groups_in(struct sketch *sketch, struct span span, const char *expected)
 {
 	CLEANUP(workload_deinit) struct workload workload;
 	char found[512] = "";
 
-	sketch_load(sketch, ROUNDS * PERIOD, &workload);
+	sketch_load_span(sketch, ROUNDS * PERIOD, span, &workload);
 	vec_each(group, &workload.grouping.groups) {
 		snprintf(found + strlen(found), sizeof(found) - strlen(found), "%s%s:%s:%zu",
 			 *found ? " " : "", group->name, role_name(group->role),
 			 group->threads.len);
 	}
 	assert_string_equal(found, expected);
+}
+
+static void assert_groups(struct sketch *sketch, const char *expected)
+{
+	assert_groups_in(sketch, WHOLE_TRACE, expected);
 }
 
 static void add_threads(struct sketch *sketch, const char *names)
@@ -176,9 +181,83 @@ static void a_few_wakeups_that_weigh_are_not_idleness(void **state)
 	assert_groups(&sketch, "ticker:periodic:1 binder:independent:1 watchdog:idle:1");
 }
 
+/* The first worker rests in the second half, and a helper has ended by then. */
+static struct sketch *sketch_server(struct sketch *sketch)
+{
+	*sketch = (struct sketch){ 0 };
+	add_threads(sketch, "srv srv srv srv srv srv");
+	sketch_run(sketch, 1, 0, 50, CAUSE_UNKNOWN)->ending = END_EXIT;
+	each_round(at) {
+		uint32_t worker =
+			at < SECONDS(0.5) && at / PERIOD % 2 ? 0 : 4 + at / PERIOD / 2 % 2;
+
+		sketch_tick(sketch, 2, at, 20);
+		sketch_wake(sketch, 2, worker, at + 10, 900);
+	}
+	return sketch;
+}
+
+static void a_name_means_the_same_threads_in_every_span(void **state)
+{
+	struct sketch sketch;
+
+	assert_groups(sketch_server(&sketch),
+		      "srv.a:consumer:3 srv.b:independent:1 srv.c:producer:1 srv.d:idle:1");
+	assert_groups_in(sketch_server(&sketch), (struct span){ US(SECONDS(0.6)), NS_PER_S },
+			 "srv.a:consumer:3 srv.c:producer:1 srv.d:idle:1");
+}
+
+static void a_brief_program_keeps_its_groups_in_its_own_span(void **state)
+{
+	struct sketch sketch = { 0 };
+
+	add_threads(&sketch, "job job job");
+	for (int at = 0; at < SECONDS(0.2); at += 1000) {
+		sketch_tick(&sketch, 0, at, 20);
+		sketch_wake(&sketch, 0, 1 + at / 1000 % 2, at + 10, 500);
+	}
+	for (uint32_t id = 0; id < 3; id++)
+		sketch_run(&sketch, id, SECONDS(0.2), 10, CAUSE_OUTSIDE)->ending = END_EXIT;
+	assert_groups_in(&sketch, (struct span){ 0, US(SECONDS(0.2)) },
+			 "job.a:producer:1 job.b:consumer:2");
+}
+
+/* Two pools of four, the second of which is woken in one round out of `seldom`. */
+static void assert_pools(int seldom, const char *expected)
+{
+	struct sketch sketch = { 0 };
+
+	add_threads(&sketch, "loop node node node node node node node node");
+	each_round(at) {
+		uint32_t round = at / PERIOD, word = round / 4 % 2 * 4;
+
+		sketch_tick(&sketch, 0, at, 50);
+		sketch_wake(&sketch, 0, 1 + round % 4, at + 20, round % 4 ? 900 : 100)->object =
+			0x1028 + word;
+		if (round % seldom == 0)
+			sketch_wake(&sketch, 0, 5 + round / seldom % 4, at + 40, 700)->object =
+				0x2028 + word;
+	}
+	assert_groups(&sketch, expected);
+}
+
+static void pools_are_told_apart_by_their_condition_variables(void **state)
+{
+	assert_pools(5, "loop:producer:1 node.a:consumer:4 node.b:consumer:4");
+}
+
+static void like_pools_are_one_group(void **state)
+{
+	assert_pools(1, "loop:producer:1 node:consumer:8");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_name_means_the_same_threads_in_every_span),
+		cmocka_unit_test(a_brief_program_keeps_its_groups_in_its_own_span),
+		cmocka_unit_test(pools_are_told_apart_by_their_condition_variables),
+		cmocka_unit_test(like_pools_are_one_group),
 		cmocka_unit_test(a_few_wakeups_that_weigh_are_not_idleness),
 		cmocka_unit_test(a_consumer_that_says_done_is_still_a_consumer),
 		cmocka_unit_test(fork_join_needs_no_clock),
