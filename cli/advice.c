@@ -21,6 +21,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 
 	[ERROR_ALREADY_A_TRACE] = "give it to 'wlsynth report' or 'wlsynth emit'",
 	[ERROR_UNKNOWN_FORM] = "see 'wlsynth import --help' for the forms",
+	[ERROR_WINDOW_TOO_LARGE] = "pipe it in from 'zstd -dc --long=31', and name it as -",
 	[ERROR_NO_TGIDS] =
 		"use --tid or --comm, not --tgid, or record again after 'echo 1 >options/record-tgid' (for perf, import perf.data itself)",
 	[ERROR_NO_NAME_MATCHES] =

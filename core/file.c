@@ -7,10 +7,8 @@
 #include <unistd.h>
 
 #include "core/memory.h"
-#include "core/text.h"
 
 enum {
-	BUFFER_SIZE = 1 << 16,
 	TEXT_MAX_SIZE = 1 << 28
 };
 
@@ -35,50 +33,6 @@ struct error *file_write_temporary(int fd, const void *bytes, size_t size)
 	if (write(fd, bytes, size) != (ssize_t)size)
 		return error_new("no room for a temporary file; set TMPDIR");
 	return NULL;
-}
-
-static struct error *copy_head(int from, int to, const char *name, head_check *check)
-{
-	uint8_t head[FILE_HEAD_SIZE];
-	size_t filled = 0;
-	ssize_t size = 0;
-
-	while (filled < sizeof(head) &&
-	       (size = read(from, head + filled, sizeof(head) - filled)) > 0)
-		filled += size;
-	if (size < 0)
-		return error_os(errno, "cannot read %s", name);
-	return check(head, filled, name) ?: file_write_temporary(to, head, filled);
-}
-
-static struct error *copy_rest(int from, int to, const char *name, int64_t most_bytes)
-{
-	int64_t copied = FILE_HEAD_SIZE;
-	char buffer[BUFFER_SIZE];
-	ssize_t size;
-
-	while ((size = read(from, buffer, sizeof(buffer))) > 0) {
-		copied += size;
-		if (copied > most_bytes)
-			return error_new("%s goes on past %s; save it as a file, and name that",
-					 name, text_size(most_bytes).text);
-		TRY(file_write_temporary(to, buffer, size));
-	}
-	return size < 0 ? error_os(errno, "cannot read %s", name) : NULL;
-}
-
-struct error *file_make_seekable(int *fd, const char *name, head_check *check, int64_t most_bytes)
-{
-	struct error *error;
-	int source = *fd;
-
-	if (lseek(source, 0, SEEK_CUR) == 0)
-		return NULL;
-	error = file_temporary(fd) ?: copy_head(source, *fd, name, check) ?: copy_rest(source, *fd, name, most_bytes);
-	close(source);
-	if (error)
-		close_fd(fd);
-	return error;
 }
 
 char *file_read_text(const char *path)

@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/file.h"
 #include "core/format/limits.h"
 #include "core/format/records.h"
 #include "core/format/slice_codec.h"
 #include "core/loader.h"
+#include "core/stream/seekable.h"
 #include "core/text.h"
 
 /* How far a thread's records have come. */

@@ -21,7 +21,7 @@ for command in report emit; do
 	expect_refusal 1 "Is a directory" "$wlsynth" "$command" . -o kept
 	expect_refusal 1 "lasts only.*--from" "$wlsynth" "$command" trace.bin --from 2m -o kept
 	expect_refusal 1 "cannot write no/such.*-o" "$wlsynth" "$command" trace.bin -o no/such
-	expect_refusal 1 "is the trace itself" "$wlsynth" "$command" trace.bin -o ./trace.bin
+	expect_refusal 1 "is the input itself" "$wlsynth" "$command" trace.bin -o ./trace.bin
 	expect_refusal 2 "name a trace" "$wlsynth" "$command"
 	expect_refusal 2 "unknown option --fast" "$wlsynth" "$command" trace.bin --fast
 	expect_refusal 2 "--to must be later" "$wlsynth" "$command" trace.bin --from 2 --to 1
@@ -55,3 +55,35 @@ head -c "$(($(wc -c <"$recorded") * 2 / 3))" "$recorded" >trace.bin
 report 2>report.err
 expect "a cut-off trace opens, marked incomplete" '.complete == false and .duration_ns > 1e9'
 grep -q "incomplete" report.err || fail "no warning of a cut-off trace"
+
+# A zstd frame of one raw block, which takes no zstd command.
+zstd_frame() {
+	local header=$(($(wc -c <"$1") << 3 | 1))
+	printf '\050\265\057\375\0\120%b' "$(printf '\\x%x' $((header & 255)) $((header >> 8 & 255)) $((header >> 16)))"
+	cat "$1"
+}
+
+gzip_member() {
+	gzip -c "$1"
+}
+
+"$wlsynth" report --json "$recorded" >plain.json
+for packer in gzip_member zstd_frame; do
+	"$packer" "$recorded" >packed
+	"$wlsynth" report --json packed | cmp - plain.json || fail "$packer: another report"
+	"$wlsynth" report --json <(cat packed) | cmp - plain.json || fail "$packer: another report from a pipe"
+	expect_refusal 1 "packed is a wlsynth trace already" "$wlsynth" import packed
+	"$packer" text >packed
+	expect_refusal 1 "packed is not a wlsynth trace" "$wlsynth" report packed
+done
+gzip -c <"$recorded" >packed
+truncate -s "$(($(wc -c <packed) * 2 / 3))" packed
+"$wlsynth" report --json packed >report.json 2>report.err
+expect "a compressed trace that is cut off opens too" '.complete == false and .duration_ns > 1e9'
+printf '\3757zXZ\0' >packed
+expect_refusal 1 "unpack it with 'xz -d'" "$wlsynth" report packed
+# The header of a frame with a window of 512 MiB.
+printf '\050\265\057\375\0\230\1\0\0\0\0\0\0\0\0\0' >packed
+for command in report import; do
+	expect_refusal 1 "window of more than 128 MiB.*--long=31" "$wlsynth" "$command" packed
+done

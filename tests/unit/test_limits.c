@@ -9,6 +9,7 @@
 
 #include "core/file.h"
 #include "core/format/trace_writer.h"
+#include "core/stream/seekable.h"
 
 #define YEAR (TRACE_MAX_NS / (double)NS_PER_US)
 
@@ -241,7 +242,7 @@ static void ties_do_not_swell_the_timeline(void **state)
 
 static struct error *expect_capitals(const uint8_t *head, size_t size, const char *name)
 {
-	return size == FILE_HEAD_SIZE && *head == 'A' ? NULL : error_new("no capitals");
+	return size >= FILE_HEAD_SIZE && *head == 'A' ? NULL : error_new("no capitals");
 }
 
 /* The pipe stays open, as an endless one would. */

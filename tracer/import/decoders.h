@@ -2,10 +2,7 @@
 /* Streams that decode another. Each takes ownership of `below`. */
 #pragma once
 
-#include "tracer/import/stream.h"
-
-struct stream *decode_zlib(struct stream *below); /* gzip too */
-struct stream *decode_zstd(struct stream *below);
+#include "core/stream/stream.h"
 
 /* Takes out the carriage returns that a terminal put before each newline, one or two each. */
 struct stream *decode_terminal(struct stream *below, size_t returns);

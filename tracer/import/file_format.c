@@ -2,6 +2,7 @@
 #include "tracer/import/file_format.h"
 
 #include "core/format/chunk.h"
+#include "core/stream/compression.h"
 #include "tracer/import/decoders.h"
 #include "tracer/import/limits.h"
 
@@ -9,17 +10,9 @@ enum {
 	PEEK_SIZE = 4096,
 };
 
-#define HAS_AT(stream, offset, magic) has_at(stream, offset, magic, sizeof(magic) - 1)
-
 static size_t peeked(const struct stream *stream)
 {
 	return MIN(stream_waiting(stream), PEEK_SIZE);
-}
-
-static bool has_at(const struct stream *stream, size_t offset, const char *magic, size_t size)
-{
-	return offset + size <= peeked(stream) &&
-	       memcmp(stream_bytes(stream) + offset, magic, size) == 0;
 }
 
 static const uint8_t *find(const struct stream *stream, const char *text)
@@ -37,8 +30,9 @@ static struct stream *unwrap_atrace(struct stream *stream)
 		size_t offset =
 			title ? title - stream_bytes(stream) + strlen(titles[returns]) - 1 : 0;
 
-		if (title && (HAS_AT(stream, offset, "x\x9c") || HAS_AT(stream, offset, "x\x01") ||
-			      HAS_AT(stream, offset, "x\xda"))) {
+		if (title && (STREAM_HAS_AT(stream, offset, "x\x9c") ||
+			      STREAM_HAS_AT(stream, offset, "x\x01") ||
+			      STREAM_HAS_AT(stream, offset, "x\xda"))) {
 			stream->taken += offset;
 			return decode_zlib(returns ? decode_terminal(stream, returns) : stream);
 		}
@@ -54,7 +48,7 @@ static bool is_utf16(const struct stream *stream, bool big_endian)
 	};
 	const uint8_t *bytes = stream_bytes(stream);
 
-	if (has_at(stream, 0, big_endian ? "\xfe\xff" : "\xff\xfe", 2))
+	if (stream_has_at(stream, 0, big_endian ? "\xfe\xff" : "\xff\xfe", 2))
 		return true;
 	for (size_t i = 0; i < SAMPLE; i += 2) {
 		if (peeked(stream) < SAMPLE || bytes[i + !big_endian] || !bytes[i + big_endian])
@@ -65,11 +59,10 @@ static bool is_utf16(const struct stream *stream, bool big_endian)
 
 static struct stream *unwrap(struct stream *stream)
 {
-	if (HAS_AT(stream, 0, "\x1f\x8b"))
-		return decode_zlib(stream);
-	/* pzstd starts with a frame that is to be skipped. */
-	if (HAS_AT(stream, 0, "\x28\xb5\x2f\xfd") || HAS_AT(stream, 0, "\x50\x2a\x4d\x18"))
-		return decode_zstd(stream);
+	struct stream *plain = decompress(stream);
+
+	if (plain != stream)
+		return plain;
 	if (is_utf16(stream, false) || is_utf16(stream, true))
 		return decode_utf16(stream, is_utf16(stream, true));
 	return unwrap_atrace(stream);
@@ -94,26 +87,9 @@ static bool is_perfetto(const struct stream *stream)
 
 static struct error *refuse_others(const struct stream *stream)
 {
-	static const struct {
-		const char *magic, *what, *tool;
-		size_t offset;
-	} archives[] = {
-		{ "\xfd"
-		  "7zXZ",
-		  "compressed with xz", "xz -d", 0 },
-		{ "1AY&SY", "compressed with bzip2", "bzip2 -d", 4 },
-		{ "\x04\x22\x4d\x18", "compressed with lz4", "lz4 -d", 0 },
-		{ "PK\x03\x04", "a zip archive", "unzip", 0 },
-		{ "ustar", "a tar archive", "tar -xf", 257 },
-	};
 	uint32_t version;
 
-	for (size_t i = 0; i < ARRAY_SIZE(archives); i++) {
-		if (has_at(stream, archives[i].offset, archives[i].magic,
-			   strlen(archives[i].magic)))
-			return error_new("%s is %s; unpack it with '%s' first", stream->name,
-					 archives[i].what, archives[i].tool);
-	}
+	TRY(refuse_archives(stream));
 	if (peeked(stream) >= SIGNATURE_SIZE && signature_get(stream_bytes(stream), &version))
 		return error_coded(ERROR_ALREADY_A_TRACE, "%s is a wlsynth trace already",
 				   stream->name);
@@ -138,11 +114,11 @@ struct error *file_format_recognise(struct stream **stream, enum file_format *fo
 		TRY(stream_fill(*stream, PEEK_SIZE));
 		*stream = unwrap(*stream);
 	} while (top != *stream);
-	if (HAS_AT(top, 0, "\xef\xbb\xbf"))
+	if (STREAM_HAS_AT(top, 0, "\xef\xbb\xbf"))
 		(*stream)->taken += 3;
-	if (HAS_AT(top, 0, "\x17\x08\x44tracing"))
+	if (STREAM_HAS_AT(top, 0, "\x17\x08\x44tracing"))
 		*format = FORMAT_TRACE_DAT;
-	else if (HAS_AT(top, 0, "PERFILE2") || HAS_AT(top, 0, "2ELIFREP"))
+	else if (STREAM_HAS_AT(top, 0, "PERFILE2") || STREAM_HAS_AT(top, 0, "2ELIFREP"))
 		*format = FORMAT_PERF_DATA;
 	else if (is_perfetto(top))
 		*format = FORMAT_PERFETTO;

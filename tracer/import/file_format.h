@@ -2,7 +2,7 @@
 /* Recognises a file's format by its first bytes. */
 #pragma once
 
-#include "tracer/import/stream.h"
+#include "core/stream/stream.h"
 
 enum {
 	PERFETTO_PACKET_TAG = 0x0a

@@ -10,7 +10,4 @@ enum {
 	IMPORT_MAX_THREADS = 1 << 20,
 	IMPORT_MAX_TID = 1 << 22, /* the kernel's own */
 	IMPORT_MAX_LAYERS = 4,	  /* of compression and encoding */
-	IMPORT_MAX_EXPANSION = 500,
-	IMPORT_FREE_EXPANSION = 16 << 20, /* bytes that any small file may grow to */
-	IMPORT_MAX_WINDOW_LOG = 27,	  /* of zstd */
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/perfetto/perfetto_reader.h"
 
-#include "tracer/import/decoders.h"
+#include "core/stream/compression.h"
 #include "tracer/import/file_format.h"
 #include "tracer/import/perfetto/bundles.h"
 #include "tracer/import/perfetto/system.h"

@@ -2,7 +2,7 @@
 /* The importer of Perfetto's protobuf. It holds one packet at a time. */
 #pragma once
 
+#include "core/stream/stream.h"
 #include "tracer/import/event_log.h"
-#include "tracer/import/stream.h"
 
 struct error *read_perfetto(struct stream *stream, struct event_log *log);

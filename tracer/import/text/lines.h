@@ -2,7 +2,7 @@
 /* Splits a stream into lines, however they end. */
 #pragma once
 
-#include "tracer/import/stream.h"
+#include "core/stream/stream.h"
 
 struct lines {
 	struct stream *stream;

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "tracer/import/stream.h"
+#include "core/stream/stream.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "tracer/import/limits.h"
 
 enum {
 	READ_SIZE = 1 << 16
@@ -95,10 +93,10 @@ static struct error *check_expansion(struct stream *stream, size_t size)
 		is_of_part |= file->whole != NULL;
 	file->from_parts += is_of_part ? size : 0;
 	if (MAX(stream->produced, file->from_parts) >
-	    IMPORT_FREE_EXPANSION + file->produced * IMPORT_MAX_EXPANSION)
+	    STREAM_FREE_EXPANSION + file->produced * STREAM_MAX_EXPANSION)
 		return error_new(
 			"%s grows more than %d times when decompressed, which no trace does; if you trust it, decompress it first",
-			stream->name, IMPORT_MAX_EXPANSION);
+			stream->name, STREAM_MAX_EXPANSION);
 	return NULL;
 }
 

@@ -7,6 +7,12 @@
 #include "core/error.h"
 #include "core/format/bytes.h"
 
+/* Limits on what decompression may yield. docs/import.md lists them. */
+enum {
+	STREAM_MAX_EXPANSION = 500,
+	STREAM_FREE_EXPANSION = 16 << 20, /* bytes that any small file may grow to */
+};
+
 struct stream;
 
 /* Writes some bytes to `out`, or none at the end. `room` is never small. */
@@ -54,3 +60,13 @@ static inline size_t stream_waiting(const struct stream *stream)
 {
 	return stream->buffer.len - stream->taken;
 }
+
+/* Whether the waiting bytes have these at this offset. */
+static inline bool stream_has_at(const struct stream *stream, size_t offset, const char *magic,
+				 size_t size)
+{
+	return offset + size <= stream_waiting(stream) &&
+	       memcmp(stream_bytes(stream) + offset, magic, size) == 0;
+}
+
+#define STREAM_HAS_AT(stream, offset, magic) stream_has_at(stream, offset, magic, sizeof(magic) - 1)
