@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/options.h"
@@ -108,20 +107,14 @@ static struct error *parse(int argc, char **argv, struct request *request)
 	return request->pattern ? compile_pattern(request) : NULL;
 }
 
-static struct error *open_input(const char *path, const char *output, int *fd)
+static struct error *open_input(const char *path, int *fd)
 {
 	bool is_stdin = strcmp(path, "-") == 0;
-	struct stat ours, theirs;
 
 	if (is_stdin && isatty(STDIN_FILENO))
 		return error_new("standard input is a terminal; name a file, or pipe one in");
 	*fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-	if (*fd < 0)
-		return error_os(errno, "cannot open %s", path);
-	if (output && fstat(*fd, &theirs) == 0 && stat(output, &ours) == 0 &&
-	    S_ISREG(ours.st_mode) && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
-		return error_new("%s is the input itself; choose another place with -o", output);
-	return NULL;
+	return *fd < 0 ? error_os(errno, "cannot open %s", path) : NULL;
 }
 
 static struct error *import(const struct request *request)
@@ -133,7 +126,9 @@ static struct error *import(const struct request *request)
 	struct error *error;
 
 	TRY(trace_file_init(&file, request->output));
-	TRY(open_input(request->input, file.path, &fd));
+	TRY(trace_file_spare_input(&file, request->input));
+	TRY(open_input(request->input, &fd));
+	file.must_be_whole = true;
 	options.fd = fd;
 	options.name = strcmp(request->input, "-") == 0 ? "standard input" : request->input;
 	options.open_output = trace_file_open;

@@ -117,15 +117,21 @@ struct error *parse_size(const char *option, const char *text, size_t *bytes)
 
 struct error *parse_ids(const char *option, const char *text, index_vec *ids)
 {
+	static const char separators[] = ", \t\r\n";
 	AUTO_FREE char *copy = must_strdup(text);
+	size_t earlier = ids->len;
+	char *rest = copy;
 
-	for (char *rest = copy; rest;) {
+	for (const char *word; (word = strtok_r(NULL, separators, &rest));) {
 		int64_t id;
 
-		TRY(parse_integer(option, strsep(&rest, ","), 1, INT32_MAX, &id));
+		TRY(parse_integer(option, word, 1, INT32_MAX, &id));
 		vec_push(ids, id);
 	}
-	return NULL;
+	return ids->len > earlier
+		       ? NULL
+		       : error_new("%s was given no id, as when pidof finds no such program",
+				   option);
 }
 
 struct error *parse_span_option(int key, const char *text, struct span *span)

@@ -46,7 +46,7 @@ struct error *parse_percent(const char *option, const char *text, double high, d
 /* Bytes, or a number with K or M, which may be followed by B or iB. */
 struct error *parse_size(const char *option, const char *text, size_t *bytes);
 
-/* Appends the ids of "N[,N...]". */
+/* Appends the ids of "N[,N...]", or of a list with spaces or lines, as pidof and pgrep print. */
 struct error *parse_ids(const char *option, const char *text, index_vec *ids);
 
 /* Handles SPAN_OPTIONS. */

@@ -27,5 +27,10 @@ struct error *output_flush_stdout(void);
 /* Discards a file that was not committed. */
 void output_deinit(struct output *output);
 
-/* Fails as output_open() would, and leaves nothing behind: for use before long work. */
+/* Whether `path` is the regular file that is read as `input`, which may be "-". */
+bool output_is_input(const char *path, const char *input);
+struct error *output_spare_input(const char *path, const char *input);
+
+/* Spares the input, fails as output_open() would, and leaves nothing behind: for use before long
+ * work. */
 struct error *output_check(const char *path, const char *input);

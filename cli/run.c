@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/output.h"
@@ -102,14 +101,6 @@ static struct error *parse(int argc, char **argv, struct run_options *options)
 	return NULL;
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-	struct stat a, b;
-
-	return path && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static struct error *measure(struct run_options *options, struct result *result)
 {
 	struct experiment *experiment = &options->experiment;
@@ -117,9 +108,6 @@ static struct error *measure(struct run_options *options, struct result *result)
 	AUTO_FREE char *c_source = NULL;
 	struct error *error;
 
-	if (is_same_file(options->verdict.output, experiment->path))
-		return error_new("%s is the file to play; choose another place with -o",
-				 experiment->path);
 	TRY(output_check(options->verdict.output, experiment->path));
 	TRY(json_file_read_or_c(experiment->path, &root, &c_source));
 	experiment->stop = catch_stop_signals();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/signals.h"
 
-#include <stddef.h>
+#include <stdlib.h>
 
 static volatile sig_atomic_t stop_requests;
 
@@ -61,4 +61,56 @@ void catch_window_signals(void)
 
 	sigaction(SIGUSR1, &action, NULL);
 	sigaction(SIGUSR2, &action, NULL);
+}
+
+static void (*volatile pending_tidy)(void *context);
+static void *volatile tidy_context;
+
+static void run_tidy(void)
+{
+	void (*tidy)(void *context) = pending_tidy;
+
+	pending_tidy = NULL;
+	if (tidy)
+		tidy(tidy_context);
+}
+
+static void tidy_and_end(int signal_number)
+{
+	run_tidy();
+	raise(signal_number);
+}
+
+void tidy_at_sudden_end(void (*tidy)(void *context), void *context)
+{
+	static const int fatal[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGABRT, SIGBUS,  SIGUSR1, SIGSEGV,
+				     SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU, SIGXFSZ };
+	static bool runs_at_exit;
+	struct sigaction action = { .sa_handler = tidy_and_end, .sa_flags = SA_RESETHAND }, before;
+
+	pending_tidy = NULL;
+	tidy_context = context;
+	pending_tidy = tidy;
+	if (!tidy)
+		return;
+	runs_at_exit = runs_at_exit || at_quick_exit(run_tidy) == 0;
+	sigfillset(&action.sa_mask);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++) {
+		if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+			sigaction(fatal[i], &action, NULL);
+	}
+}
+
+sigset_t hold_signals(void)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	return before;
+}
+
+void restore_signals(const sigset_t *before)
+{
+	sigprocmask(SIG_SETMASK, before, NULL);
 }

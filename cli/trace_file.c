@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 #include "cli/output.h"
-#include "core/memory.h"
+#include "cli/signals.h"
+#include "core/format/trace_reader.h"
 
 static struct error *check(const char *path)
 {
@@ -42,41 +43,124 @@ struct error *trace_file_init(struct trace_file *file, const char *path)
 		file->path = realpath(path, NULL);
 	if (!file->path)
 		file->path = must_strdup(path);
+	file->old_path = must_printf("%s.old", file->path);
 	return check(file->path);
 }
 
-void trace_file_deinit(struct trace_file *file)
+static bool is_regular_file(const char *path)
 {
-	free(file->path);
-	free(file->backup);
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+struct error *trace_file_spare_input(const struct trace_file *file, const char *input)
+{
+	if (file->is_stdout)
+		return NULL;
+	if (is_regular_file(file->path) && output_is_input(file->old_path, input))
+		return error_new(
+			"%s is the input, and the present %s would be renamed to it; choose another place with -o",
+			file->old_path, file->name);
+	return output_spare_input(file->name, input);
+}
+
+static void put_back(void *context)
+{
+	const struct trace_file *file = context;
+
+	if (file->is_renamed && rename(file->old_path, file->path) < 0)
+		return;
+	if (!file->is_renamed && file->is_new)
+		unlink(file->path);
+	if (file->displaced)
+		rename(file->displaced, file->old_path);
+}
+
+static void drop_displaced(void *context)
+{
+	const struct trace_file *file = context;
+
+	if (file->displaced)
+		unlink(file->displaced);
+}
+
+static void forget_earlier_files(struct trace_file *file)
+{
+	tidy_at_sudden_end(NULL, NULL);
+	free(file->displaced);
+	file->displaced = NULL;
+	file->is_renamed = file->is_new = false;
+}
+
+/* Renaming takes no room, so this can be undone on a full disk too. */
+static struct error *displace_backup(struct trace_file *file)
+{
+	AUTO_FREE char *name = must_printf("%s.%jx", file->old_path, (intmax_t)monotonic_ns());
+	struct stat status;
+
+	if (lstat(file->old_path, &status) < 0 || S_ISDIR(status.st_mode))
+		return NULL;
+	if (rename(file->old_path, name) < 0)
+		return output_unwritable(file->old_path, errno);
+	SWAP(file->displaced, name);
+	return NULL;
+}
+
+static struct error *make_way(struct trace_file *file)
+{
+	SIGNALS_HELD sigset_t before = hold_signals();
+	struct stat status;
+
+	tidy_at_sudden_end(file->must_be_whole ? put_back : drop_displaced, file);
+	if (is_regular_file(file->path)) {
+		TRY(displace_backup(file));
+		if (rename(file->path, file->old_path) < 0)
+			return output_unwritable(file->old_path, errno);
+		file->is_renamed = true;
+	}
+	file->is_new = lstat(file->path, &status) < 0;
+	return NULL;
 }
 
 struct error *trace_file_open(void *context, int *fd)
 {
 	struct trace_file *file = context;
-	struct stat status;
 
 	if (file->is_stdout) {
 		*fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 		return *fd < 0 ? output_unwritable(file->name, errno) : NULL;
 	}
-	if (lstat(file->path, &status) < 0) {
-		file->created = true;
-	} else if (S_ISREG(status.st_mode)) {
-		AUTO_FREE char *backup = must_printf("%s.old", file->path);
-
-		if (rename(file->path, backup) < 0)
-			return output_unwritable(backup, errno);
-		file->backup = must_strdup(backup);
-	}
+	TRY(make_way(file));
 	*fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	return *fd < 0 ? output_unwritable(file->path, errno) : NULL;
 }
 
-void trace_file_undo(const struct trace_file *file)
+void trace_file_undo(struct trace_file *file)
 {
-	if (file->backup)
-		rename(file->backup, file->path);
-	else if (file->created)
-		unlink(file->path);
+	SIGNALS_HELD sigset_t before = hold_signals();
+
+	put_back(file);
+	forget_earlier_files(file);
+}
+
+/* A file that cannot be opened here, as under an odd umask, may hold anything. */
+static bool holds_nothing(const char *path)
+{
+	CLEANUP(trace_deinit) struct trace trace;
+	struct error *error = trace_open(&trace, path);
+	bool is_readable = !error || error->code != ERROR_NO_TRACE_FILE;
+
+	error_free(error);
+	return is_readable && !trace.complete && !trace.blocks.len;
+}
+
+void trace_file_deinit(struct trace_file *file)
+{
+	if (file->is_new && holds_nothing(file->path))
+		trace_file_undo(file);
+	drop_displaced(file);
+	forget_earlier_files(file);
+	free(file->path);
+	free(file->old_path);
 }

@@ -140,7 +140,7 @@ expect_refusal 1 "needs upstream rt-app" "$wlsynth" run pool.json "${short[@]}"
 expect_refusal 1 "no timers or sleeps.*--load" "$wlsynth" run busy.json --load 2
 expect_refusal 1 "'exit 4' exited with status 4" "$wlsynth" run open.json --before 'exit 4'
 expect_refusal 1 "beside the replay" "$wlsynth" run open.json "${short[@]}" --beside true
-expect_refusal 1 "is the file to play" "$wlsynth" run open.json -o open.json
+expect_refusal 1 "is the input itself" "$wlsynth" run open.json -o open.json
 expect_refusal 1 "no result" "$wlsynth" compare open.json old.json
 expect_refusal 2 "needs two settings" "$wlsynth" run open.json --max-regression 5
 expect_refusal 2 "given twice" "$wlsynth" run open.json --nice 1 --nice 2
