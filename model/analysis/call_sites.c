@@ -33,6 +33,8 @@ void stack_calls(const struct call_sites *sites, uint32_t stack, struct call_cha
 		if (!location->frames.len)
 			add_call(chain, (struct placed_frame){ &nameless, location->module,
 							       location->offset });
+		if (frame_switches_stack(vec_last(chain)->frame))
+			return;
 	}
 }
 

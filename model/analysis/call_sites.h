@@ -42,7 +42,7 @@ size_t stack_spelled_bytes(const struct call_sites *sites,
 			   uint32_t stack); /* roughly, in a report */
 const char *stack_function(const struct call_sites *sites, uint32_t stack);
 
-/* The index of the innermost call outside the C and C++ runtime, or 0 if there is none. */
+/* The index of the innermost call outside the runtime, or 0 if there is none. */
 size_t first_own_call(const struct call_chain *chain);
 
 /* "make_table (table.c:40), from main (app.c:12)", or that it has no call of the program's. The

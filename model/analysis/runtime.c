@@ -34,6 +34,19 @@ static const char linked_in[] =
 	"lseek* pipe pipe2 socket socketpair bind listen shutdown getsock* setsockopt getrandom "
 	"fflush fread fwrite fgets fputs puts getline getdelim printf fprintf vfprintf";
 
+/* Go's threads mostly wait in its scheduler, so that is kept: only its means of waiting are not. */
+static const char go_waiting[] =
+	"runtime.futex* runtime.note* runtime.sema[sw]* runtime.lock* runtime.unlock* "
+	"runtime.mPark runtime.stopm runtime.startm runtime.wakep runtime.resetspinning "
+	"runtime.handoffp runtime.usleep* runtime.osyield* runtime.epoll* runtime.netpoll "
+	"runtime.netpollBreak runtime.wakeNetPoller runtime.read runtime.write runtime.write1 "
+	"runtime.tgkill runtime.signalM runtime.clone* runtime.cgocall runtime.asmcgocall* "
+	"runtime/internal/syscall.* internal/runtime/syscall* syscall.* internal/poll.* "
+	"internal/syscall/* golang.org/x/sys/unix.*";
+
+static const char libuv_waiting[] =
+	"uv_cond_* uv_mutex_* uv_rwlock_* uv_sem_* uv__sem_* uv_barrier_*";
+
 static bool matches(const char *patterns, const char *text)
 {
 	while (*patterns) {
@@ -54,5 +67,11 @@ bool frame_is_runtime(const struct frame *frame, const char *module)
 
 	text_bare_function(name, sizeof(name), frame->function);
 	return matches(libraries, basename(module)) || matches(namespaces, name) ||
+	       matches(go_waiting, name) || matches(libuv_waiting, name) ||
 	       (*frame->file ? matches(sources, frame->file) : matches(linked_in, name));
+}
+
+bool frame_switches_stack(const struct frame *frame)
+{
+	return matches("runtime.mcall runtime.systemstack* runtime.morestack*", frame->function);
 }

@@ -195,6 +195,14 @@ rm -r bin debug
 "$wlsynth" report --json kept.bin | cmp - kept.json || fail "the report depends on the binaries"
 pass "the report is the same once the binaries are gone"
 
+command -v node >/dev/null || skip "${0##*/} needs node"
+trace --stacks -- node --perf-basic-prof --interpreted-frames-native-stack -e '
+	function nap() { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20); }
+	for (let i = 0; i < 10; i++) nap();'
+rm "/tmp/perf-$(jq '.threads[0].tgid' report.json).map"
+check "generated code is named from the perf map" \
+	'any(.blocks[].frames[]; .module == "[anon]" and (.function | test("nap")))'
+
 command -v redis-server >/dev/null || skip "${0##*/} needs redis-server"
 redis-server --port 0 --unixsocket "$scratch/redis.sock" --save '' >redis.log &
 redis_pid=$!

@@ -203,6 +203,13 @@ static void a_stack_is_named_after_the_program(void **state)
 		{ { "static|handle_amd", "static", "static|main|main.c", "static|_start" },
 		  "main" },
 		{ { LIBC "|read", "app|vendored", "app|main|main.c" }, "vendored" },
+		{ { "go|runtime.futex|sys.s", "go|runtime.notesleep|lock.go",
+		    "go|runtime.stopm|proc.go", "go|runtime.findRunnable|proc.go" },
+		  "runtime.findRunnable" },
+		{ { "go|syscall.write|sys.go", "go|internal/poll.(*FD).Write|fd.go",
+		    "go|os.(*File).Write|file.go" },
+		  "os.(*File).Write" },
+		{ { LIBC "|pthread_cond_wait", "node|uv_cond_wait", "node|worker" }, "worker" },
 		{ { LIBC "|read", "/opt/app" }, "app+0x1001" },
 		{ { LIBC "|read", "" }, "0x1001" },
 		{ { LIBC "|madvise", LIBC "|start_thread" }, "madvise" },
@@ -218,6 +225,19 @@ static void a_stack_is_named_after_the_program(void **state)
 		assert_string_equal(stack_function(&workload.stack_profile.sites, 0),
 				    cases[i].name);
 	}
+}
+
+static void a_stack_ends_where_go_left_another(void **state)
+{
+	struct sketch sketch = { 0 };
+	struct call_chain chain;
+	WORKLOAD(workload);
+
+	sketch_threads(&sketch, CAPTURE_STACKS);
+	sketch_stack(&sketch, "go|runtime.park_m", "go|runtime.mcall", "go|runtime.newproc");
+	sketch_load(&sketch, SECONDS(2), &workload);
+	stack_calls(&workload.stack_profile.sites, 0, &chain);
+	assert_int_equal(chain.len, 2);
 }
 
 static void the_later_location_wins(void **state)
@@ -376,6 +396,7 @@ int main(void)
 		cmocka_unit_test(a_span_takes_its_share),
 		cmocka_unit_test(sections_are_present_when_traced),
 		cmocka_unit_test(a_stack_is_named_after_the_program),
+		cmocka_unit_test(a_stack_ends_where_go_left_another),
 		cmocka_unit_test(the_later_location_wins),
 		cmocka_unit_test(wrong_ids_and_amounts_do_no_harm),
 		cmocka_unit_test(a_damaged_chunk_is_skipped),

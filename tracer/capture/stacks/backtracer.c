@@ -76,7 +76,8 @@ static bool append(struct backtracer *backtracer, const struct stack_sample *sam
 {
 	struct code_mapping *mapping = mappings_find(&backtracer->mappings, sample, address);
 
-	*binary = mapping ? binaries_find(backtracer->binaries, mapping, sample->tid) : NULL;
+	*binary = mapping ? binaries_find(backtracer->binaries, mapping, sample->tgid, sample->tid)
+			  : NULL;
 	if (mapping)
 		address = binary_address(*binary, address - mapping->start + mapping->file_offset);
 	if (mapping || !backtrace->depth)

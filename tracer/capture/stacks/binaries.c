@@ -90,29 +90,35 @@ static bool is_unchanged(const struct binary *binary)
 	       now.st_mtim.tv_nsec == binary->status.st_mtim.tv_nsec;
 }
 
-static struct binary *find_latest(const binary_vec *binaries, const struct code_mapping *mapping)
+static struct binary *find_latest(const binary_vec *binaries, const struct code_mapping *mapping,
+				  uint32_t generator)
 {
 	for (size_t i = binaries->len; i-- > 0;) {
 		struct binary *binary = binaries->at[i];
 
 		if (binary->inode == mapping->inode && binary->device == mapping->device &&
-		    strcmp(binary->path, mapping->path) == 0)
+		    binary->generator == generator && strcmp(binary->path, mapping->path) == 0)
 			return binary;
 	}
 	return NULL;
 }
 
-struct binary *binaries_find(binary_vec *binaries, struct code_mapping *mapping, uint32_t tid)
+struct binary *binaries_find(binary_vec *binaries, struct code_mapping *mapping, uint32_t tgid,
+			     uint32_t tid)
 {
-	struct binary *binary;
+	bool has_room = binaries->len < MOST_OPEN;
+	struct binary *binary = mapping->binary;
+	uint32_t generator;
 	int fd;
 
-	if (mapping->binary)
-		return mapping->binary;
-	binary = find_latest(binaries, mapping);
+	/* A child shares the mappings that it inherited, but writes a perf map of its own. */
+	if (binary && (!binary->generator || binary->generator == tgid))
+		return binary;
+	generator = has_room && strcmp(mapping->path, GENERATED_CODE) == 0 ? tgid : 0;
+	binary = find_latest(binaries, mapping, generator);
 	if (binary && is_unchanged(binary))
 		return mapping->binary = binary;
-	fd = binaries->len < MOST_OPEN ? open_mapped(mapping, tid) : -1;
+	fd = has_room ? open_mapped(mapping, tid) : -1;
 	if (binary && binary->fd < 0 && fd < 0)
 		return mapping->binary = binary;
 	binary = NEW(struct binary, 1);
@@ -121,11 +127,15 @@ struct binary *binaries_find(binary_vec *binaries, struct code_mapping *mapping,
 		.fd = fd,
 		.debug_fd = -1,
 		.shared_debug_fd = -1,
+		.generator = generator,
+		.perf_map.directory_fd = -1,
 		.device = mapping->device,
 		.inode = mapping->inode,
 	};
 	if (fd >= 0)
 		load(binary, tid);
+	if (generator)
+		binary->perf_map = perf_map_locate(tid);
 	vec_push(binaries, binary);
 	return mapping->binary = binary;
 }
@@ -141,6 +151,7 @@ void binaries_deinit(binary_vec *binaries)
 		close_fd(&binary->fd);
 		close_fd(&binary->debug_fd);
 		close_fd(&binary->shared_debug_fd);
+		close_fd(&binary->perf_map.directory_fd);
 		vec_free(&binary->segments);
 		free(binary->path);
 		free(binary);

@@ -7,11 +7,17 @@
 
 #include "core/memory.h"
 #include "tracer/capture/stacks/cfi.h"
+#include "tracer/capture/stacks/perf_map.h"
+
+/* The path of code that has no file. Each process's counts as a binary of its own. */
+#define GENERATED_CODE "[anon]"
 
 struct binary {
 	/* These never change, so any thread may use them. A missing file is -1. */
 	char *path;
 	int fd, debug_fd, shared_debug_fd;
+	uint32_t generator; /* the process whose generated code it is, or 0 */
+	struct perf_map perf_map;
 
 	uint64_t device, inode; /* as the kernel gives them for a mapping */
 	struct stat status;
@@ -32,7 +38,8 @@ struct code_mapping {
 typedef VEC(struct binary *) binary_vec;
 
 /* The mapping's binary, as far as it can be reached through a thread that has it. Never NULL. */
-struct binary *binaries_find(binary_vec *binaries, struct code_mapping *mapping, uint32_t tid);
+struct binary *binaries_find(binary_vec *binaries, struct code_mapping *mapping, uint32_t tgid,
+			     uint32_t tid);
 void binaries_deinit(binary_vec *binaries);
 
 /* The address that the file's tables use, or the offset itself if the file could not be read. */

@@ -43,7 +43,7 @@ struct catalog {
 	VEC(struct known_stack *) by_token; /* NULL until its sample has been read */
 	struct known_stack *no_room;	    /* stands there for any that did not fit */
 	time_vec found_asleep_ns;
-	VEC(struct known_location *) unnamed, renamed;
+	VEC(struct known_location *) unnamed, renamed, generated;
 	uint32_t locations_written, stacks_written;
 	uint64_t lost;
 	bool stalled, ending;
@@ -108,9 +108,37 @@ struct error *catalog_new(struct catalog **catalog)
 	return worker_thread_start(&new->namer, name_locations, new);
 }
 
+static int compare_generators(const void *left, const void *right)
+{
+	const struct known_location *const *a = left, *const *b = right;
+
+	return COMPARE((*a)->address.binary->generator, (*b)->address.binary->generator);
+}
+
+/* A perf map grows while its program runs, so it is read once, at the end. */
+static void name_generated_code(struct catalog *catalog)
+{
+	AUTO_VEC location_list locations = { 0 };
+
+	vec_sort(&catalog->generated, compare_generators);
+	vec_each(known, &catalog->generated) {
+		vec_push(&locations, &(*known)->location);
+		if (known < vec_last(&catalog->generated) && !compare_generators(known, known + 1))
+			continue;
+		perf_map_name(&(*known)->address.binary->perf_map, &locations);
+		locations.len = 0;
+	}
+	vec_each(known, &catalog->generated) {
+		if ((*known)->location.frames.len && (*known)->location.id != NONE)
+			vec_push(&catalog->renamed, *known);
+	}
+	vec_free(&catalog->generated);
+}
+
 void catalog_finish_naming(struct catalog *catalog)
 {
 	pthread_mutex_lock(&catalog->lock);
+	name_generated_code(catalog);
 	catalog->ending = true;
 	pthread_cond_signal(&catalog->naming_due);
 	pthread_mutex_unlock(&catalog->lock);
@@ -153,6 +181,8 @@ static struct known_location *add_location(struct catalog *catalog,
 	if (address->binary && address->binary->fd >= 0) {
 		vec_push(&catalog->unnamed, known);
 		pthread_cond_signal(&catalog->naming_due);
+	} else if (address->binary && address->binary->perf_map.directory_fd >= 0) {
+		vec_push(&catalog->generated, known);
 	}
 	return known;
 }

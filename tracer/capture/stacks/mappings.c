@@ -44,7 +44,7 @@ static void add(code_mapping_vec *mappings, struct code_mapping mapping)
 		length -= strlen(suffix);
 	/* Generated code has no file, and so is known by its address. */
 	if (path && (!length || strcmp(path, "//anon") == 0)) {
-		mapping.path = must_strdup("[anon]");
+		mapping.path = must_strdup(GENERATED_CODE);
 		mapping.file_offset = mapping.start;
 	} else if (path) {
 		mapping.path = must_printf("%.*s", (int)length, path);
