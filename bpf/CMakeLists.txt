@@ -20,7 +20,11 @@ if(WLSYNTH_WERROR)
 endif()
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 
-foreach(object tracepoint kprobe empty)
+set_property(GLOBAL PROPERTY BPF_FLAGS ${flags})
+
+# Makes OBJECT.skel.h from OBJECT.bpf.c in the calling folder. Further arguments are its headers.
+function(add_bpf_skeleton object)
+  get_property(flags GLOBAL PROPERTY BPF_FLAGS)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${object}.bpf.c)
   # Linking drops the DWARF and keeps the BTF.
   add_custom_command(
@@ -28,14 +32,18 @@ foreach(object tracepoint kprobe empty)
     COMMAND ${CLANG} ${flags} -c ${source} -o ${object}.debug.o
     COMMAND ${BPFTOOL} gen object ${object}.bpf.o ${object}.debug.o
     COMMAND ${BPFTOOL} gen skeleton ${object}.bpf.o name ${object}_bpf > ${object}.skel.h
-    DEPENDS ${source} ${headers}
+    DEPENDS ${source} ${ARGN}
     BYPRODUCTS ${object}.debug.o ${object}.bpf.o)
+endfunction()
+
+foreach(object tracepoint kprobe empty)
+  add_bpf_skeleton(${object} ${headers})
 endforeach()
 add_custom_target(bpf_skeletons DEPENDS tracepoint.skel.h kprobe.skel.h empty.skel.h)
 
 # These sources are not in compile_commands.json, so scripts/lint checks them through this target.
 add_custom_target(tidy-bpf COMMAND clang-tidy --quiet tracepoint.bpf.c kprobe.bpf.c empty.bpf.c
-                  -- ${flags}
+                  ../tests/programs/scheduler.bpf.c -- ${flags}
                   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(bpf_programs INTERFACE)

@@ -68,7 +68,7 @@ static __noinline bool describe(struct task_struct *task, struct thread_state *s
 	state->described_ns = now;
 	state->described_priority = policy_and_priority(task);
 	hash = fingerprint(&event.attributes);
-	if (hash == state->fingerprint)
+	if (hash == state->fingerprint && !state->exited_in_gap)
 		return true;
 	event.first_ns = state->first_ns;
 	event.seen_ns = now;
@@ -77,6 +77,7 @@ static __noinline bool describe(struct task_struct *task, struct thread_state *s
 	event.born = state->born;
 	event.in_io = state->began_in_io;
 	event.new_image = !state->fingerprint;
+	event.exited_in_gap = state->exited_in_gap;
 	if (bpf_ringbuf_output(&descriptions, &event, sizeof(event), BPF_RB_NO_WAKEUP))
 		return false;
 	state->fingerprint = hash;

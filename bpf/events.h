@@ -29,14 +29,16 @@ enum target_kind {
 /* Fixed before loading, so that the verifier removes what is not needed. */
 struct settings {
 	__u64 cgroup_id;
-	__u32 target;	  /* enum target_kind */
-	__u32 ring_slots; /* for each CPU; a power of two */
+	__u32 cgroup_hierarchy; /* 0 is v2's */
+	__u32 target;		/* enum target_kind */
+	__u32 ring_slots;	/* for each CPU; a power of two */
 	__u32 max_threads;
 	bool children;
 	bool syscalls;
 	bool stacks;	   /* capture_stack() works */
 	bool block_stacks; /* --stacks itself: at blocks, wake-ups and system calls */
 	bool memory;
+	bool budgeted;
 };
 
 /* What made a thread runnable. */
@@ -147,6 +149,7 @@ struct thread_event {
 	bool born;
 	bool in_io;
 	bool new_image; /* its first description, or the first since an exec */
+	bool exited_in_gap;
 };
 
 /* What has interrupted a CPU's thread. */
@@ -167,7 +170,7 @@ struct cpu_state {
 	__u64 switched_ns, interrupted_ns;
 	struct interruption interruption;
 	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */
-	bool closed;	  /* the recording has ended here */
+	bool closed;	  /* the recording has ended here, or is paused */
 } __attribute__((aligned(PRIVATE_ALIGNMENT)));
 
 enum sweep_mode {
@@ -186,8 +189,9 @@ struct globals {
 	__u32 tracer_tgid; /* the kernel's number for it */
 
 	/* Rarely written. */
-	__u64 boundary_count; /* of --on-signal's windows: odd while one is open */
-	bool closing;
+	__u64 boundary_count; /* of the windows: odd while one is open */
+	__u64 resumed_ns;     /* what a thread's state says of earlier times is out of date */
+	bool closing, paused;
 	bool has_quotas; /* some traced thread's cgroup has one */
 
 	/* Written at births, exits and sweeps, so kept apart from what every wake-up reads. */

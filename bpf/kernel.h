@@ -24,7 +24,9 @@ enum {
 	TASK_RUNNING = 0,
 	TASK_UNINTERRUPTIBLE = 0x2,
 	TASK_DEAD = 0x80,
+	TASK_WAKING = 0x200,
 	TASK_NOLOAD = 0x400,
+	TASK_RTLOCK_WAIT = 0x1000,
 
 	PF_EXITING = 0x4,
 	PF_IO_WORKER = 0x10,
@@ -91,9 +93,23 @@ struct cgroup_subsys_state {
 	struct cgroup_subsys_state *parent;
 };
 
+struct cgroup_root {
+	int hierarchy_id;
+};
+
 struct cgroup {
 	struct cgroup_subsys_state self;
 	struct kernfs_node *kn;
+	struct cgroup_root *root;
+};
+
+struct list_head {
+	struct list_head *next;
+};
+
+struct cgrp_cset_link {
+	struct cgroup *cgrp;
+	struct list_head cgrp_link;
 };
 
 struct task_group {
@@ -102,6 +118,7 @@ struct task_group {
 
 struct css_set {
 	struct cgroup *dfl_cgrp;
+	struct list_head cgrp_links; /* one for each hierarchy */
 };
 
 struct super_block {
@@ -295,6 +312,7 @@ struct task_struct {
 	struct sigpending pending;
 	struct css_set *cgroups;	     /* with CONFIG_CGROUPS */
 	struct task_group *sched_task_group; /* with CONFIG_CGROUP_SCHED */
+	int softirq_disable_cnt;	     /* with CONFIG_PREEMPT_RT */
 	struct mm_struct *mm;
 	struct uprobe_task *utask; /* with CONFIG_UPROBES */
 	struct thread_struct thread;
@@ -462,6 +480,20 @@ static __always_inline void store_release(__u64 *place, __u64 value)
 #else
 	__sync_lock_test_and_set(place, value);
 #endif
+}
+
+static __always_inline bool is_preempt_rt(void)
+{
+	return bpf_core_field_exists(((struct task_struct *)0)->softirq_disable_cnt);
+}
+
+/* Such as irq/24-eth0 and irq_work/0, which do what an interrupt would on other kernels. */
+static __always_inline bool task_handles_interrupts(struct task_struct *task)
+{
+	char name[3];
+
+	return READ(task, flags) & PF_KTHREAD && !bpf_core_read(name, sizeof(name), &task->comm) &&
+	       name[0] == 'i' && name[1] == 'r' && name[2] == 'q';
 }
 
 static __always_inline bool task_is_on_cpu(struct task_struct *task)

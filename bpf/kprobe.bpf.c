@@ -52,7 +52,7 @@ int on_switch(struct pt_regs *context)
 	struct thread_state *leaving = traced(prev);
 	bool preempted = leaving && READ(prev, nvcsw) == leaving->voluntary_switches;
 
-	note_switch(prev, leaving, traced(bpf_get_current_task_btf()), preempted);
+	note_switch(prev, leaving, bpf_get_current_task_btf(), preempted);
 	return 0;
 }
 

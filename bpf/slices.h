@@ -6,6 +6,7 @@
 #pragma once
 
 #include "bpf/describe.h"
+#include "bpf/gaps.h"
 #include "bpf/stays.h"
 
 /* Reading a thread's attributes at every switch would cost more than all the rest. */
@@ -111,13 +112,24 @@ static __always_inline bool is_in_sched_yield(struct task_struct *task)
 	       !in_compat_call(task);
 }
 
-static __always_inline enum departure departure_of(struct task_struct *task, bool preempted)
+/*
+ * PREEMPT_RT's spinlocks sleep only while their holder is off its CPU. That is the scheduler's
+ * doing, and no wait of the program's, so it counts as preemption.
+ */
+static __always_inline bool awaits_spinlock(const struct thread_state *state, __u32 task_state)
+{
+	return is_preempt_rt() && (task_state == TASK_RTLOCK_WAIT ||
+				   (task_state == TASK_WAKING && state->woken_for_spinlock));
+}
+
+static __always_inline enum departure departure_of(struct task_struct *task,
+						   const struct thread_state *state, bool preempted)
 {
 	__u32 task_state = READ(task, __state);
 
 	if (task_state == TASK_DEAD)
 		return LEFT_DEAD;
-	if (preempted || task_state == TASK_RUNNING)
+	if (preempted || task_state == TASK_RUNNING || awaits_spinlock(state, task_state))
 		return LEFT_RUNNABLE;
 	return is_blocked_on_io(task) ? LEFT_FOR_IO : LEFT_ASLEEP;
 }
@@ -129,7 +141,8 @@ static __always_inline void count_switch(struct cpu_state *cpu, struct task_stru
 	__u64 voluntary = READ(task, nvcsw);
 	__u64 switches = voluntary + READ(task, nivcsw);
 
-	if (state->switches && switches > state->switches + 1 && !globals.closing) {
+	if (state->switches && switches > state->switches + 1 && !globals.closing &&
+	    !globals.paused) {
 		cpu->lost += switches - state->switches - 1;
 		state->after_hole = true;
 	}
@@ -137,15 +150,24 @@ static __always_inline void count_switch(struct cpu_state *cpu, struct task_stru
 	state->voluntary_switches = voluntary;
 }
 
+static __always_inline void stop_tracing(struct task_struct *task, struct thread_state *state)
+{
+	state->phase = PHASE_UNTRACED;
+	count_pids(state, -1);
+	state_delete(task);
+	__sync_fetch_and_add(&globals.exited, 1);
+}
+
 static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct *task,
 				       struct thread_state *state, bool preempted, __u64 now)
 {
-	enum departure departure = departure_of(task, preempted);
+	enum departure departure = departure_of(task, state, preempted);
 	/* That timer wakes nobody, so no other program would see it. */
 	bool yielded = departure == LEFT_RUNNABLE && awaits_next_period(task);
 
 	if (yielded)
 		departure = LEFT_ASLEEP;
+	forget_gap(task, state);
 	count_switch(cpu, task, state);
 	end_slice(cpu, task, state,
 		  departure == LEFT_RUNNABLE && is_in_sched_yield(task) ? LEFT_YIELDING : departure,
@@ -157,27 +179,45 @@ static __always_inline void switch_out(struct cpu_state *cpu, struct task_struct
 			(struct wakeup){ .time_ns = READ(task, dl.dl_timer._softexpires),
 					 .source = SOURCE_TIMER,
 					 .waker = NO_THREAD };
-	if (departure == LEFT_DEAD) {
-		state->phase = PHASE_UNTRACED;
-		count_pids(state, -1);
-		state_delete(task);
-		__sync_fetch_and_add(&globals.exited, 1);
-	} else {
+	if (departure == LEFT_DEAD)
+		stop_tracing(task, state);
+	else
 		state->phase = departure == LEFT_RUNNABLE ? PHASE_RUNNABLE : PHASE_BLOCKED;
+}
+
+/*
+ * No interrupt spans a switch, so this makes good any exit that was missed. But under PREEMPT_RT a
+ * softirq is preempted with the thread that runs it.
+ */
+static __always_inline void switch_interruption(struct cpu_state *cpu, struct task_struct *prev,
+						struct thread_state *leaving,
+						struct task_struct *next,
+						const struct thread_state *arriving)
+{
+	if (is_preempt_rt() && leaving) {
+		leaving->interruption = cpu->interruption;
+		leaving->was_net_sender = cpu->net_sender == (__u32)READ(prev, pid);
+	}
+	cpu->interruption = (struct interruption){ 0 };
+	if (is_preempt_rt() && arriving && arriving->interruption.softirq &&
+	    READ(next, softirq_disable_cnt)) {
+		cpu->interruption = arriving->interruption;
+		cpu->interrupted_ns = bpf_ktime_get_ns();
+		cpu->net_sender = arriving->was_net_sender ? READ(next, pid) : 0;
 	}
 }
 
-/* Either state is NULL if its thread is not traced. */
+/* `leaving` is NULL if that thread is not traced. */
 static __always_inline void note_switch(struct task_struct *prev, struct thread_state *leaving,
-					struct thread_state *arriving, bool preempted)
+					struct task_struct *next, bool preempted)
 {
+	struct thread_state *arriving = traced(next);
 	struct cpu_state *cpu = this_cpu();
 	__u64 now;
 
 	if (!cpu || cpu->closed)
 		return;
-	/* No interrupt spans a switch, so this makes good any exit that was missed. */
-	cpu->interruption = (struct interruption){ 0 };
+	switch_interruption(cpu, prev, leaving, next, arriving);
 	now = bpf_ktime_get_ns();
 	if (leaving)
 		switch_out(cpu, prev, leaving, preempted, now);
@@ -185,6 +225,7 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 		end_stay(cpu, prev, READ(prev, __state) == TASK_RUNNING, now);
 	cpu->switched_ns = now;
 	if (arriving) {
+		forget_gap(next, arriving);
 		begin_slice(arriving, now);
 		explain_wait(cpu, arriving, now);
 	}
@@ -204,7 +245,13 @@ int cut_slice(void *context)
 
 	if (!cpu)
 		return 0;
+	if (cpu->closed) {
+		/* Nothing has been followed here since the pause. */
+		cpu->interruption = (struct interruption){ 0 };
+		cpu->switched_ns = now;
+	}
 	if (state) {
+		forget_gap(task, state);
 		end_slice(cpu, task, state, LEFT_NOT_YET, now);
 		state->start_ns = now;
 		state->phase = PHASE_RUNNING;
@@ -212,6 +259,6 @@ int cut_slice(void *context)
 		end_stay(cpu, task, true, now);
 	}
 	cpu->switched_ns = now;
-	cpu->closed = globals.closing;
+	cpu->closed = globals.closing || globals.paused;
 	return 0;
 }

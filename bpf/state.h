@@ -77,6 +77,12 @@ struct thread_state {
 	bool born;
 	bool began_in_io;
 	bool throttled; /* when it last became runnable */
+	bool exited_in_gap;
+
+	/* Under PREEMPT_RT. */
+	bool woken_for_spinlock; /* most lately */
+	bool was_net_sender;
+	struct interruption interruption; /* the softirq that it was preempted in */
 
 	/* Its latest migration. */
 	__u64 moved_ns;

@@ -5,6 +5,7 @@
 #include "bpf/state.h"
 
 #define MAX_DEPTH 64
+#define MAX_HIERARCHIES 32
 
 static __always_inline struct upid *upid_at(struct pid *pid, __u32 level)
 {
@@ -34,8 +35,38 @@ static __always_inline bool is_tracer(struct task_struct *task)
 	return (__u32)BPF_CORE_READ(task, tgid) == globals.tracer_tgid;
 }
 
+static __always_inline bool is_in_target_hierarchy(struct cgroup *cgroup)
+{
+	return (__u32)BPF_CORE_READ(cgroup, root, hierarchy_id) == settings.cgroup_hierarchy;
+}
+
+static __noinline struct cgroup *cgroup_in_target_hierarchy(struct task_struct *task)
+{
+	struct list_head *head, *node;
+
+	if (!settings.cgroup_hierarchy || !bpf_core_field_exists(task->cgroups))
+		return task_cgroup(task);
+	head = (void *)BPF_CORE_READ(task, cgroups) +
+	       bpf_core_field_offset(((struct css_set *)0)->cgrp_links);
+	node = BPF_CORE_READ(head, next);
+	for (int i = 0; i < MAX_HIERARCHIES && node != head; i++) {
+		struct cgrp_cset_link *link =
+			(void *)node -
+			bpf_core_field_offset(((struct cgrp_cset_link *)0)->cgrp_link);
+		struct cgroup *cgroup = BPF_CORE_READ(link, cgrp);
+
+		if (is_in_target_hierarchy(cgroup))
+			return cgroup;
+		node = BPF_CORE_READ(node, next);
+	}
+	return NULL;
+}
+
+/* Each hierarchy numbers its cgroups from 1. */
 static __noinline bool is_target_cgroup(struct cgroup *cgroup)
 {
+	if (!is_in_target_hierarchy(cgroup))
+		return false;
 	for (int depth = 0; cgroup && depth < MAX_DEPTH; depth++) {
 		if (BPF_CORE_READ(cgroup, kn, id) == settings.cgroup_id)
 			return true;
@@ -46,7 +77,8 @@ static __noinline bool is_target_cgroup(struct cgroup *cgroup)
 
 static __always_inline bool is_in_target_cgroup(struct task_struct *task)
 {
-	return settings.target == TARGET_CGROUP && is_target_cgroup(task_cgroup(task));
+	return settings.target == TARGET_CGROUP &&
+	       is_target_cgroup(cgroup_in_target_hierarchy(task));
 }
 
 static __noinline bool is_named(struct task_struct *task)

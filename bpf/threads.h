@@ -90,6 +90,21 @@ int on_exec(void *context)
 	return 0;
 }
 
+/* In a window, its last switch tells of a thread's end. */
+SEC("raw_tp/sched_process_exit")
+int on_exit(void *context)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *state = traced(task);
+
+	if (!state || !globals.paused)
+		return 0;
+	state->exited_in_gap = true;
+	describe(task, state, bpf_ktime_get_ns());
+	stop_tracing(task, state);
+	return 0;
+}
+
 /* A whole process may be moving, so its threads are left to a sweep. */
 SEC("raw_tp")
 int on_cgroup_move(struct bpf_raw_tracepoint_args *context)
@@ -160,7 +175,9 @@ int sweep(struct bpf_iter__task *context)
 		return 0;
 	globals.sweep_alive++;
 	globals.sweep_deferred += !describe(task, state, bpf_ktime_get_ns());
-	if (globals.sweep_mode == SWEEP_FINISH)
+	if (globals.sweep_mode == SWEEP_FINISH) {
+		forget_gap(task, state);
 		output_wait(context->meta->seq, task, state);
+	}
 	return 0;
 }

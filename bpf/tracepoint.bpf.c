@@ -42,7 +42,7 @@ int on_switch(__u64 *args)
 {
 	struct task_struct *prev = (void *)args[1], *next = (void *)args[2];
 
-	note_switch(prev, traced(prev), traced(next), (bool)args[0]);
+	note_switch(prev, traced(prev), next, (bool)args[0]);
 	return 0;
 }
 

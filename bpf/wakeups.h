@@ -63,7 +63,7 @@ static __always_inline void name_waker(struct wakeup *wakeup)
 	struct thread_state *waker = traced(task);
 	__u64 futex = 0;
 
-	if (!waker) {
+	if (!waker || task_handles_interrupts(task)) {
 		wakeup->source = wakeup->source == SOURCE_PEER && READ(task, flags) & PF_KTHREAD
 					 ? SOURCE_FOREIGN
 					 : SOURCE_SENDER;
@@ -89,6 +89,11 @@ static __always_inline void note_wakeup(struct task_struct *task, struct thread_
 
 	if (!cpu || cpu->closed)
 		return;
+	if (is_preempt_rt()) {
+		state->woken_for_spinlock = READ(task, __state) == TASK_RTLOCK_WAIT;
+		if (state->woken_for_spinlock)
+			return;
+	}
 	wakeup.time_ns = bpf_ktime_get_ns();
 	wakeup.sleeper_flags = sleeper_flags(task);
 	wakeup.sleeper_call = current_call(task, state, &wakeup.futex);

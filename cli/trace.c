@@ -24,7 +24,7 @@ static const char help[] =
 	"Targets:\n"
 	"  -p, --tgid N[,N...]   processes (also --pid)\n"
 	"      --tid N[,N...]    threads, and the threads that they start\n"
-	"      --cgroup PATH     a cgroup v2 and those below it; / is the whole machine\n"
+	"      --cgroup PATH     a cgroup, v1 or v2, and those below it; / is the whole machine\n"
 	"  -- COMMAND [ARG...]   a command to run, and its descendants\n"
 	"\n"
 	"Options:\n"
@@ -34,6 +34,8 @@ static const char help[] =
 	"      --backend NAME    auto (the default), tracepoint or kprobe\n"
 	"      --on-signal       record only from each SIGUSR1 to the next SIGUSR2, sent to wlsynth;\n"
 	"                        -d still counts from the start\n"
+	"      --budget PERCENT  take no more than this of the threads' CPU time: record in windows,\n"
+	"                        and detach between them\n"
 	"\n"
 	"To catch a rare stall:\n"
 	"      --last TIME       keep only the last TIME, in memory, and write it at the end\n"
@@ -58,6 +60,7 @@ enum {
 	OPTION_MEMORY,
 	OPTION_LAST,
 	OPTION_UNTIL_LATENCY,
+	OPTION_BUDGET,
 };
 
 struct request {
@@ -81,6 +84,32 @@ static struct error *parse_backend(const char *name, enum backend *backend)
 			return NULL;
 	}
 	return error_new("--backend takes auto, tracepoint or kprobe, not '%s'", name);
+}
+
+static struct error *parse_budget(const char *text, double *share)
+{
+	char *end;
+
+	*share = strtod(text, &end) / 100;
+	if (end == text || (*end && strcmp(end, "%") != 0) || !(*share > 0 && *share <= 1))
+		return error_new("--budget takes a percentage above 0 and up to 100, not '%s'",
+				 text);
+	return NULL;
+}
+
+static struct error *check_extras(const struct extras *extras)
+{
+	bool explains = extras->captured != CAPTURE_HANDOFFS;
+
+	if (extras->last_ns && explains)
+		return error_new(
+			"--last cannot keep what --syscalls, --stacks and --memory record");
+	if (extras->budget > 0 && explains)
+		return error_new(
+			"--budget cannot limit what --syscalls, --stacks and --memory cost");
+	if (extras->budget > 0 && extras->on_signal)
+		return error_new("--budget and --on-signal both choose the windows; give only one");
+	return NULL;
 }
 
 static struct error *handle_option(void *context, int key, const char *value)
@@ -121,6 +150,8 @@ static struct error *handle_option(void *context, int key, const char *value)
 		return parse_positive_time("--last", value, &extras->last_ns);
 	case OPTION_UNTIL_LATENCY:
 		return parse_positive_time("--until-latency", value, &extras->until_latency_ns);
+	case OPTION_BUDGET:
+		return parse_budget(value, &extras->budget);
 	case 'd':
 		return parse_positive_time("-d", value, &request->tracer.duration_ns);
 	default:
@@ -144,15 +175,14 @@ static struct error *parse(int argc, char **argv, struct request *request)
 		{ "memory", no_argument, NULL, OPTION_MEMORY },
 		{ "last", required_argument, NULL, OPTION_LAST },
 		{ "until-latency", required_argument, NULL, OPTION_UNTIL_LATENCY },
+		{ "budget", required_argument, NULL, OPTION_BUDGET },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "output", required_argument, NULL, 'o' },
 		{ 0 },
 	};
 
 	TRY(options_parse(argc, argv, "+p:d:o:", options, handle_option, request));
-	if (request->tracer.extras.last_ns && request->tracer.extras.captured != CAPTURE_HANDOFFS)
-		return error_new(
-			"--last cannot keep what --syscalls, --stacks and --memory record");
+	TRY(check_extras(&request->tracer.extras));
 	if (optind < argc) {
 		if (strcmp(argv[optind - 1], "--") != 0)
 			return error_new(
@@ -191,6 +221,13 @@ static void summarize(const struct tracer_options *options, const struct tracer_
 	       text_duration(result->duration_ns).text, result->activations,
 	       result->activations == 1 ? "" : "s", result->lost, text_size(result->file_size).text,
 	       options->output_name, cost);
+	if (options->extras.budget > 0 && !options->extras.last_ns &&
+	    result->duration_ns < result->elapsed_ns * 9 / 10)
+		notify(&terminal, NOTICE_NOTE,
+		       "to keep to the budget, that is %" PRIu64
+		       " window%s out of %s, joined end to end",
+		       result->windows, result->windows == 1 ? "" : "s",
+		       text_duration(result->elapsed_ns).text);
 	if (result->ran_out_of_room)
 		notify(&terminal, NOTICE_WARNING,
 		       "that is less than --last: no more fits in %s of memory",

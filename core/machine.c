@@ -52,6 +52,7 @@ void machine_describe(struct machine *machine, const char *source)
 		.kernel = must_strdup(system.release),
 		.arch = must_strdup(system.machine),
 		.cpu_model = cpu_model(),
+		.scheduler = file_read_text("/sys/kernel/sched_ext/root/ops"),
 		.online_cpus = sysconf(_SC_NPROCESSORS_ONLN),
 	};
 	for (long cpu = 0; cpu < cpus; cpu++) {

@@ -35,7 +35,8 @@ struct recorder {
 	struct captures *captures;
 	struct tallies *tallies;
 	struct windows windows;
-	struct splicer *splicer; /* NULL without --on-signal */
+	struct splicer *splicer; /* NULL without windows */
+	slice_event_vec exits;	 /* in gaps; each follows its thread's slices into the file */
 	struct error *failure;	 /* from a callback */
 	struct describer describer;
 	int64_t origin_ns;
@@ -73,6 +74,12 @@ static int on_description(void *context, void *data, size_t size)
 	(void)size;
 
 	write_thread(recorder, &thread);
+	if (event->exited_in_gap)
+		vec_push(&recorder->exits, { .wakeup.waker = NO_THREAD,
+					     .start_ns = event->seen_ns,
+					     .end_ns = event->seen_ns,
+					     .thread = event->thread,
+					     .departure = LEFT_DEAD });
 	if (recorder->describer.cpu_groups.has_quotas && !recorder->memory->globals->has_quotas)
 		recorder->memory->globals->has_quotas = true;
 	if (event->new_image && (!event->born || thread.tid == thread.tgid) && !recorder->failure)
@@ -190,7 +197,7 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 		.target = target,
 		.notifier = notifier,
 		.windows = &new->windows,
-		.on_signal = extras.on_signal,
+		.has_windows = records_windows(&extras),
 		.on_handoffs = on_handoffs,
 		.sink_context = new,
 		.captured = extras.captured,
@@ -232,7 +239,9 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 						  .online_cpus = machine.online_cpus,
 						  .cpu_groups.writer = recorder->writer };
 	machine_deinit(&machine);
-	if (recorder->extras.on_signal)
+	if (recorder->extras.budget > 0)
+		windows_add_boundary(&recorder->windows, 0);
+	if (records_windows(&recorder->extras))
 		recorder->splicer = splicer_new(&recorder->windows, recorder->writer);
 	captures_start(recorder->captures, recorder->writer);
 	/* So that a file with a header tells of a tracer that has every probe in place. */
@@ -257,6 +266,7 @@ void recorder_free(struct recorder *recorder)
 	flight_recorder_free(recorder->flight);
 	stay_filter_deinit(&recorder->stays);
 	free(recorder->stay_positions);
+	vec_free(&recorder->exits);
 	describer_deinit(&recorder->describer);
 	free(recorder);
 }
@@ -285,9 +295,20 @@ static void drain_until(struct recorder *recorder, uint64_t until_ns)
 	recorder->drained_ns = now_ns;
 }
 
+/* A slice may bring more descriptions in, and so more exits. */
+static void write_exits(struct recorder *recorder)
+{
+	AUTO_VEC slice_event_vec exits = recorder->exits;
+
+	recorder->exits = (slice_event_vec){ 0 };
+	vec_each(event, &exits)
+		on_slice(recorder, event);
+}
+
 void recorder_drain(struct recorder *recorder)
 {
 	drain_until(recorder, probes_now_ns(recorder->probes));
+	write_exits(recorder);
 }
 
 struct error *recorder_sweep(struct recorder *recorder, enum sweep_mode mode)
@@ -318,12 +339,53 @@ static int64_t flush_tallies(struct recorder *recorder, int64_t now_ns)
 
 struct error *recorder_flush(struct recorder *recorder)
 {
-	probes_cut_slices(recorder->probes);
+	if (!recorder->memory->globals->paused)
+		probes_cut_slices(recorder->probes);
 	recorder_drain(recorder);
 	note_missed(recorder);
 	recorder->flushed_ns = recorder->drained_ns;
 	TRY(trace_writer_flush(recorder->writer, flush_tallies(recorder, recorder->flushed_ns)));
 	return take_failure(recorder);
+}
+
+/* Once every CPU is closed: accounts for the threads that are still waiting for one. */
+static struct error *write_last_waits(struct recorder *recorder, int64_t end_ns)
+{
+	AUTO_VEC slice_event_vec waiting = { 0 };
+
+	recorder->memory->globals->end_ns = recorder->origin_ns + end_ns;
+	TRY(probes_sweep(recorder->probes, SWEEP_FINISH, &waiting));
+	ring_buffer__consume(recorder->descriptions);
+	vec_each(event, &waiting)
+		on_slice(recorder, event);
+	write_exits(recorder);
+	return NULL;
+}
+
+struct error *recorder_pause(struct recorder *recorder)
+{
+	volatile struct globals *globals = recorder->memory->globals;
+
+	windows_add_boundary(&recorder->windows, recorder_now_ns(recorder));
+	globals->paused = true;
+	probes_cut_slices(recorder->probes);
+	drain_until(recorder, UINT64_MAX);
+	TRY(write_last_waits(recorder, recorder_now_ns(recorder)));
+	probes_detach_scheduler(recorder->probes);
+	globals->resumed_ns = probes_now_ns(recorder->probes);
+	return NULL;
+}
+
+struct error *recorder_resume(struct recorder *recorder)
+{
+	volatile struct globals *globals = recorder->memory->globals;
+
+	TRY(probes_attach_scheduler(recorder->probes));
+	globals->resumed_ns = probes_now_ns(recorder->probes);
+	globals->paused = false;
+	probes_cut_slices(recorder->probes);
+	windows_add_boundary(&recorder->windows, recorder_now_ns(recorder));
+	return NULL;
 }
 
 /* The cost stays a share of all that was recorded. */
@@ -345,7 +407,6 @@ struct error *recorder_finish(struct recorder *recorder)
 {
 	int64_t *duration_ns = &recorder->totals.span.to_ns;
 	volatile struct globals *globals = recorder->memory->globals;
-	AUTO_VEC slice_event_vec waiting = { 0 };
 
 	globals->closing = true;
 	probes_cut_slices(recorder->probes);
@@ -356,11 +417,7 @@ struct error *recorder_finish(struct recorder *recorder)
 		*duration_ns = recorder->flushed_ns;
 	*duration_ns = MAX(*duration_ns, recorder->last_end_ns);
 
-	globals->end_ns = recorder->origin_ns + *duration_ns;
-	TRY(probes_sweep(recorder->probes, SWEEP_FINISH, &waiting));
-	ring_buffer__consume(recorder->descriptions);
-	vec_each(event, &waiting)
-		on_slice(recorder, event);
+	TRY(write_last_waits(recorder, *duration_ns));
 	TRY(captures_finish(recorder->captures));
 	note_dropped(recorder);
 	*duration_ns = flush_tallies(recorder, *duration_ns);

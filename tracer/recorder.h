@@ -41,6 +41,10 @@ struct error *recorder_sweep(struct recorder *recorder, enum sweep_mode mode);
 /* Brings the file up to date, slices under way included. */
 struct error *recorder_flush(struct recorder *recorder);
 
+/* For a budget: ends a window and detaches the scheduler's probes, and the reverse. */
+struct error *recorder_pause(struct recorder *recorder);
+struct error *recorder_resume(struct recorder *recorder);
+
 /* Completes the file. If all threads have exited, the trace ends where the last one did. */
 struct error *recorder_finish(struct recorder *recorder);
 

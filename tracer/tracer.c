@@ -7,6 +7,7 @@
 
 #include "core/format/trace.h"
 #include "core/text.h"
+#include "tracer/record/budget.h"
 #include "tracer/record/child.h"
 #include "tracer/recorder.h"
 
@@ -20,6 +21,7 @@ struct tracer {
 	struct probes *probes;
 	volatile struct globals *globals;
 	struct recorder *recorder;
+	struct budget budget;
 	struct child child;
 	bool child_exited_unasked;
 	int64_t next_flush_ns, next_sweep_ns;
@@ -116,9 +118,22 @@ static void show_progress(const struct tracer *tracer, int64_t now_ns)
 		       text_duration(now_ns).text, totals.threads, totals.activations);
 }
 
+static struct error *keep_to_budget(struct tracer *tracer, int64_t now_ns)
+{
+	struct recorder_totals totals = recorder_totals(tracer->recorder);
+	bool was_paused = tracer->budget.is_paused;
+
+	budget_update(&tracer->budget, now_ns, totals.run_ns, totals.cost_ns);
+	if (tracer->budget.is_paused == was_paused)
+		return NULL;
+	return was_paused ? recorder_resume(tracer->recorder) : recorder_pause(tracer->recorder);
+}
+
 static struct error *run_periodic_work(struct tracer *tracer, int64_t now_ns)
 {
 	recorder_drain(tracer->recorder);
+	if (tracer->budget.share > 0)
+		TRY(keep_to_budget(tracer, now_ns));
 	if (now_ns >= tracer->next_sweep_ns ||
 	    tracer->globals->cgroup_joins != tracer->cgroup_joins) {
 		tracer->next_sweep_ns = now_ns + SWEEP_PERIOD_NS;
@@ -188,7 +203,7 @@ static void end_command(struct tracer *tracer, struct tracer_result *result)
 
 struct error *tracer_record(const struct tracer_options *options, struct tracer_result *result)
 {
-	struct tracer tracer = { .options = options };
+	struct tracer tracer = { .options = options, .budget.share = options->extras.budget };
 	struct error *error, *midway = NULL;
 	int64_t started_ns;
 
@@ -209,6 +224,8 @@ struct error *tracer_record(const struct tracer_options *options, struct tracer_
 		result->stall = (struct span){ totals.stall.from_ns - totals.span.from_ns,
 					       totals.stall.to_ns - totals.span.from_ns };
 		result->ran_out_of_room = totals.ran_out_of_room;
+		result->windows = (tracer.globals->boundary_count + 1) / 2;
+		result->elapsed_ns = recorder_now_ns(tracer.recorder);
 		result->threads = totals.threads;
 		result->activations = totals.activations;
 		result->lost = totals.lost;

@@ -32,6 +32,8 @@ struct tracer_result {
 	uint64_t activations;
 	uint64_t lost;
 	uint64_t file_size;
+	uint64_t windows;   /* 0 unless it recorded in windows */
+	int64_t elapsed_ns; /* with the gaps between them */
 	int64_t duration_ns;
 	int64_t run_ns,
 		cost_ns; /* of the traced threads, and the estimated part that probes took */

@@ -31,6 +31,8 @@ void machine_put(byte_vec *out, const struct machine *machine)
 	vec_each(capacity, &machine->capacities)
 		put_unsigned(&record, *capacity);
 	put_unsigned(&record, machine->captured);
+	if (machine->scheduler)
+		put_string(&record, machine->scheduler);
 	put_blob(out, record.at, record.len);
 }
 
@@ -53,6 +55,7 @@ bool machine_get(struct cursor *in, struct machine *machine)
 		vec_push(&machine->capacities, CLAMP(capacity, 1, CAPACITY_FULL));
 	}
 	machine->captured = cursor_has_more(&record) ? get_unsigned(&record) : 0;
+	machine->scheduler = cursor_has_more(&record) ? get_string(&record) : NULL;
 	return !record.overrun;
 }
 

@@ -54,5 +54,6 @@ void machine_deinit(struct machine *machine)
 	free(machine->kernel);
 	free(machine->arch);
 	free(machine->cpu_model);
+	free(machine->scheduler);
 	vec_free(&machine->capacities);
 }

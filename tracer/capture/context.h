@@ -14,8 +14,8 @@ struct capture_context {
 	const struct target *target;
 	const struct notifier *notifier;
 	struct tallies *tallies;
-	struct windows *windows; /* it has no boundaries without --on-signal */
-	bool on_signal;
+	struct windows *windows;
+	bool has_windows;
 	handoff_sink *on_handoffs;
 	void *sink_context;
 	uint32_t captured; /* enum capture: what the user asked for */

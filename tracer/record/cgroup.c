@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include "core/file.h"
+
 enum {
 	CACHE_LIMIT = 4096
 };
@@ -43,24 +45,58 @@ bool cgroup_directory_id(const char *directory, uint64_t *id)
 	return true;
 }
 
-static bool v2_directory_id(const char *directory, uint64_t *id)
+static bool share_filesystem(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev;
+}
+
+/* 0 if it is not found. Each line is "NUMBER:CONTROLLER,...:PATH". */
+static uint32_t v1_hierarchy_of(const char *directory)
+{
+	AUTO_FREE char *lines = file_read_text("/proc/self/cgroup");
+	char *rest = lines, *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		uint32_t number = strtoul(strsep(&line, ":"), NULL, 10);
+		AUTO_FREE char *mount = number ? cgroup_mount_of(strsep(&line, ",:")) : NULL;
+
+		if (mount && share_filesystem(mount, directory))
+			return number;
+	}
+	return 0;
+}
+
+static bool identify(const char *directory, struct cgroup_id *id)
 {
 	struct statfs filesystem;
 
-	return statfs(directory, &filesystem) == 0 && filesystem.f_type == CGROUP2_SUPER_MAGIC &&
-	       cgroup_directory_id(directory, id);
+	if (statfs(directory, &filesystem) < 0 || !cgroup_directory_id(directory, &id->number))
+		return false;
+	id->hierarchy = filesystem.f_type == CGROUP_SUPER_MAGIC ? v1_hierarchy_of(directory) : 0;
+	return id->hierarchy || filesystem.f_type == CGROUP2_SUPER_MAGIC;
 }
 
-struct error *cgroup_find_id(const char *path, uint64_t *id)
+static bool identify_within(const char *mount, const char *path, struct cgroup_id *id)
 {
-	AUTO_FREE char *mount = cgroup_mount_of(NULL);
-	AUTO_FREE char *within = mount ? must_printf("%s/%s", mount, path) : NULL;
+	AUTO_FREE char *directory = mount ? must_printf("%s/%s", mount, path) : NULL;
 
-	if ((within && v2_directory_id(within, id)) || v2_directory_id(path, id))
+	return directory && identify(directory, id);
+}
+
+struct error *cgroup_find_id(const char *path, struct cgroup_id *id)
+{
+	AUTO_FREE char *v2 = cgroup_mount_of(NULL), *cpu = cgroup_mount_of("cpu");
+
+	if (identify_within(v2, path, id) || identify(path, id) || identify_within(cpu, path, id))
 		return NULL;
-	if (!mount)
-		return error_coded(ERROR_NO_CGROUP_V2, "cgroup v2 is not mounted");
-	return error_new("no such cgroup: %s; name a cgroup v2 directory under %s", path, mount);
+	if (!cpu)
+		return error_coded(ERROR_NO_CGROUP_V2,
+				   "%s is no cgroup's directory, and cgroup v2 is not mounted",
+				   path);
+	return error_new("no such cgroup: %s; name a cgroup's directory, such as one under %s",
+			 path, v2 ?: cpu);
 }
 
 char *cgroup_search(const char *mount, uint64_t id)

@@ -26,8 +26,13 @@ bool cgroup_directory_id(const char *directory, uint64_t *id);
 /* Its path from the mount, which may be NULL; empty if it is not there. The caller frees it. */
 char *cgroup_search(const char *mount, uint64_t id);
 
-/* The path is a directory of the v2 hierarchy, or counts from its root. */
-struct error *cgroup_find_id(const char *path, uint64_t *id);
+struct cgroup_id {
+	uint32_t hierarchy; /* 0 is v2's */
+	uint64_t number;
+};
+
+/* The path is a directory of any hierarchy; or it counts from the root of v2, or of v1's cpu. */
+struct error *cgroup_find_id(const char *path, struct cgroup_id *id);
 
 /* In v2; empty if it cannot be found. The text holds until the next call. */
 char *cgroup_path(struct cgroup_names *names, uint64_t id);

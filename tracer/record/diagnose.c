@@ -67,6 +67,6 @@ struct error *diagnose_load_failure(const char *backend, int errnum)
 		return error_new(
 			"no memory for the trace buffers; raise this cgroup's memory limit");
 	return error_new(
-		"the kernel rejected the %s back end (%s); it needs Linux 5.15 or later with CONFIG_BPF_EVENTS=y, and WLSYNTH_DEBUG=1 shows libbpf's log",
+		"the kernel rejected the %s back end (%s); it needs Linux 6.1 or later with CONFIG_BPF_EVENTS=y, and WLSYNTH_DEBUG=1 shows libbpf's log",
 		backend, strerror(errnum));
 }

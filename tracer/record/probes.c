@@ -30,7 +30,8 @@ struct probes {
 	enum backend backend;
 	struct extras extras;
 	struct bpf_object *object;
-	link_vec links;
+	link_vec links, scheduler_links;
+	uint64_t missed_by_detached;
 	const struct bpf_link *sweep;
 	VEC(struct mapping) mappings;
 	struct shared_memory memory;
@@ -63,15 +64,17 @@ static uint32_t ring_slots_for(uint32_t cpu_count)
 	return slots;
 }
 
-static struct error *choose_settings(const struct target *target, uint32_t captured,
+static struct error *choose_settings(const struct target *target, const struct extras *extras,
 				     uint32_t cpu_count, struct settings *settings)
 {
-	uint64_t cgroup_id = 0;
+	uint32_t captured = extras->captured;
+	struct cgroup_id cgroup_id = { 0 };
 
 	if (target->kind == TARGET_CGROUP)
 		TRY(cgroup_find_id(target->cgroup, &cgroup_id));
 	*settings = (struct settings){
-		.cgroup_id = cgroup_id,
+		.cgroup_id = cgroup_id.number,
+		.cgroup_hierarchy = cgroup_id.hierarchy,
 		.target = target->kind,
 		.ring_slots = ring_slots_for(cpu_count),
 		/* Every CPU may be past the check at once. */
@@ -81,6 +84,7 @@ static struct error *choose_settings(const struct target *target, uint32_t captu
 		.stacks = captured & NEEDS_STACKS,
 		.block_stacks = captured & CAPTURE_STACKS,
 		.memory = captured & CAPTURE_MEMORY,
+		.budgeted = extras->budget > 0,
 	};
 	return NULL;
 }
@@ -98,6 +102,8 @@ static struct error *load(struct probes *probes, const struct settings *settings
 	leave_out_unused(probes->object, probes->extras.captured);
 	bpf_program__set_autoload(bpf_object__find_program_by_name(probes->object, "on_signal"),
 				  probes->extras.on_signal);
+	bpf_program__set_autoload(bpf_object__find_program_by_name(probes->object, "on_exit"),
+				  settings->budgeted);
 	if (bpf_map__set_initial_value(find_map(probes, ".rodata.settings"), settings,
 				       sizeof(*settings)) ||
 	    bpf_map__set_max_entries(find_map(probes, "cpus"), cpus) ||
@@ -146,11 +152,10 @@ static struct error *begin(struct probes *probes)
 	return NULL;
 }
 
-/* Births come last: no thread may be enrolled before its switches can be seen. */
-static struct error *attach(struct probes *probes, const struct target *target)
+struct error *probes_attach_scheduler(struct probes *probes)
 {
 	struct bpf_object *object = probes->object;
-	link_vec *links = &probes->links;
+	link_vec *links = &probes->scheduler_links;
 
 	TRY(attach_interrupts(object, links));
 	if (probes->backend == BACKEND_KPROBE) {
@@ -159,12 +164,38 @@ static struct error *attach(struct probes *probes, const struct target *target)
 		TRY(attach_program(object, "on_switch", links));
 		TRY(attach_program(object, "on_wakeup", links));
 	}
-	TRY(attach_program(object, "on_migration", links));
+	return attach_program(object, "on_migration", links);
+}
+
+static uint64_t missed_by_links(const struct probes *probes)
+{
+	uint64_t missed = probes->missed_by_detached;
+
+	vec_each(link, &probes->scheduler_links)
+		missed += link_missed(*link);
+	return missed;
+}
+
+void probes_detach_scheduler(struct probes *probes)
+{
+	probes->missed_by_detached = missed_by_links(probes);
+	detach_all(&probes->scheduler_links);
+}
+
+/* Births come last: no thread may be enrolled before its switches can be seen. */
+static struct error *attach(struct probes *probes, const struct target *target)
+{
+	struct bpf_object *object = probes->object;
+	link_vec *links = &probes->links;
+
+	TRY(probes_attach_scheduler(probes));
 	TRY(attach_program(object, "sweep", links));
 	probes->sweep = *vec_last(links);
 	TRY(begin(probes));
 	if (probes->extras.on_signal)
 		TRY(attach_program(object, "on_signal", links));
+	if (probes->extras.budget > 0)
+		TRY(attach_program(object, "on_exit", links));
 	if (target->kind == TARGET_CGROUP)
 		TRY(attach_tracepoint(object, "on_cgroup_move", "cgroup_attach_task", links));
 	TRY(attach_program(object, "on_exec", links));
@@ -178,7 +209,7 @@ static struct error *set_up(struct probes *probes, const struct target *target)
 
 	if (cpu_count < 0)
 		return error_new("cannot count the CPUs (%s); mount /sys", strerror(-cpu_count));
-	TRY(choose_settings(target, probes->extras.captured, cpu_count, &settings));
+	TRY(choose_settings(target, &probes->extras, cpu_count, &settings));
 	probes->memory.cpu_count = cpu_count;
 	probes->memory.ring_slots = settings.ring_slots;
 	TRY(load(probes, &settings, target->ids.len));
@@ -239,6 +270,7 @@ void probes_close(struct probes *probes)
 {
 	if (!probes)
 		return;
+	detach_all(&probes->scheduler_links);
 	detach_all(&probes->links);
 	vec_each(mapping, &probes->mappings)
 		munmap(mapping->address, mapping->size);
@@ -313,12 +345,10 @@ void probes_cut_slices(struct probes *probes)
 uint64_t probes_missed(const struct probes *probes)
 {
 	static const char *const programs[] = { "on_switch", "on_wakeup", "on_birth", "on_exec" };
-	uint64_t missed = 0;
+	uint64_t missed = missed_by_links(probes);
 
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 		missed += program_missed(probes->object, programs[i]);
-	vec_each(link, &probes->links)
-		missed += link_missed(*link);
 	return missed;
 }
 

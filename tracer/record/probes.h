@@ -30,9 +30,15 @@ struct shared_memory {
 struct extras {
 	uint32_t captured; /* enum capture */
 	bool on_signal;
+	double budget;		  /* a share of the threads' CPU time; 0 for no limit */
 	int64_t last_ns;	  /* to keep, of the recording's end; 0 for all */
 	int64_t until_latency_ns; /* a wait for a CPU that ends the recording; 0 for none */
 };
+
+static inline bool records_windows(const struct extras *extras)
+{
+	return extras->on_signal || extras->budget > 0;
+}
 
 struct bpf_object;
 struct probes;
@@ -62,8 +68,13 @@ struct error *probes_add_target_id(struct probes *probes, uint32_t id);
 /* Visits every thread. SWEEP_FINISH appends to `waiting`; for other modes it may be NULL. */
 struct error *probes_sweep(struct probes *probes, enum sweep_mode mode, slice_event_vec *waiting);
 
-/* Has each CPU record its slice so far. Once globals->closing is set, that is its last. */
+/* Has each CPU record its slice so far. While globals->closing or paused is set, that is its last.
+ */
 void probes_cut_slices(struct probes *probes);
+
+/* Those on switches, wake-ups and interrupts. Births and exits are followed all along. */
+struct error *probes_attach_scheduler(struct probes *probes);
+void probes_detach_scheduler(struct probes *probes);
 
 /* How often the kernel skipped a program that follows threads. */
 uint64_t probes_missed(const struct probes *probes);

@@ -9,7 +9,7 @@
 struct target {
 	enum target_kind kind;
 	index_vec ids;	      /* tgids or tids, in the caller's PID namespace */
-	const char *cgroup;   /* a directory, or a path within the cgroup v2 hierarchy */
+	const char *cgroup;   /* as cgroup_find_id() takes it */
 	char *const *command; /* ends with NULL; implies children */
 	bool children;
 };

@@ -33,6 +33,16 @@ static void take_new_boundaries(struct windows *windows)
 	}
 }
 
+void windows_add_boundary(struct windows *windows, int64_t time_ns)
+{
+	volatile struct globals *globals = windows->globals;
+
+	globals->boundaries[globals->boundary_count % BOUNDARY_SLOTS] =
+		globals->origin_ns + time_ns;
+	globals->boundary_count++;
+	take_new_boundaries(windows);
+}
+
 size_t windows_passed(struct windows *windows, int64_t time_ns)
 {
 	take_new_boundaries(windows);

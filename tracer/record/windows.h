@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The windows of --on-signal, and the time that results from joining them end to end. */
+/* The windows of --on-signal and --budget, and the time that results from joining them end to end.
+ */
 #pragma once
 
 #include "bpf/events.h"
@@ -11,12 +12,15 @@ struct boundary {
 };
 
 struct windows {
-	const volatile struct globals *globals; /* where new boundaries appear */
-	VEC(struct boundary) boundaries;	/* an opening, a closing, an opening... */
-	int64_t joined_until_ns;		/* the latest time that has been converted */
+	volatile struct globals *globals; /* where new boundaries appear */
+	VEC(struct boundary) boundaries;  /* an opening, a closing, an opening... */
+	int64_t joined_until_ns;	  /* the latest time that has been converted */
 };
 
 void windows_deinit(struct windows *windows);
+
+/* Opens or closes one, where no probe on signals does. */
+void windows_add_boundary(struct windows *windows, int64_t time_ns);
 
 /* How many boundaries lie at or before a time. It is odd within a window. */
 size_t windows_passed(struct windows *windows, int64_t time_ns);

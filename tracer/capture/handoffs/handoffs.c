@@ -63,7 +63,7 @@ static void deliver(struct handoffs *handoffs, struct raw_sample *raw)
 				     MIN(rest.to_ns,
 					 windows_next_boundary(context->windows, rest.from_ns)) };
 
-		if (!context->on_signal || windows_hold(context->windows, part.from_ns)) {
+		if (!context->has_windows || windows_hold(context->windows, part.from_ns)) {
 			CLEANUP(handoff_sample_deinit)
 			struct handoff_sample sample = build_sample(&handoffs->builder, raw, part);
 

@@ -57,7 +57,7 @@ static bool is_stopping(const struct transfer_sampler *sampler)
 
 static bool is_recording(const struct transfer_sampler *sampler)
 {
-	return !sampler->context->on_signal || sampler->globals->boundary_count % 2;
+	return !sampler->context->has_windows || sampler->globals->boundary_count % 2;
 }
 
 static uint64_t missed_runs(const struct transfer_sampler *sampler)
