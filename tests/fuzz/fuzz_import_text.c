@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The input is any tool's text. Whatever imports must give a trace.bin without a fault. */
+/* The input is any tool's text, or Perfetto's protobuf. Whatever imports must give a trace.bin
+ * without a fault. */
 #include <unistd.h>
 
 #include "core/file.h"
@@ -11,17 +12,17 @@
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
 /* Other forms would start trace-cmd or perf. */
-static bool is_text(const uint8_t *data, size_t size, bool *compressed)
+static bool needs_no_converter(const uint8_t *data, size_t size, bool *may_be_cut)
 {
 	CLEANUP(close_fd) int fd = file_holding(data, size);
 	CLEANUP(stream_close) struct stream *stream = stream_open(fd, "input", NULL);
 	enum file_format format = FORMAT_TEXT;
 	struct error *error = file_format_recognise(&stream, &format);
-	bool text = !error && (format == FORMAT_TEXT || format == FORMAT_HTML);
+	bool is_read = !error && format != FORMAT_TRACE_DAT && format != FORMAT_PERF_DATA;
 
 	error_free(error);
-	*compressed = stream->below;
-	return text;
+	*may_be_cut = stream->below || format == FORMAT_PERFETTO;
+	return is_read;
 }
 
 static struct error *open_output(void *context, int *fd)
@@ -42,14 +43,20 @@ static void count_activations(void *context, const struct slice *slices, size_t 
 		*(uint64_t *)context += slices[i].cause != CAUSE_RESUMED;
 }
 
-static void check_output(int fd, const struct import_result *result, bool compressed)
+static void ignore_sample(void *context, const struct handoff_sample *sample)
+{
+	(void)context, (void)sample;
+}
+
+static void check_output(int fd, const struct import_result *result, bool may_be_cut)
 {
 	CLEANUP(trace_deinit) struct trace trace;
 	uint64_t activations = 0;
 
 	REQUIRE(!trace_open_fd(&trace, fd, "output"));
 	trace_scan(&trace, count_activations, &activations);
-	REQUIRE(trace.complete || compressed);
+	trace_scan_handoffs(&trace, ignore_sample, NULL);
+	REQUIRE(trace.complete || may_be_cut);
 	REQUIRE(!trace.damaged);
 	REQUIRE(trace.threads.len == result->threads);
 	REQUIRE(trace.duration_ns == result->duration_ns);
@@ -69,9 +76,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					  .notifier = &(struct notifier){ ignore_notice, NULL } };
 	struct import_result result;
 	struct error *error;
-	bool compressed;
+	bool may_be_cut;
 
-	if (!is_text(data, size, &compressed))
+	if (!needs_no_converter(data, size, &may_be_cut))
 		return 0;
 	if (size % 8 == 0)
 		options.selection.tgids = (index_vec){ &id, 1, 1 };
@@ -79,7 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		options.selection.tids = (index_vec){ &id, 1, 1 };
 	error = import_trace(&options, &result);
 	if (!error)
-		check_output(dup(output), &result, compressed);
+		check_output(dup(output), &result, may_be_cut);
 	error_free(error);
 	return 0;
 }

@@ -91,11 +91,13 @@ void event_decode(struct event_codec *codec, struct cursor *in)
 	struct record record;
 
 	take(in, &record, sizeof(record));
-	if (record.is_followed)
+	if (record.is_followed) {
 		take(in, &wide, sizeof(wide));
-	else
+		wide.time_ns += codec->shift_ns;
+	} else {
 		wide = (struct wide_fields){ event->time_ns + record.time_step_ns,
 					     event->number + record.number_step, record.value, 0 };
+	}
 	event->time_ns = wide.time_ns;
 	event->number = wide.number;
 	event->value = wide.value;

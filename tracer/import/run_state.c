@@ -13,10 +13,20 @@ static enum cause cause_of(const struct task *task)
 									: CAUSE_UNKNOWN;
 }
 
+static uint16_t slowdown_of(const struct cpu *cpu, const struct task *task, int64_t end_ns)
+{
+	double share = ratio(lost_time_at(cpu, end_ns) - task->start_lost_time_ns,
+			     (double)(end_ns - task->start_ns));
+
+	return lround(CLAMP(share * SPEED_FULL, 0, SPEED_FULL - 1));
+}
+
 void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum ending ending)
 {
 	struct task *task = task_at(tracker, index);
 	struct cpu *cpu = &tracker->cpus[task->cpu];
+	bool after_hole =
+		task->has_slices && (task->in_hole || task->end_ns < tracker->hole_end_ns);
 	struct raw_slice raw = {
 		.slice = { .start_ns = task->start_ns,
 			   .end_ns = end_ns,
@@ -24,15 +34,17 @@ void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum end
 			   .waker = task->reason.waker,
 			   .cpu = task->cpu,
 			   .cause = cause_of(task),
-			   .ending = ending },
+			   .ending = ending,
+			   .after_hole = after_hole,
+			   .slowdown = tracker->log->counts[EVENT_FREQUENCY]
+					       ? slowdown_of(cpu, task, end_ns)
+					       : 0 },
 		.origin = task->reason.origin,
 		.after_io = task->ending == END_IO,
 		.woken_locally = task->reason.local,
 		.priority = task->info.priority,
 	};
 	struct slice *slice = &raw.slice;
-	double slowdown = ratio(lost_time_at(cpu, end_ns) - task->start_lost_time_ns,
-				(double)(end_ns - task->start_ns));
 
 	if (task->start_guessed && task->runtime_ns)
 		slice->start_ns =
@@ -41,10 +53,7 @@ void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum end
 	slice->ready_ns = CLAMP(task->reason.time_ns, task->end_ns, slice->start_ns);
 	slice->clock_ns =
 		task->runtime_ns && slice->start_ns ? task->runtime_ns : end_ns - slice->start_ns;
-	slice->slowdown = lround(CLAMP(slowdown * SPEED_FULL, 0, SPEED_FULL - 1));
-	slice->after_hole =
-		task->has_slices && (task->in_hole || task->end_ns < tracker->hole_end_ns);
-	if (slice->cause == CAUSE_RESUMED && slice->after_hole)
+	if (slice->cause == CAUSE_RESUMED && after_hole)
 		slice->cause = CAUSE_UNKNOWN;
 	if (slice->cause == CAUSE_BIRTH)
 		slice->waker = task->parent;

@@ -95,23 +95,20 @@ static struct error *merge(const struct spool *spool, struct reader *readers,
 		reader->cpu = spool->cpus.at[cpu];
 		if (!reader->cpu)
 			continue;
-		reader->codec.event.cpu = cpu;
+		event_codec_start_reading(&reader->codec, cpu, shifts_ns[cpu]);
 		TRY(load_batch(spool, reader));
 		event_decode(&reader->codec, &reader->in);
-		heap_push(&heads, comes_first,
-			  { reader->codec.event.time_ns + shifts_ns[cpu], reader });
+		heap_push(&heads, comes_first, { reader->codec.event.time_ns, reader });
 	}
 	while (heads.len) {
 		struct reader *reader = heads.at->reader;
-		struct event event = reader->codec.event;
 
-		event.time_ns = heads.at->time_ns;
-		TRY(visit(context, &event));
+		TRY(visit(context, &reader->codec.event));
 		if (!cursor_has_more(&reader->in))
 			TRY(load_batch(spool, reader));
 		if (cursor_has_more(&reader->in)) {
 			event_decode(&reader->codec, &reader->in);
-			heads.at->time_ns = reader->codec.event.time_ns + shifts_ns[event.cpu];
+			heads.at->time_ns = reader->codec.event.time_ns;
 			heap_sink_top(&heads, comes_first);
 		} else {
 			heap_pop(&heads, comes_first);

@@ -10,13 +10,6 @@ void task_table_deinit(struct task_table *table)
 		free(table->pages[i]);
 }
 
-uint32_t task_table_find(const struct task_table *table, uint32_t tid)
-{
-	const uint32_t *page = table->pages[tid / TIDS_PER_PAGE];
-
-	return page ? page[tid % TIDS_PER_PAGE] - 1 : NONE;
-}
-
 uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns)
 {
 	uint32_t **page = &table->pages[tid / TIDS_PER_PAGE];
@@ -108,13 +101,9 @@ static bool is_kernel_name(const char *name)
 	return false;
 }
 
-void task_update(struct task *task, const struct task_info *info)
+void task_rename(struct task *task, const char name[THREAD_NAME_SIZE])
 {
-	if (info->priority != PRIORITY_UNKNOWN)
-		task->info.priority = info->priority;
-	if (memcmp(task->info.name, info->name, sizeof(info->name)) == 0)
-		return;
-	memcpy(task->info.name, info->name, sizeof(info->name));
+	memcpy(task->info.name, name, THREAD_NAME_SIZE);
 	/* A child of kthreadd starts with that name. */
-	task->kernel_thread |= is_kernel_name(info->name);
+	task->kernel_thread |= is_kernel_name(name);
 }

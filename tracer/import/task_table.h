@@ -58,10 +58,23 @@ struct task_table {
 void task_table_deinit(struct task_table *table);
 
 /* The latest task with a tid, or NONE. */
-uint32_t task_table_find(const struct task_table *table, uint32_t tid);
+static inline uint32_t task_table_find(const struct task_table *table, uint32_t tid)
+{
+	const uint32_t *page = table->pages[tid / TIDS_PER_PAGE];
+
+	return page ? page[tid % TIDS_PER_PAGE] - 1 : NONE;
+}
 
 /* Invalidates pointers to tasks. */
 uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns);
 
+void task_rename(struct task *task, const char name[THREAD_NAME_SIZE]);
+
 /* Copies the name, and the priority if it is known. */
-void task_update(struct task *task, const struct task_info *info);
+static inline void task_update(struct task *task, const struct task_info *info)
+{
+	if (info->priority != PRIORITY_UNKNOWN)
+		task->info.priority = info->priority;
+	if (memcmp(task->info.name, info->name, sizeof(info->name)) != 0)
+		task_rename(task, info->name);
+}

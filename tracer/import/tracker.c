@@ -6,7 +6,7 @@
 #define LONGEST_SWITCH_NS (200 * NS_PER_US)
 #define MOST_SKEW_NS (10 * NS_PER_MS)
 
-static uint32_t find_or_add_task(struct tracker *tracker, uint32_t tid)
+static inline uint32_t find_or_add_task(struct tracker *tracker, uint32_t tid)
 {
 	uint32_t index = task_table_find(tracker->table, tid);
 
@@ -17,7 +17,7 @@ static uint32_t find_or_add_task(struct tracker *tracker, uint32_t tid)
 		       : index;
 }
 
-static uint32_t update_task(struct tracker *tracker, const struct task_info *info)
+static inline uint32_t update_task(struct tracker *tracker, const struct task_info *info)
 {
 	uint32_t index = find_or_add_task(tracker, info->tid);
 
