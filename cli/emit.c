@@ -59,6 +59,9 @@ static struct error *parse_duration(const char *text, int32_t *seconds)
 	}
 	TRY(parse_positive_time("--duration", text, &ns));
 	*seconds = whole_seconds(ns);
+	if (*seconds * NS_PER_S != ns)
+		notify(&terminal, NOTICE_NOTE,
+		       "a replay lasts whole seconds, so --duration %s becomes %d", text, *seconds);
 	return NULL;
 }
 

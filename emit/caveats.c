@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/caveats.h"
 
+#include <stdio.h>
+
 #include "core/machine.h"
 #include "core/text.h"
 #include "emit/dialects.h"
@@ -93,6 +95,11 @@ static void notify_size(const struct emitted *emitted, const struct emit_options
 		notify(notifier, NOTICE_NOTE,
 		       "rt-app %s opens a file for each thread: run it after 'ulimit -n %zu'",
 		       options->settings.dialect->name, threads + 16);
+	/* It reads past the end of a CPU set, and so at times past the end of its heap. */
+	if (options->settings.dialect->opens_logs && threads >= CRASHING_THREADS)
+		notify(notifier, NOTICE_WARNING,
+		       "rt-app %s may die by SIGSEGV with %zu threads: run it with MALLOC_TOP_PAD_=67108864 in its environment",
+		       options->settings.dialect->name, threads);
 }
 
 static void notify_affinity(const struct program *program, bool keep_affinity,
@@ -139,6 +146,27 @@ static void notify_neighbours(const struct program *program, const struct trace 
 			       : "the trace is from an earlier wlsynth, which did not record them");
 }
 
+static void notify_probes(uint32_t captured, const struct notifier *notifier)
+{
+	static const struct {
+		enum capture capture;
+		const char *name;
+	} probes[] = { { CAPTURE_SYSCALLS, "system calls" },
+		       { CAPTURE_STACKS, "stacks" },
+		       { CAPTURE_MEMORY, "memory" } };
+	char names[64] = "";
+
+	for (size_t i = 0, length = 0; i < ARRAY_SIZE(probes); i++) {
+		if (captured & probes[i].capture)
+			length += snprintf(names + length, sizeof(names) - length, "%s%s",
+					   length ? " and " : "", probes[i].name);
+	}
+	if (*names)
+		notify(notifier, NOTICE_WARNING,
+		       "the time of the probes for %s is replayed as the program's work; for a true load, trace again without them",
+		       names);
+}
+
 /* For the sender, who will be asked about the file's names. */
 static void notify_anonymous_names(const struct program *program,
 				   const struct file_settings *settings,
@@ -176,6 +204,8 @@ void notify_caveats(const struct emitted *emitted, const struct workload *worklo
 			"the file leaves out the cgroups that weighted or limited the threads");
 	notify_compromises(&emitted->lowered, dialect, notifier);
 	notify_size(emitted, options, notifier);
+	notify_probes(workload->trace.machine.captured, notifier);
+	notify_forecast(&emitted->forecast, &emitted->lowered.program, notifier);
 	if (options->settings.anonymize)
 		notify_anonymous_names(&emitted->lowered.program, &options->settings, notifier);
 }

@@ -44,10 +44,9 @@ static struct error *find_resized_groups(const struct workload *workload,
 }
 
 static struct error *emit_shares(struct emitted *emitted, const struct sampled_trace *sampled,
-				 const size_t *shares, const struct lowering *lowering,
-				 const struct emitted *earlier)
+				 const struct lowering *lowering, const struct emitted *earlier)
 {
-	TRY(build_and_lower(&emitted->lowered, sampled, shares, *lowering,
+	TRY(build_and_lower(&emitted->lowered, sampled, emitted->shares, *lowering,
 			    earlier->text ? &earlier->lowered : NULL));
 	add_neighbours(&emitted->lowered.program, lowering->neighbours, lowering->settings);
 	predict_loads(&emitted->lowered.program, emitted->lowered.program.host.cpus);
@@ -61,10 +60,9 @@ static struct error *emit_at_size(struct emitted *emitted, const struct sampled_
 				  size_t activations, const struct lowering *lowering,
 				  const struct emitted *earlier)
 {
-	AUTO_FREE size_t *shares = share_out_activations(sampled, activations);
-
 	emitted->activations = activations;
-	return emit_shares(emitted, sampled, shares, lowering, earlier);
+	emitted->shares = share_out_activations(sampled, activations);
+	return emit_shares(emitted, sampled, lowering, earlier);
 }
 
 /* Among files that fit, the larger holds more of the trace; among the others, the smaller is
@@ -104,16 +102,32 @@ static struct error *emit_within_limit(struct emitted *best, const struct sample
 static struct error *shorten(struct emitted *best, const struct sampled_trace *sampled,
 			     const struct lowering *lowering)
 {
-	AUTO_FREE size_t *shares = share_out_activations(sampled, best->activations);
-	AUTO_FREE size_t *longest = share_out_activations(sampled, best->activations);
 	CLEANUP(emitted_deinit) struct emitted shorter = { 0 };
 
-	TRY(shorten_shares(shares, sampled, *lowering, &best->lowered));
-	if (memcmp(shares, longest, sampled->indexes.len * sizeof(*shares)) == 0)
+	shorter.shares = share_out_activations(sampled, best->activations);
+	TRY(shorten_shares(shorter.shares, sampled, *lowering, &best->lowered));
+	if (memcmp(shorter.shares, best->shares, sampled->indexes.len * sizeof(size_t)) == 0)
 		return NULL;
-	TRY(emit_shares(&shorter, sampled, shares, lowering, best));
+	TRY(emit_shares(&shorter, sampled, lowering, best));
 	if (strlen(shorter.text) < strlen(best->text))
 		SWAP(*best, shorter);
+	return NULL;
+}
+
+static struct error *forecast_what_ifs(struct emitted *emitted, const struct sampled_trace *sampled,
+				       const struct lowering *lowering)
+{
+	size_t groups = sampled->timeline.workload->grouping.groups.len;
+	AUTO_FREE uint32_t *traced_threads = NEW(uint32_t, groups);
+	CLEANUP(lowered_deinit) struct lowered before = { 0 };
+	struct lowering as_traced = *lowering;
+
+	if (!has_what_ifs(&lowering->what_ifs, groups))
+		return NULL;
+	as_traced.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
+	TRY(build_and_lower(&before, sampled, emitted->shares, as_traced, NULL));
+	forecast_init(&emitted->forecast, &before.program, &emitted->lowered.program,
+		      &lowering->what_ifs);
 	return NULL;
 }
 
@@ -153,14 +167,19 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 				 options->exact ? SIZE_MAX
 						: options->max_size / BYTES_PER_NEIGHBOUR_STEP,
 				 options->exact);
-	if (options->exact)
-		return emit_at_size(emitted, &sampled, SIZE_MAX, &lowering, &(struct emitted){ 0 });
-	TRY(emit_within_limit(emitted, &sampled, &lowering, options->max_size));
-	return shorten(emitted, &sampled, &lowering);
+	if (options->exact) {
+		TRY(emit_at_size(emitted, &sampled, SIZE_MAX, &lowering, &(struct emitted){ 0 }));
+	} else {
+		TRY(emit_within_limit(emitted, &sampled, &lowering, options->max_size));
+		TRY(shorten(emitted, &sampled, &lowering));
+	}
+	return forecast_what_ifs(emitted, &sampled, &lowering);
 }
 
 void emitted_deinit(struct emitted *emitted)
 {
 	free(emitted->text);
+	free(emitted->shares);
+	forecast_deinit(&emitted->forecast);
 	lowered_deinit(&emitted->lowered);
 }

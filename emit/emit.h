@@ -2,6 +2,7 @@
 /* From a workload to a file: samples it, builds the program, lowers that, and writes it. */
 #pragma once
 
+#include "emit/forecast.h"
 #include "emit/lower/lower.h"
 #include "model/analysis/workload.h"
 
@@ -24,6 +25,8 @@ struct emitted {
 	char *text;
 	struct lowered lowered; /* what the text says */
 	size_t activations;	/* that it had room for */
+	size_t *shares;		/* of those, by component */
+	struct forecast forecast;
 };
 
 /* All but the dialect and the duration. */

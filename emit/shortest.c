@@ -150,9 +150,7 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 	if (threads > MOST_SHORTENED_THREADS)
 		return NULL;
 	step = fmax(SHORTER_STEP, sqrt(threads) / SHORTER_STEP_THREADS);
-	if (lowering.what_ifs.work != 1 || lowering.what_ifs.rate != 1 ||
-	    memcmp(lowering.what_ifs.threads, traced_threads, groups * sizeof(*traced_threads)) !=
-		    0) {
+	if (has_what_ifs(&lowering.what_ifs, groups)) {
 		lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 		TRY(build_and_lower(&without_what_ifs, sampled, shares, lowering, longest));
 		reference = &without_what_ifs;

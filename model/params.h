@@ -189,6 +189,10 @@
 #define RARE_POOL_WAIT_SHARE	0.1	/* [corpus: sysbench-pool +2.4] of a clocked task's waits: fewer are timed */
 #define CROWDED_GROUP_THREADS	8	/* [test] a larger group shares a task if the file is full */
 
+/* Resized pools: emit/lower/shared_work.c. */
+#define TOLERATED_POOL_GROWTH	1.1	/* [test] of its load: more threads block and wake more */
+#define DIVIDING_ROUNDS		3	/* [bound] shorter bursts may come more often */
+
 /* Signals: emit/lower/cycles.c [corpus: pigz +5.4, hackbench +4.0]. A task goes on timers if */
 #define RARE_RECEIVE_SHARE	0.05	/* each of its threads has less of the component's waits, */
 #define RARE_RECEIVES_SHARE	0.2	/* all of them together less than this, */
@@ -244,8 +248,16 @@
 #define SHORTER_STEP		1.4	/* [bound] from one size that is tried to the next, */
 #define SHORTER_STEP_THREADS	3.0	/* or the square root of the threads over this */
 
+/* What the what-ifs reach: emit/forecast.c. All [test]: test_what_ifs.c. */
+#define LOAD_TOLERANCE		0.02	/* of a CPU: so little more needs no further one */
+#define SATURATED_LOAD		0.85	/* of each of a group's threads */
+#define MISSED_RATE_GAP		0.15	/* from the rate that was asked for */
+#define NOTED_GROUP_LOAD	0.25	/* of the heaviest group's: a lighter one's miss is not told */
+#define MOST_NOTED_MISSES	3
+
 /* Caveats: emit/caveats.c and lower/overhead.c. */
 #define NOTED_SHARE		0.01	/* [bound] of the workload: less is not mentioned */
 #define NOTED_EXCESS		1.5	/* [bound] times too long, for a burst or sleep to count */
+#define CRASHING_THREADS	200	/* [measured] rt-app 1.0 dies from about 220 for each CPU */
 
 /* clang-format on */

@@ -5,4 +5,6 @@
 #include "model/program/program.h"
 
 /* Sets each task's load on this many CPUs, and returns their sum. */
+double predict_component_loads(struct component *component, const struct program *program,
+			       uint32_t cpus);
 double predict_loads(struct program *program, uint32_t cpus);

@@ -51,7 +51,7 @@ static void check_what_ifs(struct candidate *verdict, const struct lowering *low
 	if (!differs)
 		return;
 	component_copy(&changed, component);
-	apply_what_ifs(&changed, what_ifs);
+	apply_what_ifs(&changed, lowering->program, what_ifs);
 	/* An overloaded replay is slow, not stalled: give a pass the longest that it could take. */
 	if (!changed.plays_once)
 		changed.pass_ns =
@@ -122,6 +122,35 @@ static bool judge(struct candidate *verdict, const struct lowering *lowering,
 	       update_redundancy(&played, &simulation, redundancy);
 }
 
+/* A larger pool loses fewer signals, and would take the redundant ones for more work. */
+static void reduce_redundancy(const struct lowering *lowering, const struct component *encoded,
+			      double *redundancy)
+{
+	const struct what_ifs resizes = { 1, 1, lowering->what_ifs.threads };
+	AUTO_FREE double *wanted = NEW(double, encoded->tasks.len);
+
+	for (size_t i = 0; i < encoded->tasks.len; i++) {
+		const struct task *task = &encoded->tasks.at[i];
+		bool grows = resizes.threads[task->group] > task->instances;
+
+		for (int round = 0; round < REDUNDANCY_ROUNDS && grows && redundancy[i] > 1;
+		     round++) {
+			CLEANUP(component_deinit) struct component played;
+			CLEANUP(simulation_deinit) struct simulation simulation;
+
+			component_copy(&played, encoded);
+			add_redundant_wakeups(&played, redundancy);
+			apply_what_ifs(&played, lowering->program, &resizes);
+			play(&simulation, &played, lowering->program, 0);
+			memcpy(wanted, redundancy, encoded->tasks.len * sizeof(*wanted));
+			update_redundancy(&played, &simulation, wanted);
+			if (wanted[i] == redundancy[i])
+				break;
+			redundancy[i] = wanted[i];
+		}
+	}
+}
+
 /* Cuts the phases' repeats, so that a simulation can afford a whole pass. */
 static void shorten(struct component *component)
 {
@@ -166,6 +195,7 @@ struct error *candidate_init(struct candidate *candidate, const struct lowering 
 			memcpy(best, tried, size);
 		}
 	}
+	reduce_redundancy(lowering, &shorter, best);
 	component_copy(&candidate->component, component);
 	TRY(encode(&candidate->component, lowering, encoding, &(struct compromises){ 0 }));
 	add_redundant_wakeups(&candidate->component, best);

@@ -6,6 +6,7 @@
 #include "emit/lower/affinity.h"
 #include "emit/lower/message_loops.h"
 #include "emit/lower/search.h"
+#include "emit/lower/shared_work.h"
 #include "emit/lower/steady.h"
 #include "emit/lower/timers.h"
 
@@ -57,8 +58,10 @@ static struct error *add_component(struct lowered *lowered, const struct lowerin
 	double waits_per_s;
 
 	TRY(choose_candidate(&candidate, lowering, component, earlier));
-	if (!component->by_messages)
-		apply_what_ifs(&candidate.component, &lowering->what_ifs);
+	if (!component->by_messages) {
+		divide_shared_work(&candidate.component, component, lowering);
+		apply_what_ifs(&candidate.component, lowering->program, &lowering->what_ifs);
+	}
 	if (lowering->settings->keep_affinity)
 		assign_affinities(&candidate.component, lowering->program);
 	vec_each(task, &candidate.component.tasks)

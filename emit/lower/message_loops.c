@@ -135,7 +135,7 @@ void lower_message_loop(struct component *component, const struct lowering *lowe
 
 	if (!dialect->has_mechanisms)
 		join_stream_messages(component);
-	apply_what_ifs(component, &lowering->what_ifs);
+	apply_what_ifs(component, lowering->program, &lowering->what_ifs);
 	vec_each(task, &component->tasks) {
 		deduct_traced_switches(task, &lowering->program->host);
 		if (dialect->has_mechanisms)

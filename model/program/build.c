@@ -129,6 +129,17 @@ static void number_processes(struct program *program, const struct workload *wor
 	}
 }
 
+static bool is_handed_work(const struct group *group)
+{
+	const struct thread_summary *totals = &group->totals;
+	uint64_t handed =
+		totals->by_cause[CAUSE_PEER] - totals->lock_waits + totals->by_cause[CAUSE_OUTSIDE];
+
+	return group->transient || group->role == ROLE_CONSUMER || group->role == ROLE_STAGE ||
+	       group->role == ROLE_SERVER ||
+	       (group->role != ROLE_CLIENT && 2 * handed > totals->activations);
+}
+
 void program_build(struct program *program, const struct sampled_trace *sampled,
 		   const size_t *shares)
 {
@@ -141,6 +152,7 @@ void program_build(struct program *program, const struct sampled_trace *sampled,
 		struct program_group *own =
 			vec_push(&program->groups, { .role = group->role,
 						     .transient = group->transient,
+						     .is_handed_work = is_handed_work(group),
 						     .polls = 2 * group->totals.polled_waits >
 							      group->totals.by_cause[CAUSE_PEER] });
 

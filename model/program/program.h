@@ -127,6 +127,7 @@ struct program_group {
 	char name[GROUP_NAME_SIZE];
 	enum role role;
 	bool transient;
+	bool is_handed_work;	/* by peers or from outside, so that more threads would share it */
 	bool is_neighbour;	/* it was not traced, but competed for the CPUs */
 	enum via woken_via;	/* most often */
 	bool polls;		/* it mostly waited for its peers in epoll, poll or select */

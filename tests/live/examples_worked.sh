@@ -23,6 +23,7 @@ follow reproducer
 grep -qE '^redis-server .* epoll_wait' out || fail "the report does not name the wait: $(cat out)"
 grep -qE '^error [0-9.]+%' out || fail "there is no verdict: $(cat out)"
 jq -e '.tasks | length > 0' reproducer.json >/dev/null
+! grep "time of the probes" err || fail "the file is made from a trace with probes"
 ! grep redis reproducer.json || fail "a name has leaked"
 (($(wc -c <reproducer.json) <= 32000)) || fail "it is too large"
 pass "a server becomes a reproducer"
