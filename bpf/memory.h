@@ -90,6 +90,7 @@ int heap_enter(struct pt_regs *context)
 		heap->probe_ip = context->PROGRAM_COUNTER;
 		if (in_allocator(task, heap, context->sp))
 			return 0;
+		heap->new_sp = 0;
 		heap->sp = context->sp;
 		heap->return_probes = pending_return_probes(task);
 		heap->is_free = signature == LIKE_FREE;
@@ -141,6 +142,52 @@ int heap_return(struct pt_regs *context)
 	return 0;
 }
 
+/* If it calls malloc(), or throws, which does, then that call is what counts. */
+SEC("uprobe")
+int new_enter(struct pt_regs *context)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *state = traced(task);
+
+	if (!state)
+		return 0;
+	state->heap.probe_ip = context->PROGRAM_COUNTER;
+	if (in_allocator(task, &state->heap, context->sp))
+		return 0;
+	state->heap.new_sp = context->sp;
+	state->heap.size = context->FUNCTION_ARG1;
+	state->heap.began_ns = bpf_ktime_get_ns();
+	state->heap.stack = capture_stack(state, context);
+	return 0;
+}
+
+SEC("uprobe")
+int new_return(struct pt_regs *context)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *state = traced(task);
+	struct heap_event event = { .kind = HEAP_BLOCK, .address = FUNCTION_RESULT(context) };
+
+	if (!state)
+		return 0;
+	state->heap.probe_ip = context->PROGRAM_COUNTER;
+	if (context->sp != state->heap.new_sp)
+		return 0;
+	state->heap.new_sp = 0;
+	event.began_ns = state->heap.began_ns;
+	event.size = state->heap.size;
+	event.stack = state->heap.stack;
+	if (event.address)
+		send_heap_event(&event, task, state);
+	return 0;
+}
+
+static __always_inline bool serves_a_call(struct task_struct *task, const struct heap_state *heap,
+					  __u64 sp)
+{
+	return sp <= heap->new_sp || in_allocator(task, heap, sp);
+}
+
 static __always_inline bool is_mapping_call(__s32 number)
 {
 	return number == NR_MMAP || number == NR_MUNMAP || number == NR_MREMAP;
@@ -152,7 +199,7 @@ int mapping_enter(struct bpf_raw_tracepoint_args *context)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *state = is_mapping_call(context->args[1]) ? traced(task) : NULL;
 
-	if (state && !in_allocator(task, &state->heap, BPF_CORE_READ(user_registers(task), sp)))
+	if (state && !serves_a_call(task, &state->heap, BPF_CORE_READ(user_registers(task), sp)))
 		state->heap.began_ns = bpf_ktime_get_ns();
 	return 0;
 }
@@ -209,7 +256,7 @@ int mapping_return(struct bpf_raw_tracepoint_args *context)
 	} else if (maps_library(regs)) {
 		if (READ(regs, SYSCALL_ARG3) & PROT_EXEC)
 			send_mapping(task, state, result, 0);
-	} else if (!in_allocator(task, &state->heap, READ(regs, sp))) {
+	} else if (!serves_a_call(task, &state->heap, READ(regs, sp))) {
 		send_mapping(task, state, result, result ? capture_stack(state, regs) : 0);
 	}
 	return 0;

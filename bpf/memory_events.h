@@ -13,6 +13,8 @@ enum signature {
 	LIKE_REALLOCARRAY,
 	LIKE_MEMALIGN,
 	LIKE_POSIX_MEMALIGN,
+	LIKE_NEW,
+	END_OF_NEW, /* no function, but a return instruction of one */
 	LIKE_FREE,
 	SIGNATURE_COUNT,
 };
@@ -27,6 +29,8 @@ struct heap_state {
 	__u32 stack;
 	__u32 return_probes; /* that were pending when it began */
 	bool is_free;
+
+	__u64 new_sp; /* of an operator new that has not called the malloc family; otherwise 0 */
 
 	__u64 began_ns; /* of that call, or of a system call that maps or unmaps */
 	__u64 probe_ip; /* where the thread last met a probe at a function's entry */

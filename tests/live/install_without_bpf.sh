@@ -9,7 +9,7 @@ mkdir hidden packages
 for tool in clang bpftool; do
 	ln -s /bin/false "hidden/$tool"
 done
-for package in json-c libprotobuf-c libzstd zlib; do
+for package in json-c libprotobuf-c libzstd zlib igraph libxml-2.0; do
 	ln -s "$(pkg-config --path "$package")" packages/
 done
 PATH=$scratch/hidden:$PATH PKG_CONFIG_LIBDIR=$scratch/packages build_copy -DWLSYNTH_BPF=OFF

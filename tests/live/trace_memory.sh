@@ -167,6 +167,10 @@ if [[ $jemalloc ]]; then
 	LD_PRELOAD=$jemalloc trace --memory -- "$allocs" known
 	expect_known "a command that uses jemalloc"
 
+	LD_PRELOAD=$jemalloc trace --memory -- "${allocs%/*}/throws"
+	expect_sites "jemalloc's own operator new is counted, and can throw" \
+		'sites == {site_new: [5, 5, 615, 615]}'
+
 	start_waiting env LD_PRELOAD="$jemalloc" "$allocs" wait known wait
 	start_trace --memory -p "$waiting_pid"
 	resume 2

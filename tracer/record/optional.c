@@ -35,8 +35,8 @@ void leave_out_unused(struct bpf_object *object, uint32_t captured)
 			NAMES("syscall_batches"));
 	if (!(captured & CAPTURE_MEMORY))
 		leave_out(object,
-			  NAMES("heap_enter", "heap_return", "heap_exec", "heap_exit",
-				"mapping_enter", "mapping_return", "slab_alloc", "slab_free",
-				"slab_kmalloc"),
+			  NAMES("heap_enter", "heap_return", "new_enter", "new_return", "heap_exec",
+				"heap_exit", "mapping_enter", "mapping_return", "slab_alloc",
+				"slab_free", "slab_kmalloc"),
 			  NAMES("heap_events", "slab_counters", "slab_uses", "slab_objects"));
 }

@@ -2,11 +2,8 @@
 #include "tracer/capture/memory/allocator.h"
 
 #include "tracer/capture/elf_file.h"
+#include "tracer/capture/memory/return_sites.h"
 
-/*
- * C++'s operator new is left out on purpose: an exception cannot pass a return probe, so
- * std::bad_alloc would end the program. The usual one calls malloc().
- */
 static const struct {
 	const char *name;
 	enum signature signature;
@@ -29,8 +26,32 @@ static const struct {
 	{ "sdallocx", LIKE_FREE },
 };
 
+/* What may follow an operator's first parameter: a size, an alignment, std::nothrow. */
+static bool is_standard_overload(const char *rest)
+{
+	static const char *const parameters[] = { "m", "St11align_val_t", "RKSt9nothrow_t" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++) {
+		if (strncmp(rest, parameters[i], strlen(parameters[i])) == 0)
+			rest += strlen(parameters[i]);
+	}
+	return !*rest;
+}
+
+static bool is_operator(const char *name, const char *single, const char *array)
+{
+	size_t length = strlen(single);
+
+	return (strncmp(name, single, length) == 0 || strncmp(name, array, length) == 0) &&
+	       is_standard_overload(name + length);
+}
+
 static enum signature signature_of(const char *name)
 {
+	if (is_operator(name, "_Znwm", "_Znam"))
+		return LIKE_NEW;
+	if (is_operator(name, "_ZdlPv", "_ZdaPv"))
+		return LIKE_FREE;
 	/* How jemalloc is named where it is built into a program. */
 	if (strncmp(name, "je_", 3) == 0)
 		name += 3;
@@ -81,6 +102,22 @@ static void search_table(Elf *elf, Elf_Scn *section, size_t strings, entry_point
 	}
 }
 
+/*
+ * An exception cannot pass a return probe, so std::bad_alloc would end the program. Operator new
+ * gets plain probes on its return instructions instead.
+ */
+static void add_ends_of_new(Elf *elf, entry_point_vec *entries)
+{
+	AUTO_VEC offset_vec sites = { 0 };
+
+	vec_each(entry, entries) {
+		if (entry->signature == LIKE_NEW)
+			find_return_sites(elf, entry->offset, &sites);
+	}
+	vec_each(site, &sites)
+		add_entry(entries, (struct entry_point){ *site, END_OF_NEW });
+}
+
 static bool has_signature(const entry_point_vec *entries, enum signature signature)
 {
 	vec_each(entry, entries) {
@@ -105,4 +142,5 @@ void allocator_find(int fd, entry_point_vec *entries)
 
 	if (!has_signature(entries, LIKE_MALLOC) || !has_signature(entries, LIKE_FREE))
 		vec_free(entries);
+	add_ends_of_new(elf, entries);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Finds the malloc family in a binary. */
+/* Finds the malloc family, and an allocator's own operators new and delete, in a binary. */
 #pragma once
 
 #include "bpf/memory_events.h"

@@ -102,7 +102,9 @@ static void define_event(struct uprobes *uprobes, struct binary *binary, int ind
 	AUTO_FREE char *name = must_printf("heap_%td_%d", binary - uprobes->binaries.at, index);
 
 	vec_each(entry, entries) {
-		bool belongs = index == RETURNS || entry->signature == (enum signature)index;
+		bool belongs = index == RETURNS ? entry->signature != LIKE_NEW &&
+							  entry->signature != END_OF_NEW
+						: entry->signature == (enum signature)index;
 
 		if (belongs &&
 		    !tracefs_define(&uprobes->tracefs, name, index == RETURNS, fd, entry->offset))
@@ -151,8 +153,11 @@ uint32_t uprobes_find_allocator(struct uprobes *uprobes, const char *path)
 static bool attach_program_to(struct uprobes *uprobes, uint32_t id, int index, pid_t tid)
 {
 	LIBBPF_OPTS(bpf_perf_event_opts, options, .bpf_cookie = index);
-	const struct bpf_program *program = bpf_object__find_program_by_name(
-		uprobes->object, index == RETURNS ? "heap_return" : "heap_enter");
+	static const char *const programs[EVENT_COUNT] = {
+		[LIKE_NEW] = "new_enter", [END_OF_NEW] = "new_return", [RETURNS] = "heap_return"
+	};
+	const struct bpf_program *program =
+		bpf_object__find_program_by_name(uprobes->object, programs[index] ?: "heap_enter");
 	int fd = open_event((struct perf_event_attr){ .type = PERF_TYPE_TRACEPOINT, .config = id },
 			    tid);
 	struct bpf_link *link =
