@@ -83,13 +83,22 @@ static double work_per_wait_ns(const struct component *component, const struct t
 	return ratio(work_ns, component->by_messages || !waits ? runs : waits);
 }
 
+static bool keeps_a_clock(const struct task *task)
+{
+	task_each_step(step, task) {
+		if (step->kind == STEP_TIMER && !step->is_padding)
+			return true;
+	}
+	return false;
+}
+
 static void print_behaviour(const struct subject *subject, const struct task *task)
 {
 	FILE *out = subject->out;
 
 	fprintf(out, "works %s at a time",
 		text_duration(work_per_wait_ns(subject->component, task)).text);
-	if (task_has(task, STEP_TIMER))
+	if (keeps_a_clock(task))
 		fputs(", by its clock", out);
 	if (task_has(task, STEP_SLEEP))
 		fputs(", sleeps", out);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "emit/lower/neighbours.h"
+#include "emit/lower/stagger.h"
 #include "emit/made.h"
 #include "emit/shortest.h"
 #include "model/program/neighbours.h"
@@ -48,6 +49,7 @@ static struct error *emit_shares(struct emitted *emitted, const struct sampled_t
 {
 	TRY(build_and_lower(&emitted->lowered, sampled, emitted->shares, *lowering,
 			    earlier->text ? &earlier->lowered : NULL));
+	multiply_cohorts(&emitted->lowered.program, lowering->settings->dialect);
 	add_neighbours(&emitted->lowered.program, lowering->neighbours, lowering->settings);
 	predict_loads(&emitted->lowered.program, emitted->lowered.program.host.cpus);
 	emitted->text =
@@ -126,6 +128,7 @@ static struct error *forecast_what_ifs(struct emitted *emitted, const struct sam
 		return NULL;
 	as_traced.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 	TRY(build_and_lower(&before, sampled, emitted->shares, as_traced, NULL));
+	multiply_cohorts(&before.program, lowering->settings->dialect);
 	forecast_init(&emitted->forecast, &before.program, &emitted->lowered.program,
 		      &lowering->what_ifs);
 	return NULL;

@@ -99,6 +99,10 @@
 #define LONGEST_IDLE_EXIT_NS	(100 * NS_PER_US) /* [bound] a longer delay was a run queue's */
 #define MOST_AT_ONE_INSTANT	10000	/* [bound] wake-ups: more mean that the clock stood still */
 
+/* Cohorts: sample/cohorts.c. All [test]: test_cohorts.c. */
+#define MOST_COHORTS		32	/* of a group, each with a period of its own */
+#define HERD_PERIOD_SHARE	0.025	/* within which half of its threads wake, if it is a herd */
+
 /* Segments: sample/segments.c. All [corpus: python +2.8, nginx +1.9]. */
 #define SEGMENT_BINS		120	/* into which the timeline is cut */
 #define SHORTEST_SEGMENT_BINS	4

@@ -24,7 +24,8 @@ struct play {
 /* It lies in memory that all processes share, on cache lines of its own. */
 struct thread {
 	const struct task *task;
-	int64_t *clock_ns;	   /* its task's */
+	int64_t *clock_ns; /* its task's, or its own */
+	int64_t own_clock_ns;
 	int64_t due_ns, period_ns; /* of its last timed wait */
 	int64_t credit_ns;	   /* work that its system calls have already done */
 	uint32_t unit;		   /* that it holds, or 0 */

@@ -162,7 +162,9 @@ void threads_start(struct thread *threads)
 	task_threads = shared_memory(workload.task_count, sizeof(struct thread *));
 	for (struct thread *thread = threads; thread->task; thread++) {
 		task_threads[thread->task - workload.tasks] = thread;
-		thread->clock_ns = &clocks_ns[thread->task - workload.tasks];
+		thread->clock_ns = thread->task->has_own_clocks
+					   ? &thread->own_clock_ns
+					   : &clocks_ns[thread->task - workload.tasks];
 		*thread->clock_ns = play.zero_ns + 1000 * thread->task->delay;
 		thread->random = play.seed * 0x9e3779b97f4a7c15 + (thread - threads);
 		if (thread->task->is_born)

@@ -39,9 +39,10 @@ struct quantile {
 struct task {
 	const char *name;
 	void (*pass)(void); /* each thread repeats this */
-	int threads;	    /* they share one clock */
-	int process;	    /* tasks with one number share a process; -1: each thread has its own */
+	int threads;
+	int process; /* tasks with one number share a process; -1: each thread has its own */
 	int64_t delay;
+	bool has_own_clocks; /* or its threads take turns at one */
 	bool plays_once;
 	int working_set_kb; /* that each thread walks through as it works */
 	bool is_born;	    /* a thread is created for each pass, by spawn() */

@@ -38,6 +38,7 @@ enum barrier_stage {
 
 struct sim_thread {
 	struct task_state *task;
+	int64_t own_clock_ns;
 	size_t phase, step;
 	uint64_t repeat;
 	enum barrier_stage stage;
@@ -152,10 +153,15 @@ static bool use_channel(struct simulator *sim, const struct step *step, uint32_t
 	return true;
 }
 
+static int64_t *clock_of(struct sim_thread *thread)
+{
+	return thread->task->task->has_own_clocks ? &thread->own_clock_ns : &thread->task->clock_ns;
+}
+
 static void begin_or_end_unit(struct simulator *sim, const struct step *step, uint32_t id)
 {
 	struct sim_thread *thread = &sim->threads.at[id];
-	int64_t arrival_ns = step->kind == STEP_TIMER	? thread->task->clock_ns + step->period_ns
+	int64_t arrival_ns = step->kind == STEP_TIMER	? *clock_of(thread) + step->period_ns
 			     : step->kind == STEP_SLEEP ? sim->machine.scheduler.now_ns + step->ns
 							: sim->machine.scheduler.now_ns;
 
@@ -170,6 +176,7 @@ static bool play(struct simulator *sim, const struct step *step, uint32_t id)
 {
 	struct scheduler *scheduler = &sim->machine.scheduler;
 	struct task_state *task = sim->threads.at[id].task;
+	int64_t *clock_ns = clock_of(&sim->threads.at[id]);
 
 	begin_or_end_unit(sim, step, id);
 	switch (step->kind) {
@@ -181,9 +188,9 @@ static bool play(struct simulator *sim, const struct step *step, uint32_t id)
 		sleep_until(sim, id, scheduler->now_ns + step->ns);
 		break;
 	case STEP_TIMER:
-		task->clock_ns += step->period_ns;
-		if (task->clock_ns > scheduler->now_ns)
-			sleep_until(sim, id, task->clock_ns);
+		*clock_ns += step->period_ns;
+		if (*clock_ns > scheduler->now_ns)
+			sleep_until(sim, id, *clock_ns);
 		break;
 	case STEP_RECEIVE:
 	case STEP_SEND:
@@ -332,7 +339,7 @@ void simulate(struct simulation *simulation, const struct component *components,
 	}
 	vec_each(task, &sim.tasks) {
 		for (uint32_t copy = 0; copy < task->task->instances; copy++)
-			vec_push(&sim.threads, { .task = task });
+			vec_push(&sim.threads, { .task = task, .own_clock_ns = task->clock_ns });
 	}
 	sim.machine.next_waiter = NEW(uint32_t, sim.threads.len);
 	sim.machine.is_queued = NEW(bool, sim.threads.len);

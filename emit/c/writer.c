@@ -148,6 +148,8 @@ static void print_task(const struct file *file, const struct scope *scope, size_
 	fprintf(out, ", %s, .threads = %u, .process = %d, .working_set_kb = 0",
 		task_symbol(scope, number).text, task->instances,
 		process == NONE ? -1 : (int)process);
+	if (task->has_own_clocks)
+		fputs(", .has_own_clocks = true", out);
 	if (task->is_born)
 		fputs(", .is_born = true", out);
 	if (file->program->groups.at[task->group].cpu_group)

@@ -5,16 +5,19 @@
 
 #include "emit/lower/overhead.h"
 #include "emit/lower/redundant_wakeups.h"
+#include "emit/lower/stagger.h"
 #include "sim/simulator.h"
 
 /* Plays for the trace's length or `least_ns`, unless that would take too many activations. */
 static void play(struct simulation *simulation, struct component *component,
-		 const struct program *program, double least_ns)
+		 const struct lowering *lowering, double least_ns)
 {
+	const struct program *program = lowering->program;
 	double affordable_ns =
 		ratio(SEARCH_ACTIVATIONS * NS_PER_S, component_waits_per_s(component));
 
 	deduct_overhead(component, &program->host, true, &(struct shortfall){ 0 });
+	stagger_pools(component, lowering->settings->dialect);
 	simulate(simulation, component, 1, &program->host,
 		 (int64_t)fmin(affordable_ns, fmax(program->traced_ns, least_ns)));
 }
@@ -56,7 +59,7 @@ static void check_what_ifs(struct candidate *verdict, const struct lowering *low
 	if (!changed.plays_once)
 		changed.pass_ns =
 			llround(fmin(changed.pass_ns * load, SEARCH_OVERLOAD * component->pass_ns));
-	play(&simulation, &changed, lowering->program, (double)SEARCH_PASSES * changed.pass_ns);
+	play(&simulation, &changed, lowering, (double)SEARCH_PASSES * changed.pass_ns);
 	simulation.stalls &= !changed.plays_once && load < SEARCH_OVERLOAD;
 	note_trouble(verdict, &changed, &simulation);
 }
@@ -110,7 +113,7 @@ static bool judge(struct candidate *verdict, const struct lowering *lowering,
 	verdict->compromises.unqueued = -1;
 	check_what_ifs(verdict, lowering, &played);
 	/* A replay lasts a second at least, however short its trace. */
-	play(&simulation, &played, lowering->program,
+	play(&simulation, &played, lowering,
 	     fmin((double)SEARCH_PASSES * played.pass_ns, NS_PER_S));
 	/* Each signal that holds its sender up adds an edge that the program did not have. */
 	error = profile_distance(&played.traced, &simulation.profile).mean +
@@ -141,7 +144,7 @@ static void reduce_redundancy(const struct lowering *lowering, const struct comp
 			component_copy(&played, encoded);
 			add_redundant_wakeups(&played, redundancy);
 			apply_what_ifs(&played, lowering->program, &resizes);
-			play(&simulation, &played, lowering->program, 0);
+			play(&simulation, &played, lowering, 0);
 			memcpy(wanted, redundancy, encoded->tasks.len * sizeof(*wanted));
 			update_redundancy(&played, &simulation, wanted);
 			if (wanted[i] == redundancy[i])

@@ -7,6 +7,7 @@
 #include "emit/lower/message_loops.h"
 #include "emit/lower/search.h"
 #include "emit/lower/shared_work.h"
+#include "emit/lower/stagger.h"
 #include "emit/lower/steady.h"
 #include "emit/lower/timers.h"
 
@@ -97,6 +98,7 @@ struct error *lower(struct lowered *lowered, const struct lowering *lowering,
 		fold_steady_phases(component);
 		deduct_overhead(component, &program->host,
 				!lowering->settings->dialect->is_simulator, &lowered->shortfall);
+		stagger_pools(component, lowering->settings->dialect);
 		waits_per_s += component_waits_per_s(component);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(shares); i++)

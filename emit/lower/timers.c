@@ -192,14 +192,15 @@ static void split_long_sleeps(struct phase *phase)
 	}
 }
 
-static void task_wake_at(struct task *task, int64_t end_ns, int64_t tolerated_ns)
+static void task_wake_at(struct task *task, int64_t end_ns, int64_t tolerated_ns,
+			 bool has_many_threads)
 {
 	int64_t pass_ns = clock_per_pass(task);
 
 	task->delay_ns = MIN(task->delay_ns, end_ns);
 	vec_each(phase, &task->phases)
 		split_long_sleeps(phase);
-	if (!pass_ns || task->instances > 1)
+	if (!pass_ns || has_many_threads)
 		return;
 	end_ns = (end_ns - task->delay_ns) % pass_ns;
 	vec_each(phase, &task->phases) {
@@ -231,6 +232,7 @@ void end_promptly(struct component *components, size_t count, const struct file_
 	splits_would_show = splits_per_s >= END_SPLITS_PER_S + END_SPLITS_SHARE * waits_per_s;
 	for (size_t i = 0; i < count; i++) {
 		vec_each(task, &components[i].tasks)
-			task_wake_at(task, end_ns, splits_would_show ? LATE_END_NS : PROMPT_END_NS);
+			task_wake_at(task, end_ns, splits_would_show ? LATE_END_NS : PROMPT_END_NS,
+				     task->instances > 1 || components[i].cohort.threads > 1);
 	}
 }

@@ -16,7 +16,8 @@ void explain_file(json_object *section, const struct program *program)
 				      : "'done' counts units of work; rt-app skips it.");
 }
 
-static const char *reason_for(const struct component *component, const struct step *step)
+static const char *reason_for(const struct component *component, const struct task *task,
+			      const struct step *step)
 {
 	const struct program_channel *channel =
 		step->kind == STEP_SEND || step->kind == STEP_RECEIVE
@@ -25,6 +26,9 @@ static const char *reason_for(const struct component *component, const struct st
 
 	if (component->by_messages && step->kind == STEP_UNLOCK)
 		return "For want of queues, an unlock sends a message and a lock waits for one; barriers restart the ring.";
+	if (step->kind == STEP_TIMER && step->is_padding && task->instances > 1 &&
+	    step == task->phases.at[0].steps.at)
+		return "The first timer starts the threads in turn, so that they do not all wake together.";
 	if (step->is_redundant)
 		return "A signal to a busy thread is lost, so it sends more than the program did.";
 	if (channel && channel->kind == CHANNEL_BARRIER && !component->by_messages)
@@ -43,7 +47,7 @@ static void explain_steps(json_object *object, const struct component *component
 	json_object *lines = NULL;
 
 	task_each_step(step, task) {
-		const char *reason = reason_for(component, step);
+		const char *reason = reason_for(component, task, step);
 
 		vec_each(given, &reasons)
 			reason = *given == reason ? NULL : reason;
@@ -55,6 +59,16 @@ static void explain_steps(json_object *object, const struct component *component
 	}
 }
 
+static bool is_further_cohort(const struct program *program, const struct component *component)
+{
+	for (const struct component *other = program->components.at;
+	     component->cohort.threads && other < component; other++) {
+		if (other->tasks.len && other->tasks.at[0].group == component->tasks.at[0].group)
+			return true;
+	}
+	return false;
+}
+
 void explain_task(json_object *object, const struct program *program,
 		  const struct file_settings *settings, const struct component *component,
 		  const struct task *task)
@@ -62,6 +76,6 @@ void explain_task(json_object *object, const struct program *program,
 	AUTO_FREE char *description = describe_task(program, settings, component, task);
 
 	json_add_text(object, "about", description);
-	if (!is_further_task(component, task))
+	if (!is_further_task(component, task) && !is_further_cohort(program, component))
 		explain_steps(object, component, task);
 }

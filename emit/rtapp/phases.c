@@ -145,7 +145,8 @@ static void add_run(struct writer *writer, int64_t ns, bool may_end_phase)
 static void add_timer(struct writer *writer, int64_t period_ns, bool is_arrival)
 {
 	json_object *timer = json_object_new_object();
-	bool is_shared = writer->placed->component->tasks.at[writer->task].instances > 1;
+	const struct task *task = &writer->placed->component->tasks.at[writer->task];
+	bool is_shared = task->instances > 1 && !task->has_own_clocks;
 
 	json_add(timer, "ref",
 		 is_shared ? resource_name('t', writer->placed->first_task + writer->task)

@@ -76,7 +76,7 @@ static void weigh_omissions(struct program *program, const struct workload *work
 	program_each_task(task, program) {
 		has_task[task->thread] = task_has(task, STEP_RUN);
 		tasks_in[task->group] += has_task[task->thread];
-		is_pooled[task->group] |= task->is_pool;
+		is_pooled[task->group] |= task->is_pool || component_->cohort.threads;
 	}
 	vec_each(group, &workload->grouping.groups) {
 		/* The tasks of one rate class are given the work of all its threads. */

@@ -72,7 +72,8 @@ void component_from_wakeups(struct component *component, const struct wakeup_ind
 				       .workload = index->timeline->workload,
 				       .has_yields = options->has_yields };
 
-	*component = (struct component){ .plays_once = plays_once };
+	*component =
+		(struct component){ .plays_once = plays_once, .cohort = index->component.cohort };
 	profile_copy(&component->traced, &index->profile);
 	component->segments = choose_windows(index, activations, &windows);
 	vec_each(window, &windows) {

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "model/analysis/unit.h"
 #include "model/metrics/profile.h"
+#include "model/sample/cohorts.h"
 
 enum step_kind {
 	STEP_RUN,   /* works for `ns` */
@@ -59,7 +59,7 @@ enum {
 static const uint16_t work_strata_ends[WORK_STRATA] = { 100, 200, 300, 400, 500, 600,
 							700, 800, 900, 970, 995, 1000 };
 
-/* Threads that play the same phases. They share one clock. */
+/* Threads that play the same phases. They share one clock, unless they have their own. */
 struct task {
 	char name[THREAD_NAME_SIZE]; /* of the traced thread, or the first of them */
 	uint32_t thread;	     /* its id */
@@ -69,7 +69,8 @@ struct task {
 	char *affinity; /* a CPU list; empty if it may run anywhere */
 
 	uint32_t instances;
-	bool is_pool;	  /* it plays all of `group_threads` */
+	bool is_pool; /* it plays all of `group_threads` */
+	bool has_own_clocks;
 	bool plays_once;  /* although the others of its component go on */
 	bool is_born;	  /* each pass is the life of a new thread */
 	bool is_process;  /* the traced thread was the first of its process */
@@ -109,6 +110,7 @@ struct component {
 	bool plays_once;	    /* or else the tasks start over after their last phase */
 	bool is_idle;		    /* its tasks wait for messages that never come */
 	bool by_messages;      /* a step for each message, and not for each wake-up; one phase */
+	struct cohort cohort;  /* that its one task stands for */
 	struct profile traced; /* what playing it should look like */
 };
 
