@@ -10,7 +10,7 @@ install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The wlsynth developers" CACHE STRING "The package's Maintainer field")
+set(CPACK_PACKAGE_CONTACT "The wlsynth developers <wlsynth@example.org>" CACHE STRING "The package's Maintainer field")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "turn a program's scheduling behaviour into an rt-app file")
 set(CPACK_PACKAGE_DESCRIPTION
     "wlsynth traces a program's threads with BPF, or imports a trace from ftrace,

@@ -4,7 +4,7 @@
 
 _wlsynth_options() {
 	case $1 in
-	trace) echo --tgid --pid --tid --cgroup --duration --output --children --backend --on-signal --last --until-latency --syscalls --stacks --memory ;;
+	trace) echo --tgid --pid --tid --cgroup --duration --output --children --backend --on-signal --budget --last --until-latency --syscalls --stacks --memory ;;
 	import) echo --tgid --pid --tid --comm --output ;;
 	report) echo --json --dot --html --perfetto --worst --from --to --output ;;
 	emit)

@@ -38,6 +38,7 @@ trace)
 		'--children[also trace descendant processes]' \
 		'--backend=[choose the probes]:back end:(auto tracepoint kprobe)' \
 		'--on-signal[record only from SIGUSR1 to SIGUSR2]' \
+		'--budget=[record in windows, at no more than this cost]:percent' \
 		'--last=[keep only the end of the recording]:time' \
 		'--until-latency=[stop after so long a wait for a CPU]:time' \
 		'--syscalls[count and time system calls]' \

@@ -9,6 +9,7 @@ build_copy -DCMAKE_INSTALL_PREFIX=/nonexistent
 cmake --install clone-build --prefix "$scratch/a prefix" >/dev/null
 (cd clone-build && cpack -B .. >../cpack.log 2>&1) || fail "cpack: $(cat cpack.log)"
 rm -rf clone clone-build _CPack_Packages
+lintian --allow-root --fail-on error,warning wlsynth_*.deb || fail "lintian finds fault with the package"
 dpkg-deb -x wlsynth_*.deb package
 
 # check_tree PREFIX MAN_PAGE ZSH_FOLDER

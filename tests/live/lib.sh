@@ -94,8 +94,9 @@ stop_known() {
 }
 
 # build_copy CMAKE_OPTION...: builds a clone of the sources, with any changes not yet committed, in
-# the folders clone and clone-build.
+# the folders clone and clone-build. The copies share the objects that come out the same.
 build_copy() {
+	local -x CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_DIR=$build/ccache CCACHE_BASEDIR=$scratch CCACHE_NOHASHDIR=1
 	git -C "$sources" rev-parse 2>/dev/null || skip "the sources are not a git checkout"
 	git -c advice.detachedHead=false clone -q "file://$sources" clone
 	git -C "$sources" diff --binary HEAD | git -C clone apply --allow-empty

@@ -93,7 +93,51 @@ check_exec() {
 		(.threads | all(.exited))'
 }
 
-# This one is for a trace of the whole machine.
+# Also true of a replay, whose threads' names may go on.
+check_policy_settings() {
+	expect "each policy and clamp is recorded" '
+		def like($name): first(.threads[] | select(.name | startswith($name)));
+		like("batch").policy == "SCHED_BATCH" and like("lowly").policy == "SCHED_IDLE"
+		and (like("clamped") | [.policy, .util_min, .util_max] == ["SCHED_OTHER", 200, 600])
+		and (like("deadline") | [.policy, .dl_runtime_ns, .dl_deadline_ns, .dl_period_ns]
+			== ["SCHED_DEADLINE", 4e6, 10e6, 20e6])'
+	expect "each wakes 50 times a second for 4 s, but for ticks that it is too late for" '[.threads[] | select(.name | test("^(batch|lowly|clamped|deadline)"))]
+		| length == 4 and all(.woken_by.timer | . > 160 and . < 210)'
+}
+
+check_policies() {
+	check_policy_settings
+	expect "each works a twentieth of the time" \
+		'[.threads[] | select(.name != "known") | .run_ns / .activations] | all(. > 0.95e6 and . < 1.2e6)'
+}
+
+check_spinlock() {
+	expect_slices "the reader waits for the lock, which counts as preemption" \
+		'map(select(.name == "reader" and .ending == "preempted")) | length > 40'
+	expect "that is no wake-up: the reader has one for each write" '
+		edges == [] and (thread("reader").woken_by.peer - thread("writer").woken_by.timer | fabs) <= 2'
+}
+
+check_relay() {
+	expect "nothing is lost, and each runner wakes the next as often as it is woken" '
+		.complete and .lost == 0 and .machine.cpus == 64 and
+		([.threads[] | select(.name == "runner") | .id] as $runners
+		| [.edges[] | select(.via == "futex" and (.waker | IN($runners[])) and (.wakee | IN($runners[])))]
+		| length == 64 and all((.wakee - .waker + 64) % 64 == 1)
+		and (map(.count) | min > 10 and max - min <= 2 + max / 20))'
+	expect_slices "no CPU has two slices at once, and the visitor is on every CPU and one at a time" '
+		def are_apart: . as $all | all(range(1; length); $all[.].start_ns >= $all[. - 1].end_ns);
+		all(.after_hole | not) and (group_by(.cpu) | all(are_apart))
+		and (map(select(.name == "visitor")) | are_apart and (map(.cpu) | unique | length) == 64)'
+}
+
+# These two are for a trace of the whole machine.
+check_irq_thread() {
+	expect "a threaded interrupt is no peer" '
+		any(.threads[]; (.name | test("^irq/.*ttyS")) and .activations > 10)
+		and thread("dd").woken_by.outside > 3 and all(named_edges; .waker | startswith("irq") | not)'
+}
+
 check_machine() {
 	expect "the tracer leaves itself out" '.threads | length > 10 and all(.name != "wlsynth")'
 	expect "TASK_IDLE is sleep, not io" '[.threads[] | select(.name | startswith("kworker"))]

@@ -1,5 +1,5 @@
 # Static, so that a bare guest can run it. The sanitizers rule that out, and would add wake-ups.
-add_executable(known actors.c known.c odd_waits.c)
+add_executable(known actors.c known.c machines.c odd_waits.c)
 target_compile_options(known PRIVATE -fno-sanitize=all)
 target_link_options(known PRIVATE -static -fno-sanitize=all)
 target_link_libraries(known PRIVATE Threads::Threads)
@@ -18,6 +18,11 @@ add_executable(limited limited.c)
 target_compile_options(limited PRIVATE -fno-sanitize=all)
 target_link_options(limited PRIVATE -static -fno-sanitize=all)
 target_link_libraries(limited PRIVATE reproducer Threads::Threads)
+
+add_bpf_skeleton(scheduler)
+add_executable(scheduler scheduler.c scheduler.skel.h)
+target_include_directories(scheduler SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(scheduler PRIVATE bpf_programs)
 
 add_executable(stall stall.c)
 

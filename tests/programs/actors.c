@@ -121,6 +121,12 @@ int last_cpu(void)
 	return find_cpu(CPU_SETSIZE - 1, -1);
 }
 
+void set_scheduling(struct scheduling *scheduling)
+{
+	scheduling->size = sizeof(*scheduling);
+	MUST(syscall(SYS_sched_setattr, 0, scheduling, 0));
+}
+
 void work(int64_t ns)
 {
 	int64_t until = read_clock(CLOCK_THREAD_CPUTIME_ID) + ns;

@@ -20,6 +20,19 @@ void actors_finish(void);
 int first_cpu(void);
 int last_cpu(void);
 
+/* The kernel's struct sched_attr, whose header clashes with the C library's. */
+struct scheduling {
+	uint32_t size, policy;
+	uint64_t flags;
+	int32_t nice;
+	uint32_t priority;
+	uint64_t runtime_ns, deadline_ns, period_ns;
+	uint32_t util_min, util_max;
+};
+
+/* Of the calling thread. */
+void set_scheduling(struct scheduling *scheduling);
+
 /* Uses this much of the thread's own CPU clock. */
 void work(int64_t ns);
 void sleep_for(int64_t ns);

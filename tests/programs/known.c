@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #include "tests/programs/actors.h"
+#include "tests/programs/machines.h"
 #include "tests/programs/odd_waits.h"
 
 #define BURST_NS (500 * NS_PER_US)
@@ -481,6 +482,8 @@ int main(int argc, char **argv)
 		{ "rename", renaming },	   { "exec", second_thread_exec },
 		{ "jobs", deadline_jobs }, { "uring", uring_waits },
 		{ "churn", churn },	   { "family", family },
+		{ "policies", policies },  { "spinlock", spinlock },
+		{ "relay", relay },
 	};
 
 	if (argc > 3)

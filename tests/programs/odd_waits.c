@@ -14,14 +14,11 @@
 
 static void do_job(void *is_admitted)
 {
-	struct {
-		uint32_t size, policy;
-		uint64_t flags, priorities, runtime_ns, deadline_ns, period_ns;
-	} attributes = { sizeof(attributes), SCHED_DEADLINE, 0,	       0,
-			 PERIOD_NS / 2,	     PERIOD_NS,	     PERIOD_NS };
-
 	if (!*(bool *)is_admitted)
-		MUST(syscall(SYS_sched_setattr, 0, &attributes, 0));
+		set_scheduling(&(struct scheduling){ .policy = SCHED_DEADLINE,
+						     .runtime_ns = PERIOD_NS / 2,
+						     .deadline_ns = PERIOD_NS,
+						     .period_ns = PERIOD_NS });
 	*(bool *)is_admitted = true;
 	work(PERIOD_NS / 20);
 	sched_yield();

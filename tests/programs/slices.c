@@ -18,12 +18,12 @@ static void print_slices(void *context, const struct slice *slices, size_t count
 		printf("{\"name\": \"%s\", \"waker\": \"%s\", \"cause\": \"%s\", \"wait\": \"%s\", "
 		       "\"ending\": \"%s\", \"object\": %" PRIu64 ", \"start_ns\": %" PRId64
 		       ", \"end_ns\": %" PRId64 ", \"clock_ns\": %" PRId64
-		       ", \"after_hole\": %s, \"polled\": %d, \"yielded\": %d}\n",
+		       ", \"after_hole\": %s, \"polled\": %d, \"yielded\": %d, \"cpu\": %d}\n",
 		       threads[slice->thread].name,
 		       slice->waker == NONE ? "" : threads[slice->waker].name, causes[slice->cause],
 		       waits[slice->wait], endings[slice->ending], slice->object, slice->start_ns,
 		       slice->end_ns, slice->clock_ns, slice->after_hole ? "true" : "false",
-		       slice->polled, slice->yielded);
+		       slice->polled, slice->yielded, slice->cpu);
 }
 
 int main(int argc, char **argv)

@@ -17,9 +17,11 @@ done
 scenarios=(mechanisms:1 timers:1 locks:0.5 rally:0.5 storm:0.5 awake:1 pending:0 crowd:0.5
 	rename:0.5 exec:10)
 
+backends=(tracepoint kprobe)
+
 # CPUs share one thread, because qemu's parallel emulation can run stale code while the kernel
 # patches a probe in, which panics the guest.
-qemu_options=(-accel "tcg,thread=single" -m 1024 -nodefaults -display none -no-reboot -initrd initramfs)
+qemu_options=(-accel "tcg,thread=single" -m 1024 -nodefaults -display none -no-reboot)
 
 # For `boot`. Times are checked only on the steady machine, whose clock counts instructions: on the
 # other, a thread is charged for qemu's translating and the host's stalls. With such a clock, qemu
@@ -30,15 +32,36 @@ two_cpus=(-smp 2) steady=(-smp 1 -icount "shift=2,sleep=off")
 kernel_options="quiet panic=-1 mitigations=off TERM=dumb scenarios=$(IFS=, && echo "${scenarios[*]}")"
 kernel_options+=" media=$(IFS=, && echo "${media[*]}")"
 
-# fetch_kernel SERIES FILE: the newest of the series that apt knows.
+# Points $apt at lists of its own for trixie-backports, from this machine's Debian mirror.
+use_backports() {
+	local mirror
+	# shellcheck disable=SC2016
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	mkdir -p lists/partial
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie-backports main" \
+		>backports.list
+	apt=(-o "Dir::Etc::SourceList=$PWD/backports.list" -o Dir::Etc::SourceParts=/dev/null
+		-o "Dir::State::Lists=$PWD/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
+		-o "APT::Sandbox::User=$(id -un)")
+	apt-get "${apt[@]}" update -qq 2>apt.err || skip "cannot list trixie-backports: $(cat apt.err)"
+}
+
+# fetch_kernel KERNEL FILE: KERNEL is a series that apt knows, such as 6.1, or `newest` for that of
+# trixie-backports; with -rt after it, it is the PREEMPT_RT build.
 fetch_kernel() {
-	local package
-	package=$(apt-cache search --names-only "^linux-image-${1//./\\.}\\.[0-9].*-cloud-amd64\$" |
+	local series=${1%-rt} flavour=cloud apt=() pattern package
+	[[ $1 != *-rt ]] || flavour=rt
+	pattern="image-${series//./\\.}\\.[0-9]"
+	if [[ $series == newest ]]; then
+		use_backports
+		pattern='binary-[0-9]'
+	fi
+	package=$(apt-cache "${apt[@]}" search --names-only "^linux-$pattern.*-$flavour-amd64\$" |
 		cut -d' ' -f1 | sort -V | tail -n 1)
-	[[ $package ]] || skip "apt knows no $1 cloud kernel; run apt-get update"
-	apt-get download -qq "$package" 2>apt.err || skip "cannot download $package: $(cat apt.err)"
+	[[ $package ]] || skip "apt knows no $series $flavour kernel; run apt-get update"
+	apt-get "${apt[@]}" download -qq "$package" 2>apt.err || skip "cannot download $package: $(cat apt.err)"
 	mkdir -p "${2%/*}"
-	dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards './boot/vmlinuz-*' >"$2.part"
+	dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO --wildcards '*/vmlinuz*' >"$2.part"
 	mv "$2.part" "$2"
 }
 
@@ -59,20 +82,23 @@ make_initramfs() {
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
 }
 
-# boot SERIES MACHINE...: starts a guest in the background.
+# boot KERNEL[/NAME] MACHINE...: starts a guest in the background, from the latest initramfs. It
+# is told of $backends. Its third serial port leads nowhere.
 boot() {
-	local kernel=$build/kernels/vmlinuz-$1
-	[[ -s $kernel ]] || fetch_kernel "$1" "$kernel"
+	local kernel=$build/kernels/vmlinuz-${1%/*}
+	[[ -s $kernel ]] || fetch_kernel "${1%/*}" "$kernel"
 	mkdir -p "$1"
-	qemu-system-x86_64 "${qemu_options[@]}" "${@:2}" -kernel "$kernel" -serial "file:$1/console" \
-		-serial "file:$1/results" -append "console=ttyS0 $kernel_options" &
+	cp initramfs "$1/"
+	qemu-system-x86_64 "${qemu_options[@]}" "${@:2}" -kernel "$kernel" -initrd "$1/initramfs" \
+		-serial "file:$1/console" -serial "file:$1/results" -serial null \
+		-append "console=ttyS0 backends=$(IFS=, && echo "${backends[*]}") $kernel_options" &
 }
 
-# collect SERIES...: waits for the guests, and unpacks each one's /results in the folder SERIES.
+# collect GUEST...: waits for the guests, and unpacks each one's /results in the folder of its name.
 collect() {
 	local series deadline=$((SECONDS + 600))
 	while [[ $(jobs -rp) ]]; do
-		((SECONDS < deadline)) || fail "a guest hangs: $(tail ./*/console)"
+		((SECONDS < deadline)) || fail "a guest hangs: $(find . -name console -exec tail {} +)"
 		sleep 0.5
 	done
 	for series; do
@@ -81,10 +107,10 @@ collect() {
 	done
 }
 
-# check_scenarios SERIES SCENARIO...: what each back end recorded of them is true.
+# check_scenarios GUEST SCENARIO...: what each of $backends recorded of them is true.
 check_scenarios() {
 	local backend scenario
-	for backend in tracepoint kprobe; do
+	for backend in "${backends[@]}"; do
 		echo "Linux $1, $backend:"
 		for scenario in "${@:2}"; do
 			[[ -s $1/$backend/$scenario/trace.bin ]] || fail "no trace of $scenario: $(cat "$1/console")"
@@ -101,11 +127,12 @@ check_scenarios() {
 check_backends() {
 	local backend medium
 	check_scenarios "$1" "${scenarios[@]%:*}" extras machine
-	for backend in tracepoint kprobe; do
+	for backend in "${backends[@]}"; do
 		for medium in "${media[@]}"; do
 			(cd "$1/$backend/messages-$medium" && check_messages "$medium")
 		done
 	done
+	[[ ${backends[0]} == tracepoint ]] || return 0
 	jq -e '.results | length == 16 and all(.available)' "$1/bench.json" >/dev/null ||
 		fail "bench on Linux $1: $(cat "$1/bench.json")"
 	pass "bench can attach every probe"

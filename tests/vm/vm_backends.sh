@@ -1,25 +1,26 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# vm_backends.sh BUILD_DIR [SERIES...]: holds both back ends, on older kernels, to the known truth.
+# vm_backends.sh BUILD_DIR [KERNEL]: holds both back ends, on an older kernel, to the known truth.
 # shellcheck source=tests/vm/lib.sh
 . "$(dirname "$0")/lib.sh"
-shift
-(($#)) || set -- 6.1 6.12
+kernel=${2:-6.1}
+
+# boot_both MACHINE...: a guest for each back end, side by side.
+boot_both() {
+	local backend
+	for backend in tracepoint kprobe; do
+		backends=("$backend")
+		boot "$kernel/$backend" "$@"
+	done
+	collect "$kernel"/{tracepoint,kprobe}
+}
 
 make_initramfs backends "$wlsynth" "$known" "$build/tests/programs/"{calls,messages}
-for series; do
-	boot "$series" "${two_cpus[@]}"
-done
-collect "$@"
-for series; do
-	check_backends "$series"
-done
-
+boot_both "${two_cpus[@]}"
 make_initramfs graph "$wlsynth" "$known"
-for series; do
-	boot "$series" "${steady[@]}"
-done
-collect "$@"
-for series; do
-	check_scenarios "$series" graph
+boot_both "${steady[@]}"
+for backend in tracepoint kprobe; do
+	backends=("$backend")
+	check_backends "$kernel/$backend"
+	check_scenarios "$kernel/$backend" graph
 done
