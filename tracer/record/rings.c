@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/record/rings.h"
 
+#include "core/heap.h"
+
 /* Handing slots back takes a cache line from the writer, so it is done in batches. */
 enum {
 	RELEASE_BATCH = 1024
@@ -24,47 +26,37 @@ static bool find_next(struct reader *reader, uint32_t ring_slots, uint64_t until
 	return reader->position != reader->head && reader->next->end_ns <= until_ns;
 }
 
-static void sift_down(struct reader *heap, size_t count, size_t at)
+static bool ends_first(const struct reader *a, const struct reader *b)
 {
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		struct reader parent = heap[at];
-
-		if (child + 1 < count && heap[child + 1].next->end_ns < heap[child].next->end_ns)
-			child++;
-		if (parent.next->end_ns <= heap[child].next->end_ns)
-			break;
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
+	return a->next->end_ns < b->next->end_ns;
 }
 
 void rings_drain(const struct shared_memory *memory, uint64_t until_ns, slice_event_visitor *visit,
 		 void *context)
 {
-	AUTO_FREE struct reader *heap = NEW(struct reader, memory->cpu_count);
-	size_t count = 0;
+	AUTO_VEC VEC(struct reader) heap = { 0 };
 
 	for (size_t cpu = 0; cpu < memory->cpu_count; cpu++) {
-		heap[count] = (struct reader){
+		struct reader reader = {
 			.slots = memory->slots + cpu * memory->ring_slots,
 			.cpu = &memory->cpus[cpu],
 			.position = memory->cpus[cpu].tail,
 			.head = __atomic_load_n(&memory->cpus[cpu].head, __ATOMIC_ACQUIRE),
 		};
-		count += find_next(&heap[count], memory->ring_slots, until_ns);
-	}
-	for (size_t i = count / 2; i-- > 0;)
-		sift_down(heap, count, i);
 
-	while (count) {
-		visit(context, heap->next);
-		if (++heap->position % RELEASE_BATCH == 0)
-			release(heap);
-		if (!find_next(heap, memory->ring_slots, until_ns)) {
-			release(heap);
-			*heap = heap[--count];
+		if (find_next(&reader, memory->ring_slots, until_ns))
+			heap_push(&heap, ends_first, reader);
+	}
+	while (heap.len) {
+		visit(context, heap.at->next);
+		if (++heap.at->position % RELEASE_BATCH == 0)
+			release(heap.at);
+		if (find_next(heap.at, memory->ring_slots, until_ns)) {
+			heap_sink_top(&heap, ends_first);
+		} else {
+			release(heap.at);
+			heap_pop(&heap, ends_first);
 		}
-		sift_down(heap, count, 0);
 	}
 }
 
