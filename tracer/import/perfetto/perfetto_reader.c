@@ -8,32 +8,28 @@
 
 enum {
 	ALIGNMENT = 8,
+	MOST_GROWTH = 128, /* in unpacking: an empty event's two bytes become a whole struct */
 	PHASE_START_OF_TRACE = 1,
-};
-
-/* A packet is unpacked into one block, since a malloc() for each event would take most of the time.
- */
-struct arena {
-	uint8_t *block;
-	size_t used;
 };
 
 struct reader {
 	struct event_log *log;
 	struct bundle_reader bundles;
-	struct arena arena;
+	byte_vec arena;
 	uint64_t packets;
 	uint64_t lost_before, lost_in_all; /* by the kernel's counters */
 };
 
+/* A packet is unpacked into one block, since a malloc() for each event would take most of the time.
+ */
 static void *arena_alloc(void *context, size_t size)
 {
-	struct arena *arena = context;
-	uint8_t *start = arena->block + arena->used;
+	byte_vec *arena = context;
+	uint8_t *start = arena->at + arena->len;
 
-	if (size > IMPORT_MAX_UNPACKED - arena->used)
+	if (size + ALIGNMENT > arena->cap - arena->len)
 		return NULL;
-	arena->used += roundup(size, ALIGNMENT);
+	arena->len += roundup(size, ALIGNMENT);
 	return start;
 }
 
@@ -44,7 +40,7 @@ static void arena_free(void *context, void *pointer)
 
 static void reader_deinit(struct reader *reader)
 {
-	free(reader->arena.block);
+	vec_free(&reader->arena);
 	bundle_reader_deinit(&reader->bundles);
 }
 
@@ -141,7 +137,8 @@ static struct error *next_packet(struct reader *reader, struct stream *stream,
 		if (!found)
 			break;
 		reader->packets++;
-		reader->arena.used = 0;
+		reader->arena.len = 0;
+		vec_reserve(&reader->arena, MIN((size + 4) * MOST_GROWTH, IMPORT_MAX_UNPACKED));
 		*packet = recorded__packet__unpack(&allocator, size, stream_bytes(stream));
 		stream->taken += size;
 		if (!*packet)
@@ -173,9 +170,7 @@ static struct error *read_compressed(struct reader *reader, struct stream *whole
 struct error *read_perfetto(struct stream *stream, struct event_log *log)
 {
 	CLEANUP(reader_deinit)
-	struct reader reader = { .log = log,
-				 .bundles.log = log,
-				 .arena.block = NEW(uint8_t, IMPORT_MAX_UNPACKED) };
+	struct reader reader = { .log = log, .bundles.log = log };
 	const Recorded__Packet *packet = NULL;
 	uint64_t known;
 
