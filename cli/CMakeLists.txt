@@ -1,7 +1,8 @@
-add_executable(wlsynth advice.c compare.c emit.c import.c main.c options.c output.c report.c run.c
-               run_settings.c run_verdict.c signals.c target.c terminal.c trace_file.c verdict.c)
+add_executable(wlsynth advice.c compare.c emit.c import.c made_warnings.c main.c options.c
+               output.c report.c run.c run_settings.c run_verdict.c signals.c target.c terminal.c
+               trace_file.c verdict.c)
 if(WLSYNTH_BPF)
-  target_sources(wlsynth PRIVATE bench.c overhead.c record.c trace.c trial.c verify.c)
+  target_sources(wlsynth PRIVATE bench.c original.c overhead.c record.c trace.c trial.c verify.c)
   target_link_libraries(wlsynth PRIVATE tracer)
 else()
   target_sources(wlsynth PRIVATE untraced.c)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
+#include "cli/made_warnings.h"
 #include "cli/output.h"
 #include "cli/run_settings.h"
 #include "cli/run_verdict.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
-#include "replay/json_file.h"
+#include "core/text.h"
 
 enum {
 	OPT_WARM_UP = OPT_AFTER_SETTINGS,
@@ -42,6 +43,8 @@ static const struct option long_options[] = { { "duration", required_argument, N
 					      { 0 } };
 
 struct run_options {
+	const char *path;
+	bool has_duration, has_warm_up;
 	struct experiment experiment;
 	typed_settings typed;
 	struct run_verdict verdict;
@@ -59,11 +62,13 @@ static struct error *handle_option(void *context, int key, const char *value)
 
 	switch (key) {
 	case 'd':
+		options->has_duration = true;
 		return parse_positive_time("-d", value, &options->experiment.duration_ns);
 	case 'o':
 		options->verdict.output = value;
 		return NULL;
 	case OPT_WARM_UP:
+		options->has_warm_up = true;
 		return parse_time("--warm-up", value, &options->experiment.warm_up_ns);
 	case OPT_REPEAT:
 		TRY(parse_integer("--repeat", value, 1, MOST_ROUNDS, &rounds));
@@ -93,7 +98,7 @@ static struct error *parse(int argc, char **argv, struct run_options *options)
 	TRY(options_expect_operands(argc, argv, 1, 1, "an rt-app file"));
 	TRY(run_verdict_check(&options->verdict));
 	TRY(settings_expand(&options->typed, experiment));
-	experiment->path = argv[optind];
+	options->path = argv[optind];
 	if (!experiment->rounds)
 		experiment->rounds = experiment->settings.len > 1 ? DEFAULT_ROUNDS : 1;
 	if (options->verdict.has_limit && (experiment->settings.len < 2 || experiment->rounds < 2))
@@ -101,21 +106,46 @@ static struct error *parse(int argc, char **argv, struct run_options *options)
 	return NULL;
 }
 
+/* A file that plays its window once may be shorter than the defaults, and may end a little early.
+ */
+static void fit_to_window(struct run_options *options, int64_t pass_ns)
+{
+	struct experiment *experiment = &options->experiment;
+	int64_t usable_ns = pass_ns - pass_ns / 10;
+	int64_t warm_up_ns = options->has_warm_up ? experiment->warm_up_ns : pass_ns / 10;
+
+	if (options->has_duration || warm_up_ns >= usable_ns ||
+	    experiment->warm_up_ns + experiment->duration_ns <= usable_ns)
+		return;
+	experiment->warm_up_ns = warm_up_ns;
+	experiment->duration_ns = usable_ns - warm_up_ns;
+	notify(&terminal, NOTICE_NOTE, "%s plays once, for %s, so %s are scored after %s",
+	       experiment->file->name, text_duration(pass_ns).text,
+	       text_duration(experiment->duration_ns).text, text_duration(warm_up_ns).text);
+}
+
 static struct error *measure(struct run_options *options, struct result *result)
 {
 	struct experiment *experiment = &options->experiment;
-	CLEANUP(json_release) json_object *root = NULL;
-	AUTO_FREE char *c_source = NULL;
+	CLEANUP(app_file_deinit) struct app_file file = { 0 };
 	struct error *error;
 
-	TRY(output_check(options->verdict.output, experiment->path));
-	TRY(json_file_read_or_c(experiment->path, &root, &c_source));
+	TRY(output_check(options->verdict.output, options->path));
+	TRY(app_file_read(&file, options->path));
+	experiment->file = &file;
+	fit_to_window(options, app_file_single_pass_ns(&file));
 	experiment->stop = catch_stop_signals();
 	catch_hangup();
-	error = c_source ? experiment_run_c(experiment, c_source, result)
-			 : experiment_run(experiment, json_object_get(root), result);
+	error = experiment_run(experiment, result);
 	release_stop_signals();
-	return error;
+	experiment->file = NULL;
+	TRY(error);
+	warn_of_other_cpus(&file, NULL);
+	if (result->traced_per_s)
+		warn_of_what_ifs(
+			&file,
+			"it is not the program as traced, and need not reach the traced rate");
+	return NULL;
 }
 
 static enum exit_status run(int argc, char **argv)

@@ -27,7 +27,11 @@ const volatile sig_atomic_t *catch_stop_signals(void)
 
 void release_stop_signals(void)
 {
+	struct sigaction hangup;
+
 	handle_stop_signals(SIG_DFL);
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == request_stop)
+		signal(SIGHUP, SIG_DFL);
 }
 
 void catch_hangup(void)

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/trial.h"
 
-#include <errno.h>
+#include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/record.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
 #include "core/file.h"
-#include "core/json.h"
-#include "emit/names.h"
+#include "core/machine.h"
+#include "emit/dialects.h"
+#include "emit/emit.h"
+#include "emit/rtapp/global.h"
+#include "replay/foreign_load.h"
 #include "replay/reproducer.h"
 #include "replay/rtapp_program.h"
 
@@ -18,50 +24,35 @@ static const int64_t SPARE_NS = 3 * NS_PER_S, PARSING_NS_PER_BYTE = 5000,
 /* Its trace has to fit a temporary file, and someone is waiting for the verdict. */
 static const int64_t LONGEST_REPLAY_NS = NS_PER_S * 3600 * 24;
 
-struct timing {
-	int64_t length_ns, limit_ns;
-	bool endless;
+struct playback {
+	const char *player; /* for messages */
+	int64_t length_ns;
+	int trace_fd;
+	struct cpu_reading first, last;
 };
 
-static struct error *set_timing(struct timing *timing, double seconds, int64_t fallback_ns)
+static void playback_deinit(struct playback *playback)
 {
-	timing->endless = seconds <= 0;
-	timing->length_ns =
-		timing->endless ? fallback_ns : (int64_t)(MIN(seconds, INT32_MAX) * NS_PER_S);
-	timing->limit_ns = timing->length_ns + SPARE_NS;
-	if (timing->length_ns > LONGEST_REPLAY_NS)
-		return error_new(
-			"the replay would last more than a day; shorten it with --from and --to, or with emit's --duration");
-	return NULL;
+	close_fd(&playback->trace_fd);
 }
 
-static struct error *read_timing(const char *path, const char *text, int64_t fallback_ns,
-				 struct timing *timing)
+/* Past the length of the window, a file only repeats itself. At 0 or less it plays for ever. */
+static struct error *choose_length(const struct trial *trial, double seconds,
+				   struct playback *playback)
 {
-	CLEANUP(json_release) json_object *root = NULL;
-	enum json_tokener_error fault;
-	json_object *global;
+	int64_t window_ns = span_length(trial->original->span);
 
-	if (strncmp(text, "\xef\xbb\xbf", 3) == 0 || strncmp(text, "\xff\xfe", 2) == 0)
+	if (!(seconds > 0 && seconds <= ceil(window_ns / 1e9)))
+		seconds = whole_seconds(window_ns);
+	playback->length_ns = (int64_t)(seconds * NS_PER_S);
+	if (playback->length_ns > LONGEST_REPLAY_NS)
 		return error_new(
-			"%s starts with a byte-order mark, which rt-app refuses; save it as plain UTF-8",
-			path);
-	root = json_tokener_parse_verbose(text, &fault);
-	if (!json_object_object_get(root, "tasks"))
-		return error_new(
-			"%s is not an rt-app file (%s); name one that 'wlsynth emit' wrote", path,
-			fault ? json_tokener_error_desc(fault) : "it has no \"tasks\"");
-	global = json_object_object_get(root, "global");
-	TRY(set_timing(timing, json_object_get_int(json_object_object_get(global, "duration")),
-		       fallback_ns));
-	timing->limit_ns += PARSING_NS_PER_BYTE * (int64_t)strlen(text);
-	if (!json_object_is_type(json_object_object_get(global, "calibration"), json_type_int))
-		timing->limit_ns += CALIBRATING_NS;
+			"the replay would last more than a day; shorten it with --from and --to");
 	return NULL;
 }
 
 /* Quotes the last line of rt-app's output that is not one of its notices. */
-static struct error *explain_failure(const struct tester *tester, const struct recording *recording)
+static struct error *explain_failure(const char *program, const struct recording *recording)
 {
 	AUTO_FREE char *path = descriptor_path(recording->log_fd);
 	AUTO_FREE char *log = file_read_text(path);
@@ -74,91 +65,166 @@ static struct error *explain_failure(const struct tester *tester, const struct r
 	}
 	if (WIFSIGNALED(recording->status))
 		return error_new("%s was ended by a signal (%s); run it on the file to see why",
-				 tester->program, strsignal(WTERMSIG(recording->status)));
+				 program, strsignal(WTERMSIG(recording->status)));
 	return error_new("%s exited with status %d (%.300s); check the file and its dialect",
-			 tester->program, WEXITSTATUS(recording->status), reason);
+			 program, WEXITSTATUS(recording->status), reason);
 }
 
-/* The replay begins when rt-app has made its threads, which is before any of them ends. */
-static struct error *observe_trace(const struct tester *tester, int fd, int64_t length_ns,
-				   struct observation *observation)
+static struct error *record(struct recording recording, struct playback *playback)
 {
-	CLEANUP(workload_deinit) struct workload replay = { 0 };
-	int64_t start_ns = 0;
-
-	TRY(trace_open_fd(&replay.trace, dup(fd), "the replay"));
-	vec_each(thread, &replay.trace.threads)
-		start_ns = thread->parent == 0 ? thread->first_ns + NS_PER_MS : start_ns;
-	if (!start_ns || start_ns >= replay.trace.duration_ns)
-		return error_new("%s played no task; check the file's \"tasks\"", tester->program);
-	TRY(workload_analyse(&replay,
-			     (struct span){ start_ns, start_ns + length_ns - 2 * NS_PER_MS },
-			     tester->notifier));
-	observe_replay(observation, &replay, tester->original, group_of_task_name);
-	return NULL;
-}
-
-static struct error *try_command(const struct tester *tester, char *const *command,
-				 struct timing timing, struct observation *observation)
-{
-	CLEANUP(close_fd) int trace_fd = -1;
+	AUTO_FREE char *activity = must_printf("replaying for %g s", playback->length_ns / 1e9);
 	CLEANUP(close_fd) int log_fd = -1;
-	struct recording recording = { .command = command };
 
-	TRY(file_temporary(&trace_fd));
+	TRY(file_temporary(&playback->trace_fd));
 	TRY(file_temporary(&log_fd));
-	recording.limit_ns = timing.limit_ns;
-	recording.trace_fd = trace_fd;
+	recording.activity = activity;
+	recording.limit_ns += playback->length_ns + SPARE_NS;
+	recording.trace_fd = playback->trace_fd;
 	recording.log_fd = log_fd;
-	TRY(tester->record(&recording));
-	if (recording.cut_short && !timing.endless)
-		notify(tester->notifier, NOTICE_WARNING,
-		       "%s did not end by itself; is the file in its dialect?", tester->program);
-	else if (!recording.cut_short && recording.status)
-		return explain_failure(tester, &recording);
-	return observe_trace(tester, trace_fd, timing.length_ns, observation);
+	playback->first = cpu_reading_now();
+	TRY(record_command(&recording));
+	playback->last = cpu_reading_now();
+	if (recording.cut_short)
+		notify(&terminal, NOTICE_WARNING,
+		       "%s did not end by itself; is the file in its dialect?", playback->player);
+	return recording.status && !recording.cut_short
+		       ? explain_failure(playback->player, &recording)
+		       : NULL;
 }
 
-static struct error *try_c(struct tester tester, const char *path, const char *source,
-			   int64_t fallback_ns, struct observation *observation)
+/* Gives 0 if it cannot. Whatever is wrong with rt-app, the replay will tell it better. */
+static double time_loop(const struct trial *trial)
 {
-	CLEANUP(reproducer_deinit) struct reproducer reproducer = { 0 };
-	struct timing timing = { 0 };
+	CLEANUP(json_release)
+	json_object *global = global_section(poorest_rtapp_dialect(),
+					     &(struct calibration){ .ns_per_loop = 1 }, -1);
+	AUTO_VEC index_vec cpus = biggest_usable_cpus();
+	double ns_per_loop = 0;
 
-	tester.program = path;
-	TRY(reproducer_build(&reproducer, source, path, tester.notifier));
-	TRY(set_timing(&timing, reproducer.seconds, fallback_ns));
-	return try_command(&tester, (char *const[]){ reproducer.program, NULL }, timing,
-			   observation);
+	notify(&terminal, NOTICE_PROGRESS, "timing rt-app");
+	error_free(rtapp_time_loop_briefly(
+		&(struct rtapp_probe){ trial->program, global, cpus },
+		ratio(trial->original->run_ns, span_length(trial->original->span)), &ns_per_loop));
+	return ns_per_loop;
 }
 
-struct error *try_file(const struct tester *tester, const char *path, int64_t fallback_ns,
-		       struct observation *observation)
+/* rt-app gets a copy, since the file may have come through a pipe and may last too long. */
+static struct error *write_copy(const struct trial *trial, struct playback *playback, int *fd)
 {
-	AUTO_FREE char *operand = must_printf("%s%s", *path == '-' ? "./" : "", path);
-	AUTO_FREE char *text = file_read_text(path);
-	struct timing timing = { 0 };
+	CLEANUP(json_release) json_object *root = NULL;
+	json_object *global;
+	const char *text;
 
-	*observation = (struct observation){ 0 };
+	if (!json_member(trial->file->root, "tasks", json_type_object))
+		return error_new(
+			"%s is not an rt-app file (it has no \"tasks\"); name one that 'wlsynth emit' wrote",
+			trial->file->name);
+	if (json_object_deep_copy(trial->file->root, &root, NULL) < 0)
+		out_of_memory();
+	global = json_member(root, "global", json_type_object) ?: json_add_object(root, "global");
+	TRY(choose_length(trial, json_object_get_int(json_object_object_get(global, "duration")),
+			  playback));
+	json_add_int(global, "duration", playback->length_ns / NS_PER_S);
+	text = json_compact(root);
 	if (!text)
-		return error_new("cannot read %s: %s; name a file that 'wlsynth emit' wrote", path,
-				 strerror(errno));
-	if (text_is_c(text))
-		return try_c(*tester, path, text, fallback_ns, observation);
-	TRY(read_timing(path, text, fallback_ns, &timing));
-	return try_command(tester, (char *const[]){ (char *)tester->program, operand, NULL },
-			   timing, observation);
+		out_of_memory();
+	return file_temporary(fd) ?: file_write_temporary(*fd, text, strlen(text));
 }
 
-struct error *try_text(const struct tester *tester, const char *text,
-		       struct observation *observation)
+static struct error *play_in_rtapp(const struct trial *trial, const volatile sig_atomic_t *stop,
+				   struct playback *playback, struct conditions *conditions)
 {
+	json_object *calibration =
+		json_member(json_member(trial->file->root, "global", json_type_object),
+			    "calibration", json_type_int);
+	AUTO_FREE char **environment = rtapp_environment();
 	AUTO_FREE char *path = NULL;
 	CLEANUP(close_fd) int fd = -1;
 
-	*observation = (struct observation){ 0 };
-	TRY(file_temporary(&fd));
-	TRY(file_write_temporary(fd, text, strlen(text)));
+	playback->player = trial->program;
+	TRY(write_copy(trial, playback, &fd));
 	path = inherited_path(fd);
-	return try_file(tester, path, 0, observation);
+	/* rt-app 1.0 holds a log open for each thread. */
+	file_allow_many();
+	conditions->assumed_ns = MAX(json_object_get_int(calibration), 0);
+	conditions->before_ns = time_loop(trial);
+	TRY(record(
+		(struct recording){
+			.command = (char *const[]){ (char *)trial->program, path, NULL },
+			.environment = environment,
+			.limit_ns = PARSING_NS_PER_BYTE * (int64_t)strlen(trial->file->text) +
+				    (conditions->assumed_ns ? 0 : CALIBRATING_NS),
+			.stop = stop },
+		playback));
+	conditions->after_ns = time_loop(trial);
+	return NULL;
+}
+
+static struct error *play_c(const struct trial *trial, const volatile sig_atomic_t *stop,
+			    struct playback *playback)
+{
+	CLEANUP(reproducer_deinit) struct reproducer reproducer = { 0 };
+	AUTO_FREE char *duration = NULL;
+
+	playback->player = trial->file->name;
+	notify(&terminal, NOTICE_PROGRESS, "compiling %s", trial->file->name);
+	TRY(reproducer_build(&reproducer, trial->file->text, trial->file->name, &terminal));
+	TRY(choose_length(trial, reproducer.seconds, playback));
+	duration = must_printf("-d%.9f", playback->length_ns / 1e9);
+	return record((struct recording){ .command = (char *const[]){ reproducer.program, duration,
+								      NULL },
+					  .environment = environ,
+					  .stop = stop },
+		      playback);
+}
+
+/* The replay begins when the player has made its threads, which is before any of them ends. */
+static struct error *analyse(const struct playback *playback, struct workload *replay)
+{
+	int64_t start_ns = 0;
+
+	TRY(trace_open_fd(&replay->trace, dup(playback->trace_fd), "the replay"));
+	vec_each(thread, &replay->trace.threads)
+		start_ns = thread->parent == 0 ? thread->first_ns + NS_PER_MS : start_ns;
+	if (!start_ns || start_ns >= replay->trace.duration_ns)
+		return error_new("%s played no task; check the file's \"tasks\"", playback->player);
+	return workload_analyse(
+		replay,
+		(struct span){ start_ns, start_ns + MAX(playback->length_ns - 2 * NS_PER_MS, 1) },
+		&terminal);
+}
+
+static void note_load(struct playback *playback, const struct workload *replay,
+		      struct conditions *conditions)
+{
+	struct foreign_load load;
+
+	/* A C file does not wait for its processes, so only the trace has their time. */
+	playback->last.children_ns = MAX(playback->last.children_ns,
+					 playback->first.children_ns + replay->summary.run_ns);
+	load = foreign_load_between(&playback->first, &playback->last);
+	conditions->has_load = load.cpus;
+	conditions->is_loaded = foreign_load_disturbs(&load);
+	conditions->foreign_cpus = load.tasks;
+	conditions->stolen_cpus = load.stolen;
+}
+
+struct error *trial_play(const struct trial *trial, struct workload *replay,
+			 struct conditions *conditions)
+{
+	CLEANUP(playback_deinit) struct playback playback = { .trace_fd = -1 };
+	const volatile sig_atomic_t *stop = catch_stop_signals();
+	struct error *error;
+
+	catch_hangup();
+	error = trial->file->root ? play_in_rtapp(trial, stop, &playback, conditions)
+				  : play_c(trial, stop, &playback);
+	release_stop_signals();
+	if (*stop) {
+		error_free(error);
+		return error_new("interrupted");
+	}
+	TRY(error ?: analyse(&playback, replay));
+	note_load(&playback, replay, conditions);
+	return NULL;
 }

@@ -24,7 +24,6 @@ enum exit_status give_verdict(const struct verdict_options *options,
 			      const struct observation sides[2], const char *const labels[2])
 {
 	CLEANUP(comparison_deinit) struct comparison comparison;
-	struct error *error;
 
 	comparison_init(&comparison, &sides[0], &sides[1]);
 	if (options->json)
@@ -33,10 +32,17 @@ enum exit_status give_verdict(const struct verdict_options *options,
 		comparison_html(stdout, &comparison, labels);
 	else
 		comparison_text(stdout, &comparison, labels);
-	error = output_flush_stdout();
-	if (error || 100 * comparison.distance.mean <= options->max_error)
+	return finish_verdict(options, &comparison);
+}
+
+enum exit_status finish_verdict(const struct verdict_options *options,
+				const struct comparison *comparison)
+{
+	struct error *error = output_flush_stdout();
+
+	if (error || 100 * comparison->distance.mean <= options->max_error)
 		return terminal_finish(error);
 	terminal_finish(error_new("the error of %.1f%% is above --max-error %g",
-				  100 * comparison.distance.mean, options->max_error));
+				  100 * comparison->distance.mean, options->max_error));
 	return STATUS_ABOVE_MAX_ERROR;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "model/metrics/observation.h"
+#include "model/metrics/comparison.h"
 
 struct verdict_options {
 	struct span span;
@@ -28,6 +28,10 @@ enum {
 
 /* An option_handler for struct verdict_options. */
 struct error *handle_verdict_option(void *context, int key, const char *value);
+
+/* The status to exit with, once the comparison has been printed. */
+enum exit_status finish_verdict(const struct verdict_options *options,
+				const struct comparison *comparison);
 
 /* Prints the comparison, and gives the status to exit with. */
 enum exit_status give_verdict(const struct verdict_options *options,

@@ -3,12 +3,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/memory.h"
 
 enum {
+	READ_SIZE = 1 << 16,
 	TEXT_MAX_SIZE = 1 << 28
 };
 
@@ -55,6 +57,34 @@ char *file_read_text(const char *path)
 	}
 	text.at[text.len - (text.len && *vec_last(&text) == '\n')] = '\0';
 	return text.at;
+}
+
+struct error *file_read_input(const char *path, const char *name, char **whole, size_t *whole_size)
+{
+	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+	AUTO_VEC VEC(char) text = { 0 };
+	size_t size;
+	int failure;
+
+	if (!file)
+		return error_os(errno, "cannot read %s", name);
+	if (file == stdin && isatty(STDIN_FILENO))
+		return error_new("standard input is a terminal; name a file, or pipe one in");
+	do {
+		vec_reserve(&text, text.len + READ_SIZE + 1);
+		size = fread(text.at + text.len, 1, READ_SIZE, file);
+		text.len += size;
+	} while (size && text.len <= TEXT_MAX_SIZE && !memchr(text.at + text.len - size, 0, size));
+	failure = ferror(file) ? errno : text.len > TEXT_MAX_SIZE ? EFBIG : 0;
+	if (file != stdin)
+		fclose(file);
+	if (failure)
+		return error_os(failure, "cannot read %s", name);
+	text.at[text.len] = '\0';
+	*whole = text.at;
+	*whole_size = text.len;
+	text.at = NULL;
+	return NULL;
 }
 
 void file_allow_many(void)

@@ -12,6 +12,12 @@ struct error *file_write_temporary(int fd, const void *bytes, size_t size);
 /* The text of a file, without a final newline, or NULL with errno set. The caller frees it. */
 char *file_read_text(const char *path);
 
+/*
+ * Reads a user's text file, or standard input for "-". It stops soon after a NUL, which *whole_size
+ * then reaches past. The caller frees the text.
+ */
+struct error *file_read_input(const char *path, const char *name, char **whole, size_t *whole_size);
+
 /* Raises this process's limit on descriptors as far as it may go. */
 void file_allow_many(void);
 

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "replay/json_file.h"
+#include "replay/json_place.h"
 
 #define LOOP_FOREVER INT64_C(-1)
 
@@ -78,8 +79,9 @@ struct app {
 	const char *unit;
 	double traced_per_s; /* 0 if unknown */
 	bool upstream, open_loop, has_latency, periodic, uses_semaphores, assumes_marks;
-	const char *unknown_key, *unknown_key_task; /* the first, which may be a misspelling */
-	int32_t ns_per_loop; /* 0 if it is to be measured on calibration_cpu */
+	struct json_place unknown_key; /* the first, which may be a misspelling */
+	struct json_place place; /* that is being read; after a fault, its own if it has one */
+	int32_t ns_per_loop;	 /* 0 if it is to be measured on calibration_cpu */
 	uint32_t calibration_cpu;
 };
 

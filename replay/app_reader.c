@@ -26,43 +26,48 @@ static struct error *locate(struct error *cause, const char *kind, const char *n
 	return error;
 }
 
-static struct error *read_optional(json_object *object, const char *key, int32_t least,
-				   int32_t *number)
+/* `object` is at app->place. */
+static struct error *read_optional(struct app *app, json_object *object, const char *key,
+				   int32_t least, int32_t *number)
 {
 	json_object *value = json_object_object_get(object, key);
+	struct error *error = value ? app_read_integer(key, value, least, number) : NULL;
 
-	return value ? app_read_integer(key, value, least, number) : NULL;
+	if (error)
+		json_place_enter(&app->place, app->place.depth, key);
+	return error;
 }
 
-static void note_if_unknown(struct app *app, const struct app_task *task, const char *key)
+static void note_if_unknown(struct app *app, const char *key)
 {
 	bool known = strcmp(key, "loop") == 0 || strcmp(key, "instance") == 0 ||
 		     strcmp(key, "delay") == 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(phase_attributes); i++)
 		known |= strcmp(key, phase_attributes[i]) == 0;
-	if (known || app->unknown_key)
-		return;
-	app->unknown_key = key;
-	app->unknown_key_task = task->name;
+	if (!known && !app->unknown_key.depth)
+		app->unknown_key = app->place;
 }
 
 static struct error *read_phase(struct app *app, struct app_task *task, const char *name,
 				json_object *source)
 {
 	struct app_phase *phase = vec_push(&task->phases, (struct app_phase){ .name = name });
+	size_t depth = app->place.depth;
 	int32_t loop = 1;
 
 	if (!json_object_is_type(source, json_type_object))
 		return error_new("it is not an object");
-	TRY(read_optional(source, "loop", -1, &loop));
+	TRY(read_optional(app, source, "loop", -1, &loop));
 	phase->loop = loop > 0 ? loop : LOOP_FOREVER;
 	json_object_object_foreach(source, key, value) {
+		json_place_enter(&app->place, depth, key);
 		if (app_key_is_event(key))
 			TRY(app_add_event(app, phase, key, value));
 		else
-			note_if_unknown(app, task, key);
+			note_if_unknown(app, key);
 	}
+	app->place.depth = depth;
 	for (size_t i = 0; source != task->source && i < ARRAY_SIZE(phase_attributes); i++) {
 		json_object *attribute = json_object_object_get(source, phase_attributes[i]);
 
@@ -85,9 +90,9 @@ static struct error *read_task(struct app *app, const char *name, json_object *s
 		return error_new("it is not an object");
 	if (strchr(name, '/'))
 		return error_new("rt-app names a log after each task, so '/' cannot be in a name");
-	TRY(read_optional(source, "instance", 0, &instances));
-	TRY(read_optional(source, "loop", -1, &loop));
-	TRY(read_optional(source, "delay", 0, &delay_us));
+	TRY(read_optional(app, source, "instance", 0, &instances));
+	TRY(read_optional(app, source, "loop", -1, &loop));
+	TRY(read_optional(app, source, "delay", 0, &delay_us));
 	if (!instances)
 		return NULL;
 	if (instances > MOST_THREADS - (int32_t)app->threads)
@@ -104,9 +109,11 @@ static struct error *read_task(struct app *app, const char *name, json_object *s
 		task->loop = loop > 0 && !written_for_1_0 ? loop : LOOP_FOREVER;
 		return NULL;
 	}
+	json_place_enter(&app->place, 2, "phases");
 	if (!json_object_is_type(phases, json_type_object) || !json_object_object_length(phases))
 		return error_new("\"phases\" takes an object with a phase in it");
 	json_object_object_foreach(phases, key, value) {
+		json_place_enter(&app->place, 3, key);
 		TRY(locate(read_phase(app, task, key, value), "phase ", key));
 	}
 	return NULL;
@@ -119,10 +126,12 @@ static struct error *read_calibration(struct app *app)
 	const char *text = json_object_get_string(value);
 	char *end = NULL;
 
+	json_place_enter(&app->place, 0, "global");
 	if (global && !json_object_is_type(global, json_type_object))
 		return error_new("\"global\" takes an object");
 	if (!json_object_is_type(value, json_type_string))
-		return read_optional(global, "calibration", 0, &app->ns_per_loop);
+		return read_optional(app, global, "calibration", 0, &app->ns_per_loop);
+	json_place_enter(&app->place, 1, "calibration");
 	if (strncmp(text, "CPU", 3) == 0)
 		app->calibration_cpu = MIN(strtoul(text + 3, &end, 10), CPU_SETSIZE);
 	if (!end || end == text + 3 || app->calibration_cpu == CPU_SETSIZE)
@@ -192,12 +201,15 @@ static struct error *read_app(struct app *app)
 		return error_new("it has no \"tasks\" object, so it is not an rt-app file");
 	app->upstream = strcmp(dialect, "upstream") == 0;
 	json_object_object_foreach(tasks, name, source) {
+		app->place = (struct json_place){ { "tasks", name }, 2 };
 		TRY(locate(read_task(app, name, source, strcmp(dialect, "1.0") == 0), "task ",
 			   name));
 	}
 	if (!app->tasks.len)
 		return error_new("it has no threads");
-	return read_calibration(app) ?: read_unit(app, section);
+	TRY(read_calibration(app));
+	app->place.depth = 0;
+	return read_unit(app, section);
 }
 
 struct error *app_read(struct app *app, json_object *root, const char *name)

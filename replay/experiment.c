@@ -8,7 +8,7 @@
 
 #include "core/file.h"
 #include "core/machine.h"
-#include "replay/app_reader.h"
+#include "replay/foreign_load.h"
 #include "replay/player.h"
 #include "replay/reproducer.h"
 #include "replay/score.h"
@@ -27,6 +27,8 @@ struct runner {
 	struct result *result;
 	uint64_t played;
 	bool warned_of_kill;
+	uint64_t disturbed;	      /* rounds */
+	struct foreign_load heaviest; /* in one of those */
 };
 
 static int64_t round_ns(const struct experiment *experiment)
@@ -121,6 +123,20 @@ static struct error *play_and_score(struct runner *runner, size_t index, struct 
 	return NULL;
 }
 
+static void note_foreign_load(struct runner *runner, const struct cpu_reading *first)
+{
+	struct cpu_reading last = cpu_reading_now();
+	struct foreign_load load = foreign_load_between(first, &last);
+
+	/* Nothing waits for such processes, so their time would pass for another's. */
+	if (!foreign_load_disturbs(&load) ||
+	    (runner->reproducer && runner->reproducer->starts_processes))
+		return;
+	runner->disturbed++;
+	if (load.tasks + load.stolen > runner->heaviest.tasks + runner->heaviest.stolen)
+		runner->heaviest = load;
+}
+
 /* The `after` command runs whatever has failed, since `before` may have changed the machine. */
 static struct error *play_round(struct runner *runner, size_t index)
 {
@@ -128,6 +144,7 @@ static struct error *play_round(struct runner *runner, size_t index)
 	const struct setting *setting = &experiment->settings.at[index];
 	struct process before = { 0 }, beside = { 0 }, after = { 0 };
 	AUTO_VEC index_vec inherited = { 0 };
+	struct cpu_reading first = cpu_reading_now();
 	struct error *error, *after_error;
 
 	if (*experiment->stop)
@@ -144,6 +161,7 @@ static struct error *play_round(struct runner *runner, size_t index)
 	process_end(&after, COMMAND_PATIENCE_NS);
 	process_end(&before, COMMAND_PATIENCE_NS);
 	process_end_orphans(&inherited, COMMAND_PATIENCE_NS);
+	note_foreign_load(runner, &first);
 	if (error && after_error) {
 		notify(experiment->notifier, NOTICE_WARNING, "%s", after_error->message);
 		error_free(after_error);
@@ -169,6 +187,12 @@ static struct error *play_rounds(struct runner *runner)
 		for (size_t i = 0; i < count; i++)
 			TRY(play_round(runner, order[i]));
 	}
+	if (runner->disturbed)
+		notify(runner->experiment->notifier, NOTICE_WARNING,
+		       "the machine was busy in %" PRIu64 " of %" PRIu64
+		       " rounds: at worst other tasks took %.2f of its %u CPUs and a hypervisor %.2f, so the scores may not repeat",
+		       runner->disturbed, runner->played, runner->heaviest.tasks,
+		       runner->heaviest.cpus, runner->heaviest.stolen);
 	return NULL;
 }
 
@@ -187,7 +211,7 @@ static void describe_experiment(struct result *result, const struct experiment *
 	struct utsname system = { 0 };
 
 	uname(&system);
-	result->file = must_strdup(json_file_name(experiment->path));
+	result->file = must_strdup(experiment->file->name);
 	result->duration_ns = experiment->duration_ns;
 	result->warm_up_ns = experiment->warm_up_ns;
 	vec_each(setting, &experiment->settings) {
@@ -231,21 +255,17 @@ static struct error *prepare(struct runner *runner, struct log_plan *plans)
 				&runner->result->ns_per_loop);
 }
 
-struct error *experiment_run(const struct experiment *experiment, json_object *root,
-			     struct result *result)
+static struct error *run_in_rtapp(const struct experiment *experiment, struct result *result)
 {
 	AUTO_FREE struct log_plan *plans = NEW(struct log_plan, experiment->settings.len);
 	CLEANUP(app_deinit) struct app app = { 0 };
 	struct runner runner = { experiment, &app, plans, .result = result };
 	struct error *error;
 
-	TRY(app_read(&app, root, json_file_name(experiment->path)));
-	if (app.unknown_key)
-		notify(experiment->notifier, NOTICE_WARNING,
-		       "%s: task %s: rt-app knows no \"%s\", and will skip it", app.name,
-		       app.unknown_key_task, app.unknown_key);
+	TRY(app_file_interpret(experiment->file, &app));
+	app_file_warn(experiment->file, &app, experiment->notifier);
 	*result = (struct result){ .unit = must_strdup(app.unit),
-				   .checksum = checksum_of(json_compact(root) ?: ""),
+				   .checksum = checksum_of(json_compact(app.root) ?: ""),
 				   .open_loop = app.open_loop,
 				   .has_latency = app.has_latency,
 				   .periodic = app.periodic,
@@ -265,15 +285,14 @@ struct error *experiment_run(const struct experiment *experiment, json_object *r
 	return NULL;
 }
 
-struct error *experiment_run_c(const struct experiment *experiment, const char *source,
-			       struct result *result)
+static struct error *run_c(const struct experiment *experiment, struct result *result)
 {
+	const char *source = experiment->file->text;
 	CLEANUP(reproducer_deinit) struct reproducer reproducer = { 0 };
 	struct runner runner = { experiment, .reproducer = &reproducer, .result = result };
 	struct error *error;
 
-	TRY(reproducer_build(&reproducer, source, json_file_name(experiment->path),
-			     experiment->notifier));
+	TRY(reproducer_build(&reproducer, source, experiment->file->name, experiment->notifier));
 	vec_each(setting, &experiment->settings) {
 		if (setting->load && !reproducer.open_loop)
 			return error_coded(ERROR_NO_ARRIVALS,
@@ -293,4 +312,10 @@ struct error *experiment_run_c(const struct experiment *experiment, const char *
 	TRY(error);
 	result_summarise(result);
 	return NULL;
+}
+
+struct error *experiment_run(const struct experiment *experiment, struct result *result)
+{
+	return experiment->file->root ? run_in_rtapp(experiment, result)
+				      : run_c(experiment, result);
 }

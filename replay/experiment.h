@@ -4,12 +4,12 @@
 
 #include <signal.h>
 
-#include "core/json.h"
+#include "replay/app_file.h"
 #include "replay/result.h"
 #include "replay/setting.h"
 
 struct experiment {
-	const char *path;    /* of the file */
+	const struct app_file *file;
 	const char *program; /* rt-app */
 	VEC(struct setting) settings;
 	uint32_t rounds;
@@ -21,10 +21,5 @@ struct experiment {
 	const struct notifier *notifier;
 };
 
-/* Takes over the root of the file. result_deinit() is due even after a failure. */
-struct error *experiment_run(const struct experiment *experiment, json_object *root,
-			     struct result *result);
-
-/* The same for the text of a C file. */
-struct error *experiment_run_c(const struct experiment *experiment, const char *source,
-			       struct result *result);
+/* result_deinit() is due even after a failure. */
+struct error *experiment_run(const struct experiment *experiment, struct result *result);

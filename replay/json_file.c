@@ -2,17 +2,13 @@
 #include "replay/json_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <sys/stat.h>
 
+#include "core/file.h"
 #include "core/memory.h"
+#include "replay/json_place.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
-
-enum {
-	READ_SIZE = 1 << 16,
-	MOST_BYTES = 1 << 28
-};
 
 const char *json_file_name(const char *path)
 {
@@ -27,7 +23,7 @@ json_object *json_member(json_object *object, const char *key, json_type type)
 	return json_object_is_type(member, type) ? member : NULL;
 }
 
-static size_t bom_size(const char *text)
+size_t text_bom_size(const char *text)
 {
 	return strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0 ? strlen(UTF8_BOM) : 0;
 }
@@ -40,14 +36,13 @@ static bool is_utf16(const char *text)
 /* No string of JSON has a line break in it. */
 bool text_is_c(const char *text)
 {
-	return strncmp(text, "#include", strlen("#include")) == 0 || strstr(text, "\n#include");
+	return strncmp(text, "#include", strlen("#include")) == 0 || strstr(text, "\n#include") ||
+	       strstr(text, "\r#include");
 }
 
 static struct error *explain(const char *text, size_t size, size_t offset, const char *name,
 			     const char *fault)
 {
-	size_t line = 1;
-
 	if (is_utf16(text))
 		return error_new("%s is in UTF-16; save it as UTF-8", name);
 	if (strlen(text) < size)
@@ -56,9 +51,8 @@ static struct error *explain(const char *text, size_t size, size_t offset, const
 		return error_new("%s is empty", name);
 	if (text_is_c(text))
 		return error_coded(ERROR_NOT_JSON, "%s is a C file", name);
-	for (size_t i = 0; i < MIN(offset, size - 1); i++)
-		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
-	return error_new("%s, line %zu: not valid JSON: %s", name, line, fault);
+	return error_new("%s, line %zu: not valid JSON: %s", name,
+			 text_line_at(text, MIN(offset, size - 1)), fault);
 }
 
 struct error *json_file_parse(const char *text, size_t size, const char *name, json_object **root)
@@ -67,8 +61,8 @@ struct error *json_file_parse(const char *text, size_t size, const char *name, j
 	enum json_tokener_error fault;
 	size_t end;
 
-	size -= bom_size(text);
-	text += bom_size(text);
+	size -= text_bom_size(text);
+	text += text_bom_size(text);
 	/* With the final NUL, json-c can tell a file that is cut short. */
 	*root = json_tokener_parse_ex(tokener, text, (int)size + 1);
 	fault = json_tokener_get_error(tokener);
@@ -86,34 +80,11 @@ struct error *json_file_parse(const char *text, size_t size, const char *name, j
 
 struct error *json_file_read(const char *path, json_object **root)
 {
-	return json_file_read_or_c(path, root, NULL);
-}
+	AUTO_FREE char *text = NULL;
+	size_t size = 0;
 
-struct error *json_file_read_or_c(const char *path, json_object **root, char **c_source)
-{
-	const char *name = json_file_name(path);
-	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-	AUTO_VEC VEC(char) text = { 0 };
-	size_t size;
-	int failure;
-
-	if (!file)
-		return error_os(errno, "cannot read %s", name);
-	do {
-		vec_reserve(&text, text.len + READ_SIZE + 1);
-		size = fread(text.at + text.len, 1, READ_SIZE, file);
-		text.len += size;
-	} while (size && text.len <= MOST_BYTES && !memchr(text.at + text.len - size, 0, size));
-	failure = ferror(file) ? errno : text.len > MOST_BYTES ? EFBIG : 0;
-	if (file != stdin)
-		fclose(file);
-	if (failure)
-		return error_os(failure, "cannot read %s", name);
-	text.at[text.len] = '\0';
-	if (!c_source || !text_is_c(text.at))
-		return json_file_parse(text.at, text.len, name, root);
-	*c_source = must_strdup(text.at);
-	return NULL;
+	TRY(file_read_input(path, json_file_name(path), &text, &size));
+	return json_file_parse(text, size, json_file_name(path), root);
 }
 
 bool json_file_recognise(const char *path)
@@ -127,7 +98,7 @@ bool json_file_recognise(const char *path)
 		return false;
 	head[fread(head, 1, sizeof(head) - 1, file)] = '\0';
 	fclose(file);
-	for (first = head + bom_size(head); isspace((unsigned char)*first);)
+	for (first = head + text_bom_size(head); isspace((unsigned char)*first);)
 		first++;
 	return *first == '{' || *first == '/' || is_utf16(head);
 }

@@ -19,6 +19,4 @@ const char *json_file_name(const char *path);
 json_object *json_member(json_object *object, const char *key, json_type type);
 
 bool text_is_c(const char *text);
-
-/* As json_file_read(), but a C file's text goes to *c_source, for the caller to free. */
-struct error *json_file_read_or_c(const char *path, json_object **root, char **c_source);
+size_t text_bom_size(const char *text);

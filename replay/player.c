@@ -11,6 +11,7 @@
 #include "core/file.h"
 #include "replay/app_reader.h"
 #include "replay/folder.h"
+#include "replay/rtapp_program.h"
 
 #define PLAN_FILE "app.json"
 #define OUTPUT_FILE "output"
@@ -99,6 +100,7 @@ static struct error *start(struct process *rtapp, const char *program, const str
 	CLEANUP(close_fd) int output_fd = open(output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	/* rt-app starts in the folder, from where a relative path would mislead. */
 	AUTO_FREE char *absolute = strchr(program, '/') ? realpath(program, NULL) : NULL;
+	AUTO_FREE char **environment = rtapp_environment();
 	struct error *error;
 
 	if (output_fd < 0)
@@ -108,6 +110,7 @@ static struct error *start(struct process *rtapp, const char *program, const str
 	error = process_start(
 		rtapp, &(struct process_options){
 			       .argv = (char *[]){ absolute ?: (char *)program, PLAN_FILE, NULL },
+			       .environment = environment,
 			       .output_fd = output_fd,
 			       .folder = folder,
 			       .resets_policy = true,

@@ -38,7 +38,7 @@ static void become(const struct process_options *options, pid_t parent)
 	    (options->cpus && sched_setaffinity(0, sizeof(cpu_set_t), options->cpus) < 0))
 		return;
 	alarm(options->lifetime_s);
-	execvp(options->argv[0], options->argv);
+	execvpe(options->argv[0], options->argv, options->environment ?: environ);
 }
 
 struct error *process_start(struct process *process, const struct process_options *options)

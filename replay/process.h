@@ -10,9 +10,10 @@
 
 struct process_options {
 	char *const *argv;
-	int output_fd;	       /* takes its standard output and error */
-	const char *folder;    /* its working directory, or NULL */
-	const cpu_set_t *cpus; /* or NULL */
+	char *const *environment; /* or NULL for this process's */
+	int output_fd;		  /* takes its standard output and error */
+	const char *folder;	  /* its working directory, or NULL */
+	const cpu_set_t *cpus;	  /* or NULL */
 	bool own_group;
 	bool resets_policy; /* to SCHED_OTHER */
 	/* If not 0, the kernel kills it after this long, even if nothing else can get a CPU. */

@@ -98,7 +98,9 @@ struct error *reproducer_build(struct reproducer *reproducer, const char *source
 	json_object *description;
 	const char *failure;
 
-	*reproducer = (struct reproducer){ .name = name };
+	*reproducer = (struct reproducer){ .name = name,
+					   .starts_processes =
+						   strstr(source, ".mechanism = NEW_PROCESS") };
 	TRY(folder_make(&reproducer->folder));
 	TRY(compile(reproducer, source));
 	reproducer->program = must_printf("%s/app", reproducer->folder);

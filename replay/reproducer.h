@@ -13,6 +13,7 @@ struct reproducer {
 	double traced_per_s, turn_ns;
 	double seconds; /* for how long it plays unless told; negative for ever */
 	bool open_loop, has_latency, periodic;
+	bool starts_processes; /* while it plays */
 };
 
 /* Uses $CC, or else cc. reproducer_deinit() is due even after a failure. */

@@ -161,8 +161,9 @@ static struct error *read_setting(struct result *result, json_object *object, co
 				   result->has_latency);
 
 		if (fault)
-			return error_new("%s: round %zu of '%s' needs a \"%s\" above zero", name,
-					 i + 1, setting->name, fault);
+			return error_new(
+				"%s: round %zu of '%s' needs a \"%s\" above zero, as a number without quotes",
+				name, i + 1, setting->name, fault);
 	}
 	return NULL;
 }

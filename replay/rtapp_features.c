@@ -72,6 +72,7 @@ static struct error *watch_threads(const struct rtapp_probe *probe, struct rtapp
 	CLEANUP(close_fd) int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	CLEANUP(close_fd) int fd = -1;
 	AUTO_FREE char *path = NULL, *name = NULL;
+	AUTO_FREE char **environment = rtapp_environment();
 	int64_t deadline_ns = monotonic_ns() + START_PATIENCE_NS;
 	struct process rtapp = { 0 };
 
@@ -80,6 +81,7 @@ static struct error *watch_threads(const struct rtapp_probe *probe, struct rtapp
 	path = inherited_path(fd);
 	TRY(process_start(&rtapp, &(struct process_options){
 					  .argv = (char *[]){ (char *)probe->program, path, NULL },
+					  .environment = environment,
 					  .output_fd = null_fd }));
 	while (!process_wait(&rtapp, POLL_NS) && !name && monotonic_ns() < deadline_ns)
 		name = last_thread_name(rtapp.pid, 2);

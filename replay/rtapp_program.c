@@ -14,7 +14,8 @@
 #include "core/statistics.h"
 
 enum {
-	MOST_TRIALS = 7
+	MOST_TRIALS = 7,
+	BRIEF_TRIALS = 2
 };
 
 struct outcome {
@@ -33,8 +34,33 @@ char *inherited_path(int fd)
 	return descriptor_path(fd);
 }
 
+/*
+ * Each of rt-app's threads allocates 8 bytes for a set of CPUs, and CPU_EQUAL() reads 128 there,
+ * which faults at the end of a heap. One heap that grows in large steps keeps that end far away.
+ */
+char **rtapp_environment(void)
+{
+	static char *const remedy[] = { "MALLOC_ARENA_MAX=1", "MALLOC_TOP_PAD_=67108864" };
+	VEC(char *) variables = { 0 };
+
+	for (char **variable = environ; *variable; variable++) {
+		bool is_replaced = false;
+
+		for (size_t i = 0; i < ARRAY_SIZE(remedy); i++)
+			is_replaced |=
+				strncmp(*variable, remedy[i], strcspn(remedy[i], "=") + 1) == 0;
+		if (!is_replaced)
+			vec_push(&variables, *variable);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(remedy); i++)
+		vec_push(&variables, remedy[i]);
+	vec_push(&variables, NULL);
+	return variables.at;
+}
+
 static struct error *run_quietly(const char *program, char *path, struct outcome *outcome)
 {
+	AUTO_FREE char **environment = rtapp_environment();
 	posix_spawn_file_actions_t actions;
 	struct rusage usage;
 	int failure, status;
@@ -44,7 +70,7 @@ static struct error *run_quietly(const char *program, char *path, struct outcome
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
 	failure = posix_spawnp(&pid, program, &actions, NULL,
-			       (char *[]){ (char *)program, path, NULL }, environ);
+			       (char *[]){ (char *)program, path, NULL }, environment);
 	posix_spawn_file_actions_destroy(&actions);
 	if (failure) {
 		struct error *error = error_coded(ERROR_NO_PLAYER, "cannot run %s: %s", program,
@@ -141,8 +167,8 @@ static struct error *time_iteration(const struct rtapp_probe *probe, struct load
  * The loop's speed depends on clock frequency and on sibling hyperthreads, and so on the load. It
  * is timed on as many CPUs as the workload kept busy, and about as busy.
  */
-struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,
-			      double *ns_per_loop)
+static struct error *time_loop(const struct rtapp_probe *probe, double busy_cpus, size_t trials,
+			       double *ns_per_loop)
 {
 	const double burst_ns = 2e6, trial_ns = 160e6;
 	struct load load = { .threads = 1, .times = 1, .run = 1000 };
@@ -155,11 +181,23 @@ struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,
 	pause_ns = burst_ns * (1 / CLAMP(busy_cpus / load.threads, 0.5, 1) - 1);
 	load.sleep_us = pause_ns > burst_ns / 8 ? (int32_t)(pause_ns / NS_PER_US) : 0;
 	load.times = (int32_t)(trial_ns / (burst_ns + pause_ns));
-	TRY(time_iteration(probe, load, MOST_TRIALS, &iteration_ns));
+	TRY(time_iteration(probe, load, trials, &iteration_ns));
 	if (iteration_ns < burst_ns / 16)
 		return error_not_rtapp(probe->program);
 	*ns_per_loop = iteration_ns / load.run / 1000;
 	return NULL;
+}
+
+struct error *rtapp_time_loop(const struct rtapp_probe *probe, double busy_cpus,
+			      double *ns_per_loop)
+{
+	return time_loop(probe, busy_cpus, MOST_TRIALS, ns_per_loop);
+}
+
+struct error *rtapp_time_loop_briefly(const struct rtapp_probe *probe, double busy_cpus,
+				      double *ns_per_loop)
+{
+	return time_loop(probe, busy_cpus, BRIEF_TRIALS, ns_per_loop);
 }
 
 struct error *rtapp_time_sleep(const struct rtapp_probe *probe, int32_t sleep_us, double *cpu_ns)

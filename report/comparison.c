@@ -84,13 +84,16 @@ static struct table tabulate(const struct comparison *comparison, const char *co
 	return table;
 }
 
+/* `checks` may be NULL. The error comes last, where scripts look for it. */
 static void print_findings(FILE *out, const struct comparison *comparison,
-			   const char *const labels[2])
+			   const char *const labels[2], const struct replay_checks *checks)
 {
 	vec_each(pairing, &comparison->pairings) {
 		for (int side = 0; side < 2 && pairing->sides[0] && pairing->sides[1]; side++)
 			print_regressions(out, comparison, pairing, side, labels[side]);
 	}
+	if (checks)
+		replay_checks_text(out, checks);
 	fprintf(out, "error %.1f%%", 100 * comparison->distance.mean);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		fprintf(out, "%s%s %.1f%%", measure ? ", " : " (", measure_name(measure),
@@ -98,13 +101,25 @@ static void print_findings(FILE *out, const struct comparison *comparison,
 	fputs(")\n", out);
 }
 
-void comparison_text(FILE *out, const struct comparison *comparison, const char *const labels[2])
+static void print_text(FILE *out, const struct comparison *comparison, const char *const labels[2],
+		       const struct replay_checks *checks)
 {
 	struct table table = tabulate(comparison, labels);
 
 	table_print(&table, out);
 	fputc('\n', out);
-	print_findings(out, comparison, labels);
+	print_findings(out, comparison, labels, checks);
+}
+
+void comparison_text(FILE *out, const struct comparison *comparison, const char *const labels[2])
+{
+	print_text(out, comparison, labels, NULL);
+}
+
+void verification_text(FILE *out, const struct comparison *comparison,
+		       const struct replay_checks *checks)
+{
+	print_text(out, comparison, (const char *const[]){ "original", "replay" }, checks);
 }
 
 static void plot_latencies(FILE *out, const struct pairing *pairing, const char *const labels[2])
@@ -144,7 +159,7 @@ void comparison_html(FILE *out, const struct comparison *comparison, const char 
 
 	if (!text)
 		out_of_memory();
-	print_findings(text, comparison, labels);
+	print_findings(text, comparison, labels, NULL);
 	fclose(text);
 	markup_begin_page(out, "Two traces");
 	fputs("\n<h1>Two traces</h1>\n", out);
@@ -183,6 +198,12 @@ static json_object *outcome_json(const struct observation *side, const struct gr
 
 void comparison_json(FILE *out, const struct comparison *comparison)
 {
+	verification_json(out, comparison, NULL);
+}
+
+void verification_json(FILE *out, const struct comparison *comparison,
+		       const struct replay_checks *checks)
+{
 	CLEANUP(json_release) json_object *root = json_object_new_object();
 	json_object *errors, *groups;
 
@@ -191,6 +212,8 @@ void comparison_json(FILE *out, const struct comparison *comparison)
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		json_add_real(errors, measure_name(measure),
 			      100 * comparison->distance.by_measure[measure]);
+	if (checks)
+		replay_checks_add_json(root, checks);
 	groups = json_add_array(root, "groups");
 	vec_each(pairing, &comparison->pairings) {
 		json_object *group = json_add_object(groups, NULL);

@@ -73,9 +73,13 @@ for disposition in default ignore block; do
 done
 
 if ((EUID == 0)); then
-	echo '{"global": {"duration": 2000000000}, "tasks": {}}' >long.json
-	expect_refusal 1 "more than a day" "$wlsynth" verify trace.bin long.json
-	expect_refusal 1 "File too large" "$wlsynth" verify trace.bin /dev/zero
+	for turn in {1..40}; do
+		echo "t-$((turn % 2 + 1)) [000] d..2. ${turn}0000.000000: sched_switch: prev_comm=t prev_pid=$((turn % 2 + 1)) prev_prio=120 prev_state=S ==> next_comm=t next_pid=$((2 - turn % 2)) next_prio=120"
+	done | "$wlsynth" import - -o days.bin 2>err
+	echo '{"global": {"duration": 2000000000}, "tasks": {"t": {"run": 1}}}' >long.json
+	expect_refusal 1 "more than a day" "$wlsynth" verify days.bin long.json
+	expect_refusal 1 "is not a text file" "$wlsynth" verify trace.bin /dev/zero
+	expect_refusal 1 "File too large" "$wlsynth" verify trace.bin <(yes 2>/dev/null)
 else
 	omit "verify's limits: it needs root"
 fi

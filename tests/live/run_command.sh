@@ -147,3 +147,5 @@ expect_refusal 2 "given twice" "$wlsynth" run open.json --nice 1 --nice 2
 expect_refusal 2 "takes a list" "$wlsynth" run open.json --cpus 0,
 expect_refusal 2 "two settings are named" "$wlsynth" run open.json --setting a --setting a
 [[ -z $(ls tmp) ]] || fail "temporary files were left: $(ls tmp)"
+printf '#include <stdio.h>\n\0int main(void) {}\n' >cut.c
+expect_refusal 1 "cut.c is not a text file" "$wlsynth" run cut.c

@@ -10,6 +10,7 @@
 #include "core/file.h"
 #include "core/format/trace_writer.h"
 #include "core/stream/seekable.h"
+#include "emit/made.h"
 
 #define YEAR (TRACE_MAX_NS / (double)NS_PER_US)
 
@@ -214,11 +215,15 @@ static void a_long_run_in_a_loop_stays_short_to_write(void **state)
 	struct component *component = vec_push(&program.components, (struct component){ 0 });
 	struct task *task = component_add_task(component, (struct task){ .instances = 1 });
 	struct phase *phase = vec_push(&task->phases, { .repeats = 2 });
+	const struct origin origin = { .machine =
+					       &(struct machine){ .kernel = "", .cpu_model = "" },
+				       .what_ifs = &(struct what_ifs){ 1, 1, (uint32_t[]){ 0 } } };
 	AUTO_FREE char *text = NULL;
 
 	vec_push(&program.groups, { .name = "a" });
 	vec_push(&phase->steps, { .kind = STEP_RUN, .ns = TRACE_MAX_NS });
-	text = RTAPP_1_0->write(&program, &(struct file_settings){ .dialect = RTAPP_1_0 });
+	text = RTAPP_1_0->write(&program,
+				&(struct file_settings){ .dialect = RTAPP_1_0, .origin = &origin });
 	assert_in_range(strlen(text), 1, 64000);
 }
 

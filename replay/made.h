@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A file's record of how emit made it. Any part may be missing, as in older files. */
+#pragma once
+
+#include "core/format/trace.h"
+#include "core/json.h"
+
+/* The tasks whose keys start with `prefix`. */
+struct made_tasks {
+	const char *prefix;
+	uint32_t group; /* among those of the window; NONE if they are no threads of the program */
+};
+
+/* Its strings belong to `record`. */
+struct made {
+	json_object *record;
+	const char *kernel, *cpu_model; /* of the traced machine; empty if unknown */
+	uint32_t cpus;			/* 0 if unknown */
+	struct span window;		/* empty if unknown */
+	double scale_work, scale_rate;
+	json_object *threads; /* counts by the names of groups, or NULL */
+	VEC(struct made_tasks) tasks;
+};
+
+/* Takes over the record, which may be NULL. */
+void made_init(struct made *made, json_object *record);
+void made_deinit(struct made *made);
+
+/* The record in a C file's opening comment, or NULL. The caller releases it. */
+json_object *made_record_in_c(const char *source);
+
+/* The entry that covers the task with this key, or NULL. */
+const struct made_tasks *made_find_task(const struct made *made, const char *key);
