@@ -6,6 +6,8 @@
 
 /* The value of a glibc mutex that has waiters. */
 #define LOCK_CONTENDED 2
+/* For this long, a descriptor that is used from the same place stays the same kind of file. */
+#define TRANSFER_KNOWN_NS 1000000
 
 static __always_inline enum call futex_call(__u32 operation, __u32 expected, __u64 timeout)
 {
@@ -30,7 +32,7 @@ static __always_inline struct file *task_file(struct task_struct *task, __u32 fd
 	return file;
 }
 
-static __always_inline enum call transfer_call(struct task_struct *task, __u32 fd)
+static __noinline enum call transfer_call(struct task_struct *task, __u32 fd)
 {
 	struct file *file = task_file(task, fd);
 
@@ -46,9 +48,22 @@ static __always_inline enum call transfer_call(struct task_struct *task, __u32 f
 	}
 }
 
+/* Looking the file up takes three helper calls, which cost as much as the rest of a wake-up. */
+static __always_inline enum call recent_transfer_call(struct task_struct *task,
+						      struct recent_transfer *recent,
+						      struct pt_regs *regs, __u64 now)
+{
+	__u64 place = READ(regs, sp) ^ READ(regs, SYSCALL_ARG1) << 48;
+
+	if (recent->place != place || now - recent->time_ns > TRANSFER_KNOWN_NS)
+		*recent = (struct recent_transfer){ now, place,
+						    transfer_call(task, READ(regs, SYSCALL_ARG1)) };
+	return recent->call;
+}
+
 /* Sets *futex if the call names one. */
-static __noinline enum call current_call(struct task_struct *task, const struct thread_state *state,
-					 __u64 *futex)
+static __always_inline enum call current_call(struct task_struct *task, struct thread_state *state,
+					      __u64 now, __u64 *futex)
 {
 	struct pt_regs *regs = user_registers(task);
 	__s32 number = READ(regs, SYSCALL_NUMBER);
@@ -79,7 +94,7 @@ static __noinline enum call current_call(struct task_struct *task, const struct 
 	case NR_CLOCK_NANOSLEEP:
 		return READ(regs, SYSCALL_ARG2) & TIMER_ABSTIME ? CALL_SLEEP_UNTIL : CALL_OTHER;
 	CASE_TRANSFER:
-		return transfer_call(task, READ(regs, SYSCALL_ARG1));
+		return recent_transfer_call(task, &state->transfer, regs, now);
 	CASE_SOCKET:
 		return CALL_SOCKET;
 	CASE_POLL: case NR_EPOLL_PWAIT2: case NR_IO_URING_ENTER:

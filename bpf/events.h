@@ -170,7 +170,9 @@ struct cpu_state {
 	__u64 switched_ns, interrupted_ns;
 	struct interruption interruption;
 	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */
-	bool closed;	  /* the recording has ended here, or is paused */
+	__u32 running_pid,
+		running_id; /* of the traced thread that was last switched to; else pid 0 */
+	bool closed;	    /* the recording has ended here, or is paused */
 } __attribute__((aligned(PRIVATE_ALIGNMENT)));
 
 enum sweep_mode {

@@ -224,7 +224,9 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 	else
 		end_stay(cpu, prev, READ(prev, __state) == TASK_RUNNING, now);
 	cpu->switched_ns = now;
+	cpu->running_pid = arriving ? READ(next, pid) : 0;
 	if (arriving) {
+		cpu->running_id = arriving->id;
 		forget_gap(next, arriving);
 		begin_slice(arriving, now);
 		explain_wait(cpu, arriving, now);
@@ -249,6 +251,7 @@ int cut_slice(void *context)
 		/* Nothing has been followed here since the pause. */
 		cpu->interruption = (struct interruption){ 0 };
 		cpu->switched_ns = now;
+		cpu->running_pid = 0;
 	}
 	if (state) {
 		forget_gap(task, state);

@@ -70,6 +70,12 @@ struct futex_entry {
 	__u32 call; /* enum call */
 };
 
+struct recent_transfer {
+	__u64 time_ns;
+	__u64 place; /* its stack pointer and descriptor */
+	__u32 call;  /* enum call */
+};
+
 struct thread_state {
 	__u64 phase; /* enum phase */
 	__u32 id;
@@ -91,6 +97,7 @@ struct thread_state {
 	/* Written by wakers. A time of 0 marks an empty one. */
 	struct wakeup latest_wakeup;
 	struct wakeup earlier_wakeup; /* if two came since it was last seen to block */
+	struct recent_transfer transfer;
 
 	/* The slice under way. */
 	struct wakeup reason;

@@ -57,7 +57,7 @@ static __always_inline bool needs_waker_call(const struct wakeup *wakeup)
 	       (wakeup->sleeper_call == CALL_FUTEX && !wakeup->futex);
 }
 
-static __always_inline void name_waker(struct wakeup *wakeup)
+static __always_inline void look_waker_up(struct wakeup *wakeup)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *waker = traced(task);
@@ -73,9 +73,22 @@ static __always_inline void name_waker(struct wakeup *wakeup)
 	if (settings.block_stacks)
 		wakeup->waker_stack = capture_stack(waker, user_registers(task));
 	if (needs_waker_call(wakeup))
-		wakeup->waker_call = current_call(task, waker, &futex);
+		wakeup->waker_call = current_call(task, waker, wakeup->time_ns, &futex);
 	if (!wakeup->futex)
 		wakeup->futex = futex;
+}
+
+/* Mostly its id is all that is needed, and the last switch has left that behind. */
+static __always_inline void name_waker(const struct cpu_state *cpu, struct wakeup *wakeup)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	if (cpu->running_pid && cpu->running_pid == (__u32)READ(task, pid) &&
+	    !(READ(task, flags) & PF_KTHREAD) && !settings.block_stacks &&
+	    !needs_waker_call(wakeup))
+		wakeup->waker = cpu->running_id;
+	else
+		look_waker_up(wakeup);
 }
 
 /*
@@ -96,10 +109,10 @@ static __always_inline void note_wakeup(struct task_struct *task, struct thread_
 	}
 	wakeup.time_ns = bpf_ktime_get_ns();
 	wakeup.sleeper_flags = sleeper_flags(task);
-	wakeup.sleeper_call = current_call(task, state, &wakeup.futex);
+	wakeup.sleeper_call = current_call(task, state, wakeup.time_ns, &wakeup.futex);
 	wakeup.source = in_task(&cpu->interruption) ? SOURCE_PEER : interrupt_source(cpu, task);
 	if (wakeup.source == SOURCE_PEER || wakeup.source == SOURCE_LOOPBACK)
-		name_waker(&wakeup);
+		name_waker(cpu, &wakeup);
 
 	if (state->phase == PHASE_BLOCKED && state->latest_wakeup.time_ns > state->end_ns &&
 	    !state->earlier_wakeup.time_ns)
