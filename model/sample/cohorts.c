@@ -84,7 +84,9 @@ void find_cohorts(const struct workload *workload, const struct group *group, si
 			   totals });
 	}
 	vec_sort(&members, compare_periods);
-	together = size && wakes_together(workload, group, members.at[size / 2].period_ns);
+	if (!members.len)
+		return;
+	together = wakes_together(workload, group, members.at[size / 2].period_ns);
 	count = MIN(together ? 1 : most, size);
 	for (size_t i = 0; i < count; i++) {
 		size_t first = i * size / count, end = (i + 1) * size / count;
