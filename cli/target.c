@@ -85,6 +85,7 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 	bool wants_timing = wishes->auto_calibration || wishes->tune, found;
 	struct error *error;
 
+	options->notifier = notifier;
 	if (wishes->tune && !wishes->auto_calibration && !settings->calibration.ns_per_loop)
 		return error_new(
 			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");

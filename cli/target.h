@@ -16,6 +16,9 @@ static inline const char *target_program(const struct target_wishes *wishes)
 	return wishes->program ?: "rt-app";
 }
 
-/* Fills in the duration, the dialect and the calibration where they are left to be found out. */
+/*
+ * Fills in the duration, the dialect and the calibration where they are left to be found out.
+ * emit() will show its progress to the same notifier.
+ */
 struct error *settle_target(const struct target_wishes *wishes, const struct workload *workload,
 			    struct emit_options *options, const struct notifier *notifier);

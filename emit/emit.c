@@ -44,6 +44,15 @@ static struct error *find_resized_groups(const struct workload *workload,
 	return NULL;
 }
 
+static struct error *write_text(struct emitted *emitted, const struct file_settings *settings)
+{
+	free(emitted->text);
+	emitted->text = settings->dialect->write(&emitted->lowered.program, settings);
+	return emitted->text ? NULL
+			     : error_coded(ERROR_SPAN_UNUSABLE, "the file would take over 2 GB");
+}
+
+/* The loads are left for the one file that is kept. */
 static struct error *emit_shares(struct emitted *emitted, const struct sampled_trace *sampled,
 				 const struct lowering *lowering, const struct emitted *earlier)
 {
@@ -51,11 +60,9 @@ static struct error *emit_shares(struct emitted *emitted, const struct sampled_t
 			    earlier->text ? &earlier->lowered : NULL));
 	multiply_cohorts(&emitted->lowered.program, lowering->settings->dialect);
 	add_neighbours(&emitted->lowered.program, lowering->neighbours, lowering->settings);
-	predict_loads(&emitted->lowered.program, emitted->lowered.program.host.cpus);
-	emitted->text =
-		lowering->settings->dialect->write(&emitted->lowered.program, lowering->settings);
-	return emitted->text ? NULL
-			     : error_coded(ERROR_SPAN_UNUSABLE, "the file would take over 2 GB");
+	program_each_task(task, &emitted->lowered.program)
+		task->load = NAN;
+	return write_text(emitted, lowering->settings);
 }
 
 static struct error *emit_at_size(struct emitted *emitted, const struct sampled_trace *sampled,
@@ -126,6 +133,7 @@ static struct error *forecast_what_ifs(struct emitted *emitted, const struct sam
 
 	if (!has_what_ifs(&lowering->what_ifs, groups))
 		return NULL;
+	progress_show(lowering->progress, "simulating the what-ifs");
 	as_traced.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 	TRY(build_and_lower(&before, sampled, emitted->shares, as_traced, NULL));
 	multiply_cohorts(&before.program, lowering->settings->dialect);
@@ -141,10 +149,12 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 	AUTO_FREE bool *is_resized = NEW(bool, workload->grouping.groups.len);
 	CLEANUP(sampled_trace_deinit) struct sampled_trace sampled = { 0 };
 	CLEANUP(program_deinit) struct program neighbours = { 0 };
+	CLEANUP(progress_end) struct progress progress = progress_start(options->notifier);
 	struct file_settings settings = options->settings;
 	struct lowering lowering = {
 		.neighbours = &neighbours,
 		.settings = &settings,
+		.progress = &progress,
 		.what_ifs = { options->scale_work, options->scale_rate, threads },
 		.most_tasks = options->max_size / BYTES_PER_TASK,
 		.cost_scale = options->settings.dialect->is_simulator ? 0 : options->cost_scale
@@ -155,6 +165,8 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 	settings.origin = &origin;
 	*emitted = (struct emitted){ 0 };
 	TRY(find_resized_groups(workload, options, threads, is_resized));
+	if (workload->summary.activations > SLOWLY_READ_ACTIVATIONS)
+		progress_show_now(&progress, "sampling the trace");
 	TRY(sample_trace(
 		&sampled, workload,
 		(struct sampling_options){
@@ -176,7 +188,10 @@ struct error *emit(struct emitted *emitted, struct workload *workload,
 		TRY(emit_within_limit(emitted, &sampled, &lowering, options->max_size));
 		TRY(shorten(emitted, &sampled, &lowering));
 	}
-	return forecast_what_ifs(emitted, &sampled, &lowering);
+	TRY(forecast_what_ifs(emitted, &sampled, &lowering));
+	progress_show(&progress, "predicting the load");
+	predict_loads(&emitted->lowered.program, emitted->lowered.program.host.cpus);
+	return write_text(emitted, &settings);
 }
 
 void emitted_deinit(struct emitted *emitted)

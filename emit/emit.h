@@ -19,6 +19,7 @@ struct emit_options {
 	size_t max_size;
 	double scale_work, scale_rate;
 	VEC(struct thread_count) thread_counts;
+	const struct notifier *notifier; /* for progress; or NULL */
 };
 
 struct emitted {

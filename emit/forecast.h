@@ -19,7 +19,7 @@ struct forecast {
 	VEC(struct group_forecast) groups; /* empty if there are no what-ifs */
 };
 
-/* Both programs are lowered. It leaves their tasks' loads as they are on the traced CPUs. */
+/* Both programs are lowered. It changes the loads of their tasks. */
 void forecast_init(struct forecast *forecast, struct program *before, struct program *after,
 		   const struct what_ifs *what_ifs);
 void forecast_deinit(struct forecast *forecast);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/made.h"
 
+#include <math.h>
+
 struct named_task {
 	const struct task *task;
 	const char *name;
@@ -77,7 +79,8 @@ static void add_entry(json_object *entries, const char *key, const struct progra
 
 	if (!task->plays_once && !program->groups.at[task->group].is_neighbour)
 		json_add_int(entry, "group", task->group);
-	add_number(entry, "load", load, 3);
+	/* One that is not known yet takes the most room that it could. */
+	add_number(entry, "load", isnan(load) ? 1.23e-5 : load, 3);
 }
 
 static void add_tasks(json_object *entries, const struct program *program,

@@ -149,7 +149,9 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 	 */
 	if (threads > MOST_SHORTENED_THREADS)
 		return NULL;
-	step = fmax(SHORTER_STEP, sqrt(threads) / SHORTER_STEP_THREADS);
+	step = fmax(SHORTER_STEP,
+		    sqrt(fmax(threads, sampled->timeline.tracks.len / SHORTER_STEP_TRANSIENTS)) /
+			    SHORTER_STEP_THREADS);
 	if (has_what_ifs(&lowering.what_ifs, groups)) {
 		lowering.what_ifs = (struct what_ifs){ 1, 1, traced_threads };
 		TRY(build_and_lower(&without_what_ifs, sampled, shares, lowering, longest));
@@ -174,6 +176,7 @@ struct error *shorten_shares(size_t *shares, const struct sampled_trace *sampled
 		}
 		if (!any)
 			return NULL;
+		progress_show(lowering.progress, "looking for a shorter file");
 		/* A size at which everything stalls is merely too small. */
 		error = build_and_lower(&shorter, sampled, tried, lowering, reference);
 		for (size_t i = 0; i < count && !error; i++) {

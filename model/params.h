@@ -167,7 +167,8 @@
 #define SIMULATED_PASSES	4	/* [test] at least, to tell a stall from a long wait */
 #define STALLED_PROGRESS	0.25	/* [test] of its waits, if a task that plays once ends blocked */
 #define SIMULATED_STEPS		(1 << 18) /* [bound] beyond those that are written */
-#define EVENTS_PER_STEP		32.0	/* [bound] scheduler events, time slices among them */
+#define EVENTS_PER_STEP		16.0	/* [bound] scheduler events, time slices among them */
+#define RUNAWAY_FACTOR		2.0	/* [bound] times the waits that are meant, past a search's worth */
 #define LONG_SIMULATION_NS	(600 * NS_PER_S)  /* [bound] a longer one gets longer slices, */
 #define LONG_SIMULATION_SLICES	1024.0	/* this many in all */
 #define RUN_QUEUE_DEPTH		32	/* [bound] threads that a pick considers */
@@ -235,6 +236,10 @@
 #define SIZE_GROWTH		8.0	/* by this factor at most */
 #define SIZE_MARGIN		0.96	/* of the limit, aimed at; less at each further attempt */
 
+/* Progress: emit/progress.c and emit.c. All [bound]. */
+#define PROGRESS_PERIOD_NS	(500 * NS_PER_MS) /* before the first notice, and between two */
+#define SLOWLY_READ_ACTIVATIONS	5000000	/* in a trace whose sampling is announced */
+
 /* Steady work: emit/lower/steady.c. All [test]: test_short_files.c. */
 #define STEADY_SHARE		0.06	/* by which waits may differ from their mean, and work on average */
 #define STEADY_OUTLIER_SHARE	0.15	/* by which one turn's work may */
@@ -250,7 +255,8 @@
 #define SHORTER_EFFECT_GAP	0.05	/* [estimate] in what half the CPUs do to that rate */
 #define MOST_SHORTENED_THREADS	256	/* [bound] lasting ones */
 #define SHORTER_STEP		1.4	/* [bound] from one size that is tried to the next, */
-#define SHORTER_STEP_THREADS	3.0	/* or the square root of the threads over this */
+#define SHORTER_STEP_THREADS	3.0	/* or the square root of the threads over this, */
+#define SHORTER_STEP_TRANSIENTS	16.0	/* where this many short-lived ones count as one */
 
 /* What the what-ifs reach: emit/forecast.c. All [test]: test_what_ifs.c. */
 #define LOAD_TOLERANCE		0.02	/* of a CPU: so little more needs no further one */

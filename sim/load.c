@@ -5,6 +5,18 @@
 
 #include "sim/simulator.h"
 
+/* Whole passes, since their phases may differ. */
+static int64_t length_to_play(const struct component *component, const struct program *program)
+{
+	double pass_ns = MAX(component->pass_ns, 1);
+	double affordable_ns =
+		ratio(SEARCH_ACTIVATIONS * NS_PER_S, component_waits_per_s(component));
+	double passes =
+		fmin(affordable_ns, fmax(program->traced_ns, SIMULATED_PASSES * pass_ns)) / pass_ns;
+
+	return llround(pass_ns * (component->plays_once ? 1 : fmax(floor(passes), 1)));
+}
+
 double predict_component_loads(struct component *component, const struct program *program,
 			       uint32_t cpus)
 {
@@ -12,13 +24,13 @@ double predict_component_loads(struct component *component, const struct program
 	CLEANUP(simulation_deinit) struct simulation simulation = { 0 };
 	double sum = 0;
 
-	if (component->is_idle)
+	if (component->is_idle) {
+		vec_each(task, &component->tasks)
+			task->load = 0;
 		return 0;
+	}
 	host.cpus = cpus;
-	simulate(&simulation, component, 1, &host,
-		 (int64_t)fmin(
-			 ratio(SEARCH_ACTIVATIONS * NS_PER_S, component_waits_per_s(component)),
-			 program->traced_ns));
+	simulate_briefly(&simulation, component, 1, &host, length_to_play(component, program));
 	for (size_t i = 0; i < component->tasks.len; i++)
 		sum += component->tasks.at[i].load = simulation.tasks.at[i].load;
 	return sum;

@@ -14,6 +14,7 @@ void scheduler_init(struct scheduler *sched, size_t threads, size_t cpus, int64_
 	*sched = (struct scheduler){ .slice_ns = default_slice_ns(cpus),
 				     .idle_exit_ns = idle_exit_ns,
 				     .profile = profile,
+				     .stepping = NONE,
 				     .events_left = (int64_t)(SIMULATED_STEPS +
 							      EVENTS_PER_STEP * planned_steps) };
 	if (profile->span.to_ns > LONG_SIMULATION_NS)
@@ -23,7 +24,11 @@ void scheduler_init(struct scheduler *sched, size_t threads, size_t cpus, int64_
 	while (sched->lives < threads)
 		vec_push(&sched->threads, { .life = sched->lives++ });
 	for (size_t i = 0; i < CLAMP(MIN(cpus, threads), 1, SIMULATED_CPUS); i++)
-		vec_push(&sched->cpus, { .current = NONE });
+		vec_push(&sched->cpus, { .current = NONE, .due_ns = INT64_MAX });
+	vec_extend(&sched->first_due, 2 * sched->cpus.len);
+	for (size_t node = sched->first_due.len - 1; node; node--)
+		sched->first_due.at[node] = node >= sched->cpus.len ? node - sched->cpus.len
+								    : sched->first_due.at[2 * node];
 }
 
 void scheduler_deinit(struct scheduler *sched)
@@ -31,6 +36,7 @@ void scheduler_deinit(struct scheduler *sched)
 	vec_each(cpu, &sched->cpus)
 		vec_free(&cpu->queue);
 	vec_free(&sched->cpus);
+	vec_free(&sched->first_due);
 	vec_free(&sched->threads);
 	vec_free(&sched->timers);
 }
@@ -61,6 +67,48 @@ static uint32_t pop_timer(struct scheduler *sched)
 	}
 	heap[at] = last;
 	return thread;
+}
+
+/* Charges its running thread up to now. Do so before looking at a CPU's threads. */
+static void catch_up(struct scheduler *sched, struct sched_cpu *cpu)
+{
+	int64_t ran_ns = sched->now_ns - cpu->charged_ns;
+	struct sched_thread *thread;
+
+	if (ran_ns <= 0)
+		return;
+	cpu->charged_ns = sched->now_ns;
+	if (cpu->current == NONE)
+		return;
+	thread = &sched->threads.at[cpu->current];
+	thread->work_ns -= ran_ns;
+	thread->burst_ns += ran_ns;
+	thread->ran_ns += ran_ns;
+	thread->vruntime += ran_ns;
+	/* A thread that has a CPU to itself is not stopped at the end of its slice. */
+	if (cpu->queue.len == 1 && thread->vruntime >= thread->deadline)
+		thread->deadline = thread->vruntime + sched->slice_ns;
+}
+
+/* Do so after any change to a CPU's threads. */
+static void set_due(struct scheduler *sched, struct sched_cpu *cpu)
+{
+	uint32_t *tree = sched->first_due.at;
+
+	cpu->due_ns = INT64_MAX;
+	if (cpu->current != NONE) {
+		const struct sched_thread *thread = &sched->threads.at[cpu->current];
+		int64_t slice_ns = cpu->queue.len > 1 ? MAX(thread->deadline - thread->vruntime, 0)
+						      : INT64_MAX;
+
+		cpu->due_ns = cpu->charged_ns + MIN(thread->work_ns, slice_ns);
+	}
+	for (size_t node = (sched->cpus.len + (cpu - sched->cpus.at)) / 2; node; node /= 2) {
+		uint32_t left = tree[2 * node], right = tree[2 * node + 1];
+
+		tree[node] =
+			sched->cpus.at[right].due_ns < sched->cpus.at[left].due_ns ? right : left;
+	}
 }
 
 static int64_t mean_vruntime(const struct scheduler *sched, const struct sched_cpu *cpu)
@@ -96,6 +144,7 @@ static void enqueue(struct scheduler *sched, struct sched_cpu *cpu, uint32_t id)
 			   thread->lag / (int64_t)MAX(cpu->queue.len, 1);
 	thread->deadline = thread->vruntime + sched->slice_ns;
 	thread->cpu = cpu - sched->cpus.at;
+	sched->waiting += cpu->queue.len > 0;
 	vec_push(&cpu->queue, id);
 }
 
@@ -110,21 +159,26 @@ static void dequeue(struct scheduler *sched, uint32_t id)
 	while (cpu->queue.at[at] != id)
 		at++;
 	memmove(cpu->queue.at + at, cpu->queue.at + at + 1, (--cpu->queue.len - at) * sizeof(id));
+	sched->waiting -= cpu->queue.len > 0;
 }
 
 /* Moves a waiting thread from the longest queue, if that evens them out. */
 static void balance(struct scheduler *sched, struct sched_cpu *cpu)
 {
-	const struct sched_cpu *busiest = cpu;
+	struct sched_cpu *busiest = cpu;
 	uint32_t id;
 
+	if (!sched->waiting)
+		return;
 	vec_each(other, &sched->cpus)
 		busiest = other->queue.len > busiest->queue.len ? other : busiest;
 	if (busiest->queue.len < cpu->queue.len + 2)
 		return;
 	id = busiest->queue.at[busiest->queue.at[0] == busiest->current];
+	catch_up(sched, busiest);
 	dequeue(sched, id);
 	enqueue(sched, cpu, id);
+	set_due(sched, busiest);
 }
 
 static void record_runnable(struct scheduler *sched, uint32_t id)
@@ -147,6 +201,7 @@ void scheduler_block(struct scheduler *sched, uint32_t id)
 	struct sched_thread *thread = &sched->threads.at[id];
 	struct sched_cpu *cpu = &sched->cpus.at[thread->cpu];
 
+	catch_up(sched, cpu);
 	record_runnable(sched, id);
 	profile_add_burst(sched->profile, sched->now_ns, thread->burst_ns, thread->woken_by_peer);
 	thread->runnable = false;
@@ -155,15 +210,30 @@ void scheduler_block(struct scheduler *sched, uint32_t id)
 	if (!cpu->queue.len)
 		balance(sched, cpu);
 	cpu->current = pick(sched, cpu);
+	set_due(sched, cpu);
+}
+
+/* The one that it last ran on, unless that is busy and another is idle. */
+static struct sched_cpu *select_cpu(struct scheduler *sched, const struct sched_thread *thread)
+{
+	struct sched_cpu *last = &sched->cpus.at[thread->cpu];
+
+	/* No CPU idles while a thread waits. */
+	if (!last->queue.len || sched->waiting)
+		return last;
+	vec_each(cpu, &sched->cpus) {
+		if (!cpu->queue.len)
+			return cpu;
+	}
+	return last;
 }
 
 void scheduler_wake(struct scheduler *sched, uint32_t id, bool by_peer)
 {
 	struct sched_thread *thread = &sched->threads.at[id];
-	struct sched_cpu *cpu = &sched->cpus.at[thread->cpu];
+	struct sched_cpu *cpu = select_cpu(sched, thread);
 
-	vec_each(other, &sched->cpus)
-		cpu = cpu->queue.len && !other->queue.len ? other : cpu;
+	catch_up(sched, cpu);
 	if (thread->lag < 0 && sched->now_ns - thread->since_ns > -thread->lag)
 		thread->lag = 0;
 	thread->runnable = true;
@@ -172,83 +242,66 @@ void scheduler_wake(struct scheduler *sched, uint32_t id, bool by_peer)
 	thread->burst_ns = 0;
 	enqueue(sched, cpu, id);
 	if (cpu->current == NONE)
-		cpu->awake_ns = sched->now_ns + sched->idle_exit_ns;
+		cpu->charged_ns = sched->now_ns + sched->idle_exit_ns;
 	if (cpu->current == NONE ||
 	    (sched->threads.at[cpu->current].vruntime > mean_vruntime(sched, cpu) &&
 	     pick(sched, cpu) == id))
 		cpu->current = id;
+	set_due(sched, cpu);
 }
 
-static int64_t next_event_ns(const struct scheduler *sched)
+static void end_slice(struct scheduler *sched, struct sched_cpu *cpu)
 {
-	int64_t next_ns = sched->timers.len ? sched->timers.at[0].time_ns : INT64_MAX;
+	struct sched_thread *thread = &sched->threads.at[cpu->current];
+	struct sched_cpu *lightest = cpu;
 
-	vec_each(cpu, &sched->cpus) {
-		const struct sched_thread *thread;
-		int64_t left_ns;
-
-		if (cpu->current == NONE)
-			continue;
-		thread = &sched->threads.at[cpu->current];
-		left_ns = cpu->queue.len > 1 ? MIN(thread->work_ns,
-						   MAX(thread->deadline - thread->vruntime, 0))
-					     : thread->work_ns;
-		next_ns = MIN(next_ns, MAX(sched->now_ns, cpu->awake_ns) + left_ns);
-	}
-	return MIN(next_ns, sched->profile->span.to_ns);
+	thread->deadline = thread->vruntime + sched->slice_ns;
+	cpu->current = pick(sched, cpu);
+	set_due(sched, cpu);
+	vec_each(other, &sched->cpus)
+		lightest = other->queue.len < lightest->queue.len ? other : lightest;
+	catch_up(sched, lightest);
+	balance(sched, lightest);
+	set_due(sched, lightest);
 }
 
-static void advance(struct scheduler *sched, int64_t to_ns)
+static void finish(struct scheduler *sched)
 {
-	bool has_waiting = false;
-
-	vec_each(cpu, &sched->cpus) {
-		int64_t ran_ns = MAX(to_ns - MAX(sched->now_ns, cpu->awake_ns), 0);
-		struct sched_thread *thread;
-
-		if (cpu->current == NONE)
-			continue;
-		thread = &sched->threads.at[cpu->current];
-		has_waiting |= cpu->queue.len > 1;
-		thread->work_ns -= ran_ns;
-		thread->burst_ns += ran_ns;
-		thread->ran_ns += ran_ns;
-		thread->vruntime += ran_ns;
-	}
-	sched->now_ns = to_ns;
-	vec_each(cpu, &sched->cpus) {
-		if (cpu->current != NONE) {
-			struct sched_thread *thread = &sched->threads.at[cpu->current];
-
-			if (thread->vruntime < thread->deadline)
-				continue;
-			thread->deadline = thread->vruntime + sched->slice_ns;
-		}
-		if (cpu->current != NONE || has_waiting)
-			balance(sched, cpu);
-		cpu->current = pick(sched, cpu);
+	vec_each(cpu, &sched->cpus)
+		catch_up(sched, cpu);
+	for (uint32_t id = 0; id < sched->threads.len; id++) {
+		if (sched->threads.at[id].runnable)
+			record_runnable(sched, id);
 	}
 }
 
 uint32_t scheduler_next(struct scheduler *sched)
 {
-	while (sched->now_ns < sched->profile->span.to_ns) {
-		if (--sched->events_left < 0) {
-			sched->profile->span.to_ns = sched->now_ns;
+	/* Its step has given it new work. */
+	if (sched->stepping != NONE)
+		set_due(sched, &sched->cpus.at[sched->threads.at[sched->stepping].cpu]);
+	for (; sched->events_left > 0; sched->events_left--) {
+		struct sched_cpu *cpu = &sched->cpus.at[sched->first_due.at[1]];
+		int64_t timer_ns = sched->timers.len ? sched->timers.at[0].time_ns : INT64_MAX;
+		const struct sched_thread *thread;
+
+		sched->now_ns = CLAMP(MIN(timer_ns, cpu->due_ns), sched->now_ns,
+				      sched->profile->span.to_ns);
+		if (sched->now_ns == sched->profile->span.to_ns)
 			break;
-		}
-		vec_each(cpu, &sched->cpus) {
-			if (cpu->current != NONE && cpu->awake_ns <= sched->now_ns &&
-			    !sched->threads.at[cpu->current].work_ns)
-				return cpu->current;
-		}
-		advance(sched, MAX(next_event_ns(sched), sched->now_ns));
-		while (sched->timers.len && sched->timers.at[0].time_ns <= sched->now_ns)
+		if (timer_ns <= sched->now_ns) {
 			scheduler_wake(sched, pop_timer(sched), false);
+			continue;
+		}
+		catch_up(sched, cpu);
+		thread = &sched->threads.at[cpu->current];
+		if (thread->work_ns <= 0 && thread->vruntime < thread->deadline) {
+			sched->events_left--;
+			return sched->stepping = cpu->current;
+		}
+		end_slice(sched, cpu);
 	}
-	for (uint32_t id = 0; id < sched->threads.len; id++) {
-		if (sched->threads.at[id].runnable)
-			record_runnable(sched, id);
-	}
+	sched->profile->span.to_ns = sched->now_ns;
+	finish(sched);
 	return NONE;
 }

@@ -21,7 +21,8 @@ struct sched_thread {
 struct sched_cpu {
 	index_vec queue; /* includes `current` */
 	uint32_t current;
-	int64_t awake_ns; /* when it will have left the idle state */
+	int64_t charged_ns; /* up to when `current` has run; ahead while it leaves the idle state */
+	int64_t due_ns;	    /* when that one's work or slice will end */
 };
 
 struct sched_timer {
@@ -34,6 +35,9 @@ struct scheduler {
 	int64_t slice_ns, idle_exit_ns;
 	VEC(struct sched_thread) threads;
 	VEC(struct sched_cpu) cpus;
+	index_vec first_due;		/* a tournament tree of CPUs, with its root at 1 */
+	uint32_t waiting;		/* threads that are runnable behind another */
+	uint32_t stepping;		/* the thread that scheduler_next() last returned */
 	VEC(struct sched_timer) timers; /* a heap */
 	struct profile *profile; /* records what happens; the run lasts to the end of its span */
 	uint32_t lives;

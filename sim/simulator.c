@@ -56,6 +56,7 @@ struct simulator {
 	VEC(struct sim_mutex) mutexes;
 	unit_vec arrived;
 	uint64_t held_up, units;
+	double waits_left; /* a program that runs away from its plan has then shown enough */
 };
 
 static void sleep_until(struct simulator *sim, uint32_t id, int64_t time_ns)
@@ -235,6 +236,8 @@ static void advance_thread(struct simulator *sim, uint32_t id)
 		if (!play(sim, step, id))
 			return;
 		thread->task->waits += step_waits(step);
+		if (step_waits(step) && --sim->waits_left < 0)
+			sim->machine.scheduler.events_left = 0;
 		sim->units += step->units + step->is_arrival;
 		thread->step = (thread->step + 1) % phase->steps.len;
 		if (thread->step || ++thread->repeat < phase->repeats)
@@ -323,19 +326,20 @@ static void simulator_deinit(struct simulator *sim)
 	vec_free(&sim->mutexes);
 }
 
-void simulate(struct simulation *simulation, const struct component *components, size_t count,
-	      const struct host *host, int64_t length_ns)
+void simulate_briefly(struct simulation *simulation, const struct component *components,
+		      size_t count, const struct host *host, int64_t length_ns)
 {
-	CLEANUP(simulator_deinit) struct simulator sim = { .machine.host = host };
-	int64_t pass_ns = 0;
+	CLEANUP(simulator_deinit)
+	struct simulator sim = { .machine.host = host, .waits_left = SEARCH_ACTIVATIONS };
 	double steps = 0;
 
-	for (size_t i = 0; i < count; i++)
-		pass_ns = MAX(pass_ns, components[i].pass_ns);
-	length_ns = components->plays_once ? pass_ns : MAX(length_ns, SIMULATED_PASSES * pass_ns);
 	for (size_t i = 0; i < count; i++) {
 		add_component(&sim, &components[i]);
 		steps += planned_steps(&components[i], length_ns);
+		sim.waits_left += components[i].by_messages
+					  ? INFINITY
+					  : RUNAWAY_FACTOR * component_waits_per_s(&components[i]) *
+						    length_ns / NS_PER_S;
 	}
 	vec_each(task, &sim.tasks) {
 		for (uint32_t copy = 0; copy < task->task->instances; copy++)
@@ -357,6 +361,18 @@ void simulate(struct simulation *simulation, const struct component *components,
 	units_add_latencies(&sim.arrived, &simulation->latencies);
 	simulation->held_up = sim.held_up;
 	simulation->units_per_s = ratio(sim.units * 1e9, simulation->profile.span.to_ns);
+}
+
+void simulate(struct simulation *simulation, const struct component *components, size_t count,
+	      const struct host *host, int64_t length_ns)
+{
+	int64_t pass_ns = 0;
+
+	for (size_t i = 0; i < count; i++)
+		pass_ns = MAX(pass_ns, components[i].pass_ns);
+	simulate_briefly(simulation, components, count, host,
+			 components->plays_once ? pass_ns
+						: MAX(length_ns, SIMULATED_PASSES * pass_ns));
 }
 
 void simulation_deinit(struct simulation *simulation)

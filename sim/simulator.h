@@ -22,4 +22,8 @@ struct simulation {
 /* Plays the components together for `length_ns`, and for a few passes at least. */
 void simulate(struct simulation *simulation, const struct component *components, size_t count,
 	      const struct host *host, int64_t length_ns);
+
+/* For just that long, which may be too short to tell a stall. */
+void simulate_briefly(struct simulation *simulation, const struct component *components,
+		      size_t count, const struct host *host, int64_t length_ns);
 void simulation_deinit(struct simulation *simulation);

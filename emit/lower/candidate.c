@@ -17,6 +17,7 @@ static void play(struct simulation *simulation, struct component *component,
 		ratio(SEARCH_ACTIVATIONS * NS_PER_S, component_waits_per_s(component));
 
 	deduct_overhead(component, &program->host, true, &(struct shortfall){ 0 });
+	progress_show(lowering->progress, "simulating ways to write the file");
 	stagger_pools(component, lowering->settings->dialect);
 	simulate(simulation, component, 1, &program->host,
 		 (int64_t)fmin(affordable_ns, fmax(program->traced_ns, least_ns)));

@@ -4,6 +4,7 @@
 
 #include "emit/dialect.h"
 #include "emit/lower/what_ifs.h"
+#include "emit/progress.h"
 
 /* What all the components of one program are lowered with. */
 struct lowering {
@@ -13,6 +14,7 @@ struct lowering {
 	size_t most_tasks;		  /* past this many, large groups share one */
 	const struct program *neighbours; /* to be added to a file, but to no simulation */
 	double cost_scale;		  /* see struct host */
+	struct progress *progress;
 };
 
 /* How one thread's wait for another is replayed. */

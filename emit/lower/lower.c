@@ -42,6 +42,12 @@ static struct error *choose_candidate(struct candidate *candidate, const struct 
 		lower_idle_tasks(&candidate->component, lowering->settings->dialect);
 		return NULL;
 	}
+	/* Without hand-offs nothing can stall, so there is nothing to simulate anew. */
+	if (earlier && !component->handoffs && component->tasks.len == 1) {
+		candidate->encoding = *earlier;
+		component_copy(&candidate->component, component);
+		return encode(&candidate->component, lowering, *earlier, &candidate->compromises);
+	}
 	if (earlier && (earlier->pools || !choose_pools(lowering, component, false, pooled))) {
 		TRY(candidate_init(candidate, lowering, component, *earlier));
 		if (!isinf(candidate->error))

@@ -77,7 +77,7 @@ struct task {
 	int64_t delay_ns; /* before its first phase */
 	phase_vec phases;
 	double waits_per_s; /* that its threads together are meant to get through */
-	double load;	    /* that they are predicted to bring, once it is lowered; 1 is a CPU */
+	double load;	    /* that they are predicted to bring, where 1 is a CPU; or NAN */
 
 	struct switches traced_switches;  /* that the work of a pass of messages includes */
 	double work_factors[WORK_STRATA]; /* a message's work over the mean, by stratum; or zeroes
