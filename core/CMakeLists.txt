@@ -3,4 +3,5 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 add_folder_library(core)
-target_link_libraries(core PRIVATE PkgConfig::ZSTD PkgConfig::ZLIB PUBLIC PkgConfig::JSONC m)
+target_link_libraries(core PRIVATE PkgConfig::ZSTD PkgConfig::ZLIB Threads::Threads
+                      PUBLIC PkgConfig::JSONC m)

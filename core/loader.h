@@ -12,6 +12,9 @@ struct loader {
 
 void loader_deinit(struct loader *loader);
 
+/* Allocates all that loading a chunk of these sizes takes. */
+void loader_reserve(struct loader *loader, const struct chunk *chunk);
+
 /* False on damage. The payload holds until the next call. */
 bool loader_load(struct loader *loader, int fd, const struct stored_block *block,
 		 struct cursor *payload);

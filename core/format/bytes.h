@@ -46,6 +46,20 @@ static inline bool cursor_has_more(const struct cursor *in)
 
 uint64_t get_unsigned_bytewise(struct cursor *in);
 
+static inline uint64_t word_at(const uint8_t *at)
+{
+	uint64_t word;
+
+	memcpy(&word, at, sizeof(word));
+	return le64toh(word);
+}
+
+/* The top bit of each byte that ends a varint. */
+static inline uint64_t varint_ends(uint64_t word)
+{
+	return ~word & UINT64_C(0x8080808080808080);
+}
+
 /* Takes up to eight bytes at once: a branch on each would often be mispredicted. */
 static inline uint64_t get_unsigned(struct cursor *in)
 {
@@ -55,9 +69,8 @@ static inline uint64_t get_unsigned(struct cursor *in)
 		return get_unsigned_bytewise(in);
 	if (*in->at < 0x80)
 		return *in->at++;
-	memcpy(&word, in->at, sizeof(word));
-	word = le64toh(word);
-	ends = ~word & UINT64_C(0x8080808080808080);
+	word = word_at(in->at);
+	ends = varint_ends(word);
 	if (!ends)
 		return get_unsigned_bytewise(in);
 	in->at += __builtin_ctzll(ends) / 8 + 1;
@@ -67,11 +80,17 @@ static inline uint64_t get_unsigned(struct cursor *in)
 	return (word & UINT64_C(0x0fffffff)) | (word >> 32) << 28;
 }
 
+/* The same as so many calls of get_unsigned(), but quicker. */
+void get_unsigned_run(struct cursor *in, uint64_t *values, size_t count);
+
+static inline int64_t signed_value(uint64_t zigzag)
+{
+	return (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
+}
+
 static inline int64_t get_signed(struct cursor *in)
 {
-	uint64_t value = get_unsigned(in);
-
-	return (int64_t)(value >> 1 ^ -(value & 1));
+	return signed_value(get_unsigned(in));
 }
 
 struct cursor get_blob(struct cursor *in);

@@ -17,6 +17,10 @@ enum {
 	YIELDED = 1 << 16,
 };
 
+enum {
+	BATCH = 1024
+};
+
 static bool names_waker(enum cause cause)
 {
 	return cause == CAUSE_PEER || cause == CAUSE_BIRTH;
@@ -70,72 +74,94 @@ void slice_encoder_deinit(struct slice_encoder *encoder)
 		vec_free(&encoder->parts[i]);
 }
 
+/* The values of some slices, in the columns that every slice has one in. It fits a CPU's cache. */
+struct batch {
+	size_t count;
+	uint64_t thread[BATCH], kind[BATCH], cpu[BATCH];
+	uint64_t start[BATCH], length[BATCH], delay[BATCH], clock[BATCH];
+};
+
 /* The arithmetic is unsigned, so that nonsense wraps around and fails the range checks. */
-static inline bool decode_times(struct cursor *column, int64_t *cpu_end_ns, struct slice *slice,
-				bool with_clock)
+static bool decode_times(struct cursor *column, struct batch *batch, int64_t *cpu_end_ns,
+			 struct slice *slices)
 {
-	uint64_t start = *cpu_end_ns + (uint64_t)get_signed(&column[COLUMN_START]);
-	uint64_t length = get_unsigned(&column[COLUMN_LENGTH]);
-	uint64_t delay = get_unsigned(&column[COLUMN_DELAY]);
-	uint64_t clock = length + (with_clock ? (uint64_t)get_signed(&column[COLUMN_CLOCK]) : 0);
+	get_unsigned_run(&column[COLUMN_THREAD], batch->thread, batch->count);
+	get_unsigned_run(&column[COLUMN_CPU], batch->cpu, batch->count);
+	get_unsigned_run(&column[COLUMN_START], batch->start, batch->count);
+	get_unsigned_run(&column[COLUMN_LENGTH], batch->length, batch->count);
+	get_unsigned_run(&column[COLUMN_DELAY], batch->delay, batch->count);
+	for (size_t i = 0, count = batch->count; i < count; i++) {
+		uint64_t cpu = batch->cpu[i], length = batch->length[i], start;
 
-	slice->ready_ns = (int64_t)(start - delay);
-	slice->start_ns = (int64_t)start;
-	slice->end_ns = *cpu_end_ns = (int64_t)(start + length);
-	slice->clock_ns = (int64_t)clock;
-	return start <= TRACE_MAX_NS && length <= TRACE_MAX_NS - start && delay <= start &&
-	       clock <= TRACE_MAX_NS;
+		if (batch->thread[i] >= TRACE_MAX_THREADS || cpu >= TRACE_MAX_CPUS)
+			return false;
+		start = cpu_end_ns[cpu] + (uint64_t)signed_value(batch->start[i]);
+		if (start > TRACE_MAX_NS || length > TRACE_MAX_NS - start ||
+		    batch->delay[i] > start)
+			return false;
+		cpu_end_ns[cpu] = (int64_t)(start + length);
+		slices[i] = (struct slice){ .ready_ns = (int64_t)(start - batch->delay[i]),
+					    .start_ns = (int64_t)start,
+					    .end_ns = (int64_t)(start + length),
+					    .clock_ns = (int64_t)length,
+					    .thread = batch->thread[i],
+					    .waker = NONE,
+					    .cpu = cpu,
+					    .cause = CAUSE_UNKNOWN };
+	}
+	return true;
 }
 
-static inline bool decode_slice(struct cursor *column, int64_t *cpu_end_ns, struct slice *slice)
+static bool decode_the_rest(struct cursor *column, struct batch *batch, struct slice *slices)
 {
-	uint64_t thread = get_unsigned(&column[COLUMN_THREAD]);
-	uint64_t kind = get_unsigned(&column[COLUMN_KIND]);
-	uint64_t cpu = get_unsigned(&column[COLUMN_CPU]);
+	get_unsigned_run(&column[COLUMN_KIND], batch->kind, batch->count);
+	get_unsigned_run(&column[COLUMN_CLOCK], batch->clock, batch->count);
+	for (size_t i = 0, count = batch->count; i < count; i++) {
+		uint64_t clock = batch->length[i] + (uint64_t)signed_value(batch->clock[i]);
+		uint64_t kind = batch->kind[i];
+		enum ending ending = kind >> ENDING_SHIFT & FIELD_MASK;
+		enum cause cause = kind >> CAUSE_SHIFT & FIELD_MASK;
+		enum via via = kind >> VIA_SHIFT & FIELD_MASK;
+		enum wait wait = kind >> WAIT_SHIFT & FIELD_MASK;
+		struct slice *slice = &slices[i];
 
-	slice->thread = thread;
-	slice->cpu = cpu;
-	slice->ending = kind >> ENDING_SHIFT & FIELD_MASK;
-	slice->cause = kind >> CAUSE_SHIFT & FIELD_MASK;
-	slice->via = kind >> VIA_SHIFT & FIELD_MASK;
-	slice->wait = kind >> WAIT_SHIFT & FIELD_MASK;
-	slice->polled = kind & POLLED;
-	slice->yielded = kind & YIELDED;
-	slice->after_hole = kind & AFTER_HOLE;
-	slice->slowdown = kind & SLOWED ? get_unsigned(&column[COLUMN_SLOWDOWN]) % SPEED_FULL : 0;
-	slice->waker = names_waker(slice->cause) ? get_unsigned(&column[COLUMN_WAKER]) - 1 : NONE;
-	slice->object = kind & HAS_OBJECT ? get_unsigned(&column[COLUMN_OBJECT]) : 0;
-	return thread < TRACE_MAX_THREADS && cpu < TRACE_MAX_CPUS && slice->ending < END_COUNT &&
-	       slice->cause < CAUSE_COUNT && slice->via < VIA_COUNT && slice->wait < WAIT_COUNT &&
-	       decode_times(column, &cpu_end_ns[cpu], slice, true);
+		if (clock > TRACE_MAX_NS || ending >= END_COUNT || cause >= CAUSE_COUNT ||
+		    via >= VIA_COUNT || wait >= WAIT_COUNT)
+			return false;
+		slice->clock_ns = (int64_t)clock;
+		slice->ending = ending;
+		slice->cause = cause;
+		slice->via = via;
+		slice->wait = wait;
+		slice->polled = kind & POLLED;
+		slice->yielded = kind & YIELDED;
+		if (kind & AFTER_HOLE)
+			slice->after_hole = true;
+		if (kind & SLOWED)
+			slice->slowdown = get_unsigned(&column[COLUMN_SLOWDOWN]) % SPEED_FULL;
+		if (names_waker(cause))
+			slice->waker = get_unsigned(&column[COLUMN_WAKER]) - 1;
+		if (kind & HAS_OBJECT)
+			slice->object = get_unsigned(&column[COLUMN_OBJECT]);
+	}
+	return true;
 }
 
-static inline bool decode_slice_times(struct cursor *column, int64_t *cpu_end_ns,
-				      struct slice *slice)
-{
-	uint64_t thread = get_unsigned(&column[COLUMN_THREAD]);
-	uint64_t cpu = get_unsigned(&column[COLUMN_CPU]);
-
-	*slice = (struct slice){
-		.thread = thread, .waker = NONE, .cpu = cpu, .cause = CAUSE_UNKNOWN
-	};
-	return thread < TRACE_MAX_THREADS && cpu < TRACE_MAX_CPUS &&
-	       decode_times(column, &cpu_end_ns[cpu], slice, false);
-}
-
-static inline bool decode_block(struct cursor in, slice_vec *slices, bool only_times)
+static bool decode_block(struct cursor in, slice_vec *slices, bool only_times)
 {
 	int64_t cpu_end_ns[TRACE_MAX_CPUS] = { 0 };
 	struct cursor column[COLUMN_COUNT];
 	uint64_t count = get_unsigned(&in);
+	struct batch batch;
 
 	if (count > SLICES_PER_BLOCK || !get_columns(in, column, COLUMN_COUNT))
 		return false;
 	vec_reserve(slices, count);
 	slices->len = count;
-	vec_each(slice, slices) {
-		if (!(only_times ? decode_slice_times(column, cpu_end_ns, slice)
-				 : decode_slice(column, cpu_end_ns, slice)))
+	for (size_t done = 0; done < count; done += batch.count) {
+		batch.count = MIN(count - done, BATCH);
+		if (!decode_times(column, &batch, cpu_end_ns, slices->at + done) ||
+		    (!only_times && !decode_the_rest(column, &batch, slices->at + done)))
 			return false;
 	}
 	return !columns_overrun(column, COLUMN_COUNT);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The passes over an open trace, which make good whatever the file got wrong. */
+#include "core/format/trace_scan.h"
+
 #include "core/format/detail_records.h"
 #include "core/format/handoff_codec.h"
 #include "core/format/limits.h"
-#include "core/format/slice_codec.h"
-#include "core/format/trace_reader.h"
+#include "core/format/read_ahead.h"
 #include "core/loader.h"
 
 static void mark_damaged(struct trace *trace, struct stored_block *block)
@@ -43,64 +44,120 @@ struct position {
 	bool runnable;
 };
 
-static inline void repair(const struct trace *trace, struct slice *slice, struct position *position,
-			  uint32_t holes)
+/* True of nearly every slice, whose own times the decoder has checked. */
+static inline bool is_in_order(const struct slice *slice, const struct position *position,
+			       uint32_t holes, int64_t duration_ns)
+{
+	return position->holes == holes && slice->ready_ns >= position->end_ns &&
+	       slice->end_ns <= duration_ns;
+}
+
+static void repair_times(struct slice *slice, const struct position *position, uint32_t holes,
+			 int64_t duration_ns)
 {
 	slice->after_hole |= position->holes != holes;
-	slice->ready_ns = CLAMP(slice->ready_ns, position->end_ns, trace->duration_ns);
-	slice->start_ns = CLAMP(slice->start_ns, slice->ready_ns, trace->duration_ns);
-	slice->end_ns = CLAMP(slice->end_ns, slice->start_ns, trace->duration_ns);
-	if (slice->waker >= trace->threads.len || slice->waker == slice->thread) {
+	slice->ready_ns = CLAMP(slice->ready_ns, position->end_ns, duration_ns);
+	slice->start_ns = CLAMP(slice->start_ns, slice->ready_ns, duration_ns);
+	slice->end_ns = CLAMP(slice->end_ns, slice->start_ns, duration_ns);
+}
+
+/* Without short cuts, since no branch predictor knows a slice's cause. */
+static inline void repair_cause(struct slice *slice, const struct position *position,
+				size_t threads)
+{
+	bool names_waker = (slice->waker != NONE) | (slice->cause == CAUSE_PEER);
+
+	if (names_waker & ((slice->waker >= threads) | (slice->waker == slice->thread))) {
 		slice->waker = NONE;
 		if (slice->cause == CAUSE_PEER)
 			slice->cause = CAUSE_OUTSIDE;
 	}
-	if (slice->cause == CAUSE_RESUMED && (!position->runnable || slice->after_hole))
+	if ((slice->cause == CAUSE_RESUMED) & (!position->runnable | slice->after_hole))
 		slice->cause = CAUSE_UNKNOWN;
-	*position = (struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
 }
 
-static void scan_blocks(struct trace *trace, bool (*decode)(struct cursor, slice_vec *),
+/* Returns how many slices are kept. */
+static size_t repair_block(const struct trace *trace, slice_vec *slices, struct position *positions,
+			   uint32_t holes)
+{
+	struct slice *kept = slices->at, *end = slices->at + slices->len;
+	int64_t duration_ns = trace->duration_ns;
+	size_t threads = trace->threads.len;
+
+	for (struct slice *slice = kept; slice < end; slice++) {
+		struct position *position;
+
+		if (slice->thread >= threads)
+			continue;
+		position = &positions[slice->thread];
+		if (!is_in_order(slice, position, holes, duration_ns))
+			repair_times(slice, position, holes, duration_ns);
+		repair_cause(slice, position, threads);
+		*position =
+			(struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
+		if (slice != kept)
+			*kept = *slice;
+		kept++;
+	}
+	return kept - slices->at;
+}
+
+static void scan_blocks(struct trace *trace, const block_list *blocks, slices_decoder *decode,
 			slice_visitor *visit, void *context)
 {
 	AUTO_FREE struct position *positions = NEW(struct position, trace->threads.len);
-	CLEANUP(loader_deinit) struct loader loader = { 0 };
-	AUTO_VEC slice_vec slices = { 0 };
+	struct read_ahead *reader = read_ahead_new(trace->fd, blocks, decode);
 	uint32_t holes = 0;
 
 	vec_each(thread, &trace->threads)
 		positions[thread->id].end_ns = thread->first_ns;
-	vec_each(block, &trace->blocks) {
-		struct cursor payload;
-		size_t kept = 0;
+	vec_each(block, blocks) {
+		slice_vec *slices = read_ahead_next(reader);
 
-		holes += block->after_damage;
-		if (block->damaged || !loader_load(&loader, trace->fd, block, &payload) ||
-		    !decode(payload, &slices)) {
-			mark_damaged(trace, block);
+		holes += (*block)->after_damage;
+		if ((*block)->damaged || !slices) {
+			mark_damaged(trace, *block);
 			holes++;
 			continue;
 		}
-		vec_each(slice, &slices) {
-			if (slice->thread >= trace->threads.len)
-				continue;
-			if (slice != &slices.at[kept])
-				slices.at[kept] = *slice;
-			repair(trace, &slices.at[kept++], &positions[slice->thread], holes);
-		}
-		visit(context, slices.at, kept);
+		visit(context, slices->at, repair_block(trace, slices, positions, holes));
 	}
+	read_ahead_free(reader);
 	note_gaps(trace);
+}
+
+static void scan_all(struct trace *trace, slices_decoder *decode, slice_visitor *visit,
+		     void *context)
+{
+	AUTO_VEC block_list blocks = { 0 };
+
+	vec_each(block, &trace->blocks)
+		vec_push(&blocks, block);
+	scan_blocks(trace, &blocks, decode, visit, context);
 }
 
 void trace_scan(struct trace *trace, slice_visitor *visit, void *context)
 {
-	scan_blocks(trace, slices_decode, visit, context);
+	scan_all(trace, slices_decode, visit, context);
 }
 
 void trace_scan_times(struct trace *trace, slice_visitor *visit, void *context)
 {
-	scan_blocks(trace, slices_decode_times, visit, context);
+	scan_all(trace, slices_decode_times, visit, context);
+}
+
+void trace_scan_batches(struct trace *trace, const index_vec *batches, slice_visitor *visit,
+			void *context)
+{
+	AUTO_VEC block_list blocks = { 0 };
+	uint32_t batch = 0;
+
+	vec_each(block, &trace->blocks) {
+		if (!block->damaged && blocks.len < batches->len &&
+		    batch++ == batches->at[blocks.len])
+			vec_push(&blocks, block);
+	}
+	scan_blocks(trace, &blocks, slices_decode_times, visit, context);
 }
 
 static uint32_t id_below(uint32_t id, size_t count)

@@ -31,6 +31,8 @@ struct pass {
 	struct edge_entry *edges;
 	struct traffic_scan traffic;
 	int64_t bin_ns;
+	struct span bin; /* of the last activation, and mostly of the next */
+	uint64_t bin_bit;
 	bool has_excess_edges;
 };
 
@@ -91,13 +93,25 @@ static void vote_for_futex(struct thread_summary *thread, struct history *histor
 	history->futex_lead += thread->usual_futex == futex ? 1 : -1;
 }
 
+static uint64_t bin_bit(struct pass *pass, int64_t time_ns)
+{
+	if (!span_holds(pass->bin, time_ns)) {
+		int64_t first_ns = pass->summary->span.from_ns;
+		int64_t bin = (time_ns - first_ns) / pass->bin_ns;
+
+		pass->bin.from_ns = first_ns + bin * pass->bin_ns;
+		pass->bin.to_ns = pass->bin.from_ns + pass->bin_ns;
+		pass->bin_bit = UINT64_C(1) << bin;
+	}
+	return pass->bin_bit;
+}
+
 static void count_activation(struct pass *pass, struct thread_summary *thread,
 			     struct history *history, const struct slice *slice)
 {
 	thread->activations++;
 	thread->by_cause[slice->cause]++;
-	thread->active_bins |= UINT64_C(1)
-			       << (slice->ready_ns - pass->summary->span.from_ns) / pass->bin_ns;
+	thread->active_bins |= bin_bit(pass, slice->ready_ns);
 	if (slice->wait != WAIT_LOCK)
 		vote_for_futex(thread, history, slice->object);
 	if (slice->cause == CAUSE_PEER) {
@@ -179,7 +193,9 @@ static void add_slices(struct pass *pass, const struct slice *slices, size_t cou
 			__builtin_prefetch(&thread->by_cause[CAUSE_OUTSIDE]);
 			__builtin_prefetch(&thread->active_bins);
 			__builtin_prefetch(&pass->histories[slices[i + 2 * LOOK_AHEAD].thread]);
-			__builtin_prefetch(pass->histories[slices[i + LOOK_AHEAD].thread].edge);
+			/* To prefetch NULL takes a walk of the page tables. */
+			__builtin_prefetch(pass->histories[slices[i + LOOK_AHEAD].thread].edge
+						   ?: (void *)pass);
 		}
 		add_slice(pass, &slices[i]);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/stalls/culprits.h"
 
+#include "core/format/trace_scan.h"
 #include "core/machine.h"
 #include "core/priority.h"
 #include "model/params.h"
@@ -115,6 +116,16 @@ static int compare_legs(const void *left, const void *right)
 	return COMPARE(a->cpu, b->cpu) ?: COMPARE(a->span.from_ns, b->span.from_ns);
 }
 
+static void index_legs(struct search *search)
+{
+	vec_sort(&search->legs, compare_legs);
+	vec_each(leg, &search->legs) {
+		bool follows = leg > search->legs.at && leg[-1].cpu == leg->cpu;
+
+		leg->reach_ns = MAX(leg->span.to_ns, follows ? leg[-1].reach_ns : 0);
+	}
+}
+
 static void cut_into_legs(struct search *search)
 {
 	for (size_t i = 0; i < search->waits->len; i++) {
@@ -136,12 +147,7 @@ static void cut_into_legs(struct search *search)
 		if (span_length(span) >= EXPLAINED_WAIT_NS)
 			add_leg(search, wait, OTHER_CPUS, span);
 	}
-	vec_sort(&search->legs, compare_legs);
-	vec_each(leg, &search->legs) {
-		bool follows = leg > search->legs.at && leg[-1].cpu == leg->cpu;
-
-		leg->reach_ns = MAX(leg->span.to_ns, follows ? leg[-1].reach_ns : 0);
-	}
+	index_legs(search);
 }
 
 /* The legs on a CPU that may overlap a span lie just before the index that this returns. */
@@ -172,24 +178,28 @@ static struct span common_part(struct span a, struct span b)
 	return (struct span){ MAX(a.from_ns, b.from_ns), MIN(a.to_ns, b.to_ns) };
 }
 
+static void blame_in_leg(const struct trace *trace, struct leg *leg, struct span span,
+			 struct culprit culprit)
+{
+	struct span common = common_part(leg->span, span);
+
+	culprit.ns = span_length(common);
+	vec_each(interrupt, &leg->interrupts)
+		culprit.ns -= span_overlap(common, interrupt->from_ns, interrupt->to_ns);
+	if (culprit.kind == CULPRIT_THREAD)
+		memcpy(culprit.name, trace->threads.at[culprit.id].name, sizeof(culprit.name));
+	culprits_add(&leg->wait->culprits, culprit);
+	if (culprit.kind == CULPRIT_INTERRUPTS && leg->interrupts.len < MOST_INTERRUPTS)
+		vec_push(&leg->interrupts, common);
+}
+
 static void blame(const struct search *search, uint32_t cpu, struct span span,
 		  struct culprit culprit)
 {
 	size_t index = legs_before(search, cpu, span.to_ns);
 
-	for (struct leg *leg; (leg = previous_leg(search, &index, cpu, span));) {
-		struct span common = common_part(leg->span, span);
-
-		culprit.ns = span_length(common);
-		vec_each(interrupt, &leg->interrupts)
-			culprit.ns -= span_overlap(common, interrupt->from_ns, interrupt->to_ns);
-		if (culprit.kind == CULPRIT_THREAD)
-			memcpy(culprit.name, search->trace->threads.at[culprit.id].name,
-			       sizeof(culprit.name));
-		culprits_add(&leg->wait->culprits, culprit);
-		if (culprit.kind == CULPRIT_INTERRUPTS && leg->interrupts.len < MOST_INTERRUPTS)
-			vec_push(&leg->interrupts, common);
-	}
+	for (struct leg *leg; (leg = previous_leg(search, &index, cpu, span));)
+		blame_in_leg(search->trace, leg, span, culprit);
 }
 
 /* They go first, since their time comes out of whatever they interrupted. */
@@ -265,6 +275,51 @@ static void find_idle_cpu(const struct trace *trace, struct leg *leg)
 	}
 }
 
+/* Keeps only the legs for which slices have to be read. */
+static void settle_legs(struct search *search)
+{
+	size_t kept = 0;
+
+	vec_each(leg, &search->legs) {
+		const struct cpu_wait *wait = leg->wait;
+		bool is_known = wait->runner_is_known && leg->cpu == wait->slice.cpu;
+
+		if (leg->idle_cpus.len)
+			find_idle_cpu(search->trace, leg);
+		vec_free(&leg->idle_cpus);
+		if (is_known && wait->runner != NONE)
+			blame_in_leg(
+				search->trace, leg, leg->span,
+				(struct culprit){ .id = wait->runner, .kind = CULPRIT_THREAD });
+		if (is_known || leg->cpu == OTHER_CPUS)
+			vec_free(&leg->interrupts);
+		else
+			search->legs.at[kept++] = *leg;
+	}
+	search->legs.len = kept;
+	index_legs(search);
+}
+
+/* The batches that overlap a leg, on whatever CPU. The caller frees them. */
+static index_vec choose_batches(const struct search *search, const batch_spans *batches)
+{
+	struct search merged = { 0 };
+	index_vec chosen = { 0 };
+
+	vec_reserve(&merged.legs, search->legs.len);
+	vec_each(leg, &search->legs)
+		add_leg(&merged, leg->wait, 0, leg->span);
+	index_legs(&merged);
+	vec_each(batch, batches) {
+		size_t index = legs_before(&merged, 0, batch->to_ns);
+
+		if (index && merged.legs.at[index - 1].reach_ns > batch->from_ns)
+			vec_push(&chosen, batch - batches->at);
+	}
+	vec_free(&merged.legs);
+	return chosen;
+}
+
 static void account_for_the_rest(const struct trace *trace, struct cpu_wait *wait)
 {
 	bool is_brief = wait->slice.start_ns - wait->slice.ready_ns < EXPLAINED_WAIT_NS;
@@ -280,8 +335,9 @@ static void account_for_the_rest(const struct trace *trace, struct cpu_wait *wai
 	culprits_sort(&wait->culprits);
 }
 
-void find_culprits(struct trace *trace, cpu_wait_list *waits)
+void find_culprits(struct trace *trace, const batch_spans *batches, cpu_wait_list *waits)
 {
+	AUTO_VEC index_vec chosen = { 0 };
 	AUTO_FREE struct history *histories = NEW(struct history, waits->len);
 	AUTO_FREE struct span *clear = NEW(struct span, TRACE_MAX_CPUS);
 	struct search search = {
@@ -295,13 +351,11 @@ void find_culprits(struct trace *trace, cpu_wait_list *waits)
 	cut_into_legs(&search);
 	trace_scan_stays(trace, blame_interrupt, &search);
 	trace_scan_stays(trace, blame_stay, &search);
-	trace_scan_times(trace, blame_slices, &search);
-	vec_each(leg, &search.legs) {
-		if (leg->idle_cpus.len)
-			find_idle_cpu(trace, leg);
+	settle_legs(&search);
+	chosen = choose_batches(&search, batches);
+	trace_scan_batches(trace, &chosen, blame_slices, &search);
+	vec_each(leg, &search.legs)
 		vec_free(&leg->interrupts);
-		vec_free(&leg->idle_cpus);
-	}
 	vec_free(&search.legs);
 	vec_each(wait, waits)
 		account_for_the_rest(trace, *wait);

@@ -29,6 +29,10 @@ struct cpu_wait {
 	struct slice slice; /* that ended it */
 	struct span span;
 
+	/* If it is known, the traced thread that had the slice's CPU for all the span, or NONE. */
+	bool runner_is_known;
+	uint32_t runner;
+
 	/* Set by find_culprits(). */
 	uint32_t cpu;	      /* where most of it was spent */
 	culprit_vec culprits; /* largest first; they add up to the span */
@@ -38,8 +42,11 @@ struct cpu_wait {
 
 typedef VEC(struct cpu_wait *) cpu_wait_list;
 
+/* For each batch of a scan: from the first start of a slice to the last end. */
+typedef VEC(struct span) batch_spans;
+
 /* No two of the waits need be apart. Reorders the list. */
-void find_culprits(struct trace *trace, cpu_wait_list *waits);
+void find_culprits(struct trace *trace, const batch_spans *batches, cpu_wait_list *waits);
 void cpu_wait_deinit(struct cpu_wait *wait);
 
 /* Adds its time to the one with the same kind, id and name. */

@@ -3,6 +3,10 @@
 
 #include "model/analysis/slice_work.h"
 
+enum {
+	LOOK_BACK = 1 << 12 /* slices, from one that waited to the one that it waited behind */
+};
+
 /* A group's waiting is probed at instants that are equally far apart in the sum of its waits. */
 struct group_scan {
 	int64_t step_ns; /* 0 for a group that is not probed */
@@ -21,6 +25,7 @@ struct scan {
 	struct group_scan *groups;
 	struct open_activation *activations; /* by thread */
 	VEC(struct cpu_wait) probes;
+	batch_spans batches;
 	struct request_follower *requests; /* or NULL */
 };
 
@@ -57,15 +62,32 @@ static void choose_probed_groups(struct scan *scan)
 	}
 }
 
-static void add_probes(struct scan *scan, struct group_scan *group, const struct cpu_wait *wait)
+/* A CPU's slices are in order, so what ran there is mostly at hand, and need not be read again. */
+static struct cpu_wait probe_at(int64_t at_ns, const struct slice *batch, const struct slice *slice)
 {
-	int64_t at_ns = wait->span.from_ns + group->until_probe_ns;
+	struct cpu_wait probe = { .slice = *slice, .span = { at_ns, at_ns + 1 } };
 
-	for (;
-	     at_ns < wait->span.to_ns && scan->probes.len < 2 * MOST_PROBED_GROUPS * WAITING_PROBES;
+	for (ptrdiff_t back = 1; back <= MIN(slice - batch, LOOK_BACK); back++) {
+		const struct slice *earlier = slice - back;
+
+		if (earlier->cpu != slice->cpu || earlier->start_ns > at_ns)
+			continue;
+		probe.runner_is_known = true;
+		probe.runner = earlier->end_ns > at_ns ? earlier->thread : NONE;
+		break;
+	}
+	return probe;
+}
+
+static void add_probes(struct scan *scan, struct group_scan *group, const struct slice *batch,
+		       const struct slice *slice, struct span wait)
+{
+	int64_t at_ns = wait.from_ns + group->until_probe_ns;
+
+	for (; at_ns < wait.to_ns && scan->probes.len < 2 * MOST_PROBED_GROUPS * WAITING_PROBES;
 	     at_ns += group->step_ns)
-		vec_push(&scan->probes, { .slice = wait->slice, .span = { at_ns, at_ns + 1 } });
-	group->until_probe_ns = MAX(at_ns - wait->span.to_ns, 0);
+		vec_push(&scan->probes, probe_at(at_ns, batch, slice));
+	group->until_probe_ns = MAX(at_ns - wait.to_ns, 0);
 }
 
 static void consider_delay(struct scan *scan, const struct cpu_wait *wait)
@@ -109,7 +131,7 @@ static void consider_extremes(struct scan *scan, uint32_t group, const struct sl
 static void add_slices(void *context, const struct slice *slices, size_t count)
 {
 	struct scan *scan = context;
-	struct span span = scan->workload->summary.span;
+	struct span span = scan->workload->summary.span, runs = { TRACE_MAX_NS, 0 };
 
 	if (scan->requests)
 		request_follower_add(scan->requests, slices, count);
@@ -118,19 +140,21 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 		struct span wait = { MAX(slice->ready_ns, span.from_ns),
 				     MIN(slice->start_ns, span.to_ns) };
 
-		if (group != NONE && scan->wishes.extremes)
+		runs = (struct span){ MIN(runs.from_ns, slice->start_ns),
+				      MAX(runs.to_ns, slice->end_ns) };
+		if (group != NONE && scan->wishes.extremes && scan->wishes.extremes[group] != NONE)
 			consider_extremes(scan, group, slice);
 		if (group == NONE || span_length(wait) <= 0)
 			continue;
 		if (scan->groups[group].step_ns &&
 		    scan->groups[group].until_probe_ns < span_length(wait))
-			add_probes(scan, &scan->groups[group],
-				   &(struct cpu_wait){ .slice = *slice, .span = wait });
+			add_probes(scan, &scan->groups[group], slices, slice, wait);
 		else
 			scan->groups[group].until_probe_ns -= span_length(wait);
 		if (scan->wishes.worst)
 			consider_delay(scan, &(struct cpu_wait){ .slice = *slice, .span = wait });
 	}
+	vec_push(&scan->batches, runs);
 }
 
 /* With room for the threads to get going before it, and to recover after. */
@@ -195,7 +219,7 @@ static void explain_all(struct scan *scan)
 	}
 	vec_each(request, &scan->stalls->requests)
 		list_chain(&waits, &request->chain);
-	find_culprits(&scan->workload->trace, &waits);
+	find_culprits(&scan->workload->trace, &scan->batches, &waits);
 }
 
 /* Traced threads are summed by group, and neighbours by name. */
@@ -244,6 +268,7 @@ void stalls_init(struct stalls *stalls, struct workload *workload, struct stall_
 	explain_all(&scan);
 	sum_up_probes(&scan);
 	vec_free(&scan.probes);
+	vec_free(&scan.batches);
 }
 
 void stalls_deinit(struct stalls *stalls)

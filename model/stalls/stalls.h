@@ -23,8 +23,9 @@ struct group_waiting {
 };
 
 struct stall_wishes {
-	size_t worst;  /* how many delays, and how many requests */
-	bool extremes; /* of each group */
+	size_t worst; /* how many delays, and how many requests */
+	const uint32_t
+		*extremes; /* by group: NONE unless they are wanted; or NULL for none at all */
 };
 
 struct stalls {

@@ -42,7 +42,7 @@ static void add_stalls(json_object *data, struct workload *workload,
 {
 	CLEANUP(stalls_deinit) struct stalls stalls;
 
-	stalls_init(&stalls, workload, (struct stall_wishes){ worst, .extremes = true });
+	stalls_init(&stalls, workload, (struct stall_wishes){ worst, selection->group_position });
 	json_add_worst(data, &stalls);
 	for (size_t i = 0; i < selection->groups.len; i++) {
 		const struct group_waiting *waiting = &stalls.groups.at[selection->groups.at[i]];

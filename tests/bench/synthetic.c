@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * synthetic FILE ACTIVATIONS THREADS [brief]: writes the trace of a server too big to run here.
- * One thread in sixteen takes requests and hands each to one of its own fifteen workers; with
- * `brief`, one thread starts all the others, and each lives for its share of the activations.
+ * synthetic FILE ACTIVATIONS THREADS [KIND]: writes the trace of a server too big to run here.
+ * One thread in sixteen takes requests and hands each to one of its own fifteen workers. KIND is
+ *
+ *   brief  one thread starts all the others, and each lives for its share of the activations
+ *   named  every thread has a name of its own, and so is a group
+ *   wide   the requests overlap on 256 CPUs, and threads wait there for one another
  */
 #include <err.h>
 #include <fcntl.h>
@@ -14,13 +17,16 @@
 
 enum {
 	TEAM = 16,
-	CPUS = 8
+	CPUS = 8,
+	WIDE_CPUS = 256,
+	WIDE_ARRIVAL_NS = 1500, /* at most, between requests: the CPUs are about 60% busy */
 };
 
 struct server {
 	struct trace_writer *writer;
 	int64_t now_ns;
 	uint64_t seed;
+	bool names_differ;
 };
 
 static uint32_t random_below(struct server *server, uint32_t limit)
@@ -40,7 +46,10 @@ static void add_thread(struct server *server, uint32_t id, const char *name, uin
 				 .since_ns = server->now_ns,
 				 .sched.util_max = CAPACITY_FULL };
 
-	snprintf(thread.name, sizeof(thread.name), "%s", name);
+	if (server->names_differ)
+		snprintf(thread.name, sizeof(thread.name), "%u%.5s", id, name);
+	else
+		snprintf(thread.name, sizeof(thread.name), "%s", name);
 	trace_write_thread(server->writer, &thread);
 }
 
@@ -68,16 +77,69 @@ static void activate(struct server *server, uint32_t thread, enum cause cause, u
 					   .ending = ending });
 }
 
-static void serve_by_teams(struct server *server, uint64_t activations, uint32_t threads)
+static void add_teams(struct server *server, uint32_t threads)
 {
 	for (uint32_t id = 0; id < threads; id++)
 		add_thread(server, id, id % TEAM ? "worker" : "listener", NONE);
+}
+
+static void serve_by_teams(struct server *server, uint64_t activations, uint32_t threads)
+{
+	add_teams(server, threads);
 	for (uint64_t done = 0; done < activations; done += 2) {
 		uint32_t listener = random_below(server, threads / TEAM) * TEAM;
 
 		activate(server, listener, CAUSE_OUTSIDE, NONE, END_SLEEP);
 		activate(server, listener + 1 + random_below(server, TEAM - 1), CAUSE_PEER,
 			 listener, END_SLEEP);
+	}
+}
+
+/* When each CPU, and each thread, is next free. */
+struct schedule {
+	int64_t cpu_ns[WIDE_CPUS], *thread_ns;
+};
+
+/* Takes the better of two CPUs, and returns when the activation ends. */
+static int64_t schedule_activation(struct server *server, struct schedule *schedule,
+				   uint32_t thread, uint32_t waker, int64_t ready_ns)
+{
+	uint32_t first = random_below(server, WIDE_CPUS), second = random_below(server, WIDE_CPUS);
+	struct slice slice = {
+		.ready_ns = MAX(ready_ns, schedule->thread_ns[thread]),
+		.clock_ns = 20000 + random_below(server, 60000),
+		.thread = thread,
+		.waker = waker,
+		.cpu = schedule->cpu_ns[first] < schedule->cpu_ns[second] ? first : second,
+		.cause = waker == NONE ? CAUSE_OUTSIDE : CAUSE_PEER,
+		.via = waker == NONE ? VIA_UNKNOWN : VIA_FUTEX,
+		.ending = END_SLEEP,
+	};
+
+	slice.start_ns =
+		MAX(slice.ready_ns, schedule->cpu_ns[slice.cpu]) + 500 + random_below(server, 2000);
+	slice.end_ns = slice.start_ns + slice.clock_ns;
+	slice.clock_ns += random_below(server, 900);
+	trace_write_slice(server->writer, &slice);
+	server->now_ns = MAX(server->now_ns, slice.end_ns);
+	return schedule->cpu_ns[slice.cpu] = schedule->thread_ns[thread] = slice.end_ns;
+}
+
+static void serve_on_many_cpus(struct server *server, uint64_t activations, uint32_t threads)
+{
+	AUTO_FREE int64_t *thread_ns = NEW(int64_t, threads);
+	struct schedule schedule = { .thread_ns = thread_ns };
+	int64_t arrival_ns = 0;
+
+	add_teams(server, threads);
+	for (uint64_t done = 0; done < activations; done += 2) {
+		uint32_t listener = random_below(server, threads / TEAM) * TEAM;
+		uint32_t worker = listener + 1 + random_below(server, TEAM - 1);
+
+		arrival_ns += random_below(server, WIDE_ARRIVAL_NS);
+		schedule_activation(
+			server, &schedule, worker, listener,
+			schedule_activation(server, &schedule, listener, NONE, arrival_ns));
 	}
 }
 
@@ -98,21 +160,31 @@ static void serve_by_brief_threads(struct server *server, uint64_t activations, 
 int main(int argc, char **argv)
 {
 	CLEANUP(machine_deinit) struct machine machine = { 0 };
-	struct server server = { 0 };
+	const char *kind = argc > 4 ? argv[4] : "";
+	struct server server = { .names_differ = strcmp(kind, "named") == 0 };
+	void (*serve)(struct server *, uint64_t, uint32_t) = serve_by_teams;
 	struct error *error;
 	int fd;
 
-	if (argc < 4 || strtoul(argv[3], NULL, 10) < TEAM)
+	if (strcmp(kind, "brief") == 0)
+		serve = serve_by_brief_threads;
+	if (strcmp(kind, "wide") == 0)
+		serve = serve_on_many_cpus;
+	if (argc < 4 || strtoul(argv[3], NULL, 10) < TEAM ||
+	    (*kind && serve == serve_by_teams && !server.names_differ))
 		errx(2,
-		     "usage: synthetic FILE ACTIVATIONS THREADS [brief], with %d threads or more",
+		     "usage: synthetic FILE ACTIVATIONS THREADS [brief|named|wide], with %d threads or more",
 		     TEAM);
 	fd = open(argv[1], O_WRONLY | O_CREAT | O_TRUNC, 0666);
 	if (fd < 0)
 		err(1, "%s", argv[1]);
 	machine_describe(&machine, "synthetic");
+	if (serve == serve_on_many_cpus) {
+		machine.online_cpus = WIDE_CPUS;
+		vec_free(&machine.capacities);
+	}
 	server.writer = trace_writer_new(fd, argv[1], &machine);
-	(argc > 4 ? serve_by_brief_threads : serve_by_teams)(&server, strtoull(argv[2], NULL, 10),
-							     strtoul(argv[3], NULL, 10));
+	serve(&server, strtoull(argv[2], NULL, 10), strtoul(argv[3], NULL, 10));
 	error = trace_writer_finish(server.writer, server.now_ns);
 	if (error)
 		errx(1, "%s", error->message);

@@ -68,6 +68,29 @@ static void a_wait_is_shared_out_among_all_that_had_the_cpu(void **state)
 	assert_near(stalls.groups.at[0].culprits.at[0].ns, US(4000), 0.02);
 }
 
+/* A third thread puts more than a block of slices between the culprit's and the waiter's. */
+static void a_culprit_is_found_in_an_earlier_block(void **state)
+{
+	struct sketch sketch = { 0 };
+	uint32_t waiter = sketch_thread(&sketch, "waiter"), hog = sketch_thread(&sketch, "hog");
+	uint32_t chatter = sketch_thread(&sketch, "chatter");
+	const culprit_vec *culprits;
+	WORKLOAD(workload);
+	STALLS(stalls);
+
+	for (int at = 0; at < SECONDS(0.9); at += 5)
+		sketch_tick(&sketch, chatter, at, 1);
+	sketch_tick(&sketch, hog, 200000, 100000)->cpu = 0;
+	sketch_tick(&sketch, waiter, 300000, 500000)->ready_ns = US(200000);
+	sketch_load(&sketch, SECONDS(1), &workload);
+	stalls_init(&stalls, &workload, (struct stall_wishes){ 0 });
+	culprits = &stalls.groups.at[waiter].culprits;
+	assert_int_equal(culprits->len, 1);
+	assert_int_equal(culprits->at[0].kind, CULPRIT_THREAD);
+	assert_int_equal(culprits->at[0].id, hog);
+	assert_int_equal(culprits->at[0].ns, US(100000));
+}
+
 static void a_cpu_that_is_not_allowed_may_idle(void **state)
 {
 	struct sketch sketch = { 0 };
@@ -186,6 +209,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_wait_is_shared_out_among_all_that_had_the_cpu),
+		cmocka_unit_test(a_culprit_is_found_in_an_earlier_block),
 		cmocka_unit_test(a_cpu_that_is_not_allowed_may_idle),
 		cmocka_unit_test(a_thread_that_was_moved_waited_where_it_was),
 		cmocka_unit_test(a_slow_request_leads_back_to_a_preempted_holder),
