@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/json.h"
 
+#include <errno.h>
+
 #include "core/memory.h"
 #include "core/text.h"
 
+json_object *json_made(json_object *value)
+{
+	if (!value)
+		out_of_memory();
+	return value;
+}
+
 void json_add(json_object *parent, const char *key, json_object *value)
 {
-	if (key)
-		json_object_object_add(parent, key, value);
-	else
-		json_object_array_add(parent, value);
+	if (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value))
+		out_of_memory();
 }
 
 void json_add_int(json_object *parent, const char *key, int64_t value)
@@ -53,21 +60,26 @@ json_object *json_add_array(json_object *parent, const char *key)
 	return array;
 }
 
+/* json-c leaves out a piece that finds no room, and goes on: only errno tells. */
+const char *json_text(json_object *value, int flags)
+{
+	const char *text;
+
+	errno = 0;
+	text = json_object_to_json_string_ext(value, flags | JSON_C_TO_STRING_NOSLASHESCAPE);
+	if (!text || errno == ENOMEM || errno == EFBIG)
+		out_of_memory();
+	return text;
+}
+
 const char *json_compact(json_object *value)
 {
-	return json_object_to_json_string_ext(value, JSON_C_TO_STRING_PLAIN |
-							     JSON_C_TO_STRING_NOSLASHESCAPE);
+	return json_text(value, JSON_C_TO_STRING_PLAIN);
 }
 
 void json_print_by_rows(FILE *out, json_object *object)
 {
-	int flags =
-		JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-	const char *text = json_object_to_json_string_ext(object, flags);
-
-	if (!text)
-		out_of_memory();
-	fputs(text, out);
+	fputs(json_text(object, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED), out);
 	fputc('\n', out);
 }
 

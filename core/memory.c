@@ -3,12 +3,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 void out_of_memory(void)
 {
 	fputs("wlsynth: out of memory\n", stderr);
-	_exit(1);
+	quick_exit(1);
 }
 
 static void *checked(void *memory)

@@ -10,7 +10,12 @@
 
 #include "core/util.h"
 
+/* What is registered with at_quick_exit() runs first. */
 _Noreturn void out_of_memory(void);
+
+/* uthash's own way is to exit with 255, and not a word. */
+#undef uthash_fatal
+#define uthash_fatal(message) out_of_memory()
 
 __attribute__((returns_nonnull)) void *must_calloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) char *must_strdup(const char *text);

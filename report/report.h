@@ -16,8 +16,11 @@ void report_worst_text(FILE *out, struct workload *workload, size_t worst,
 		       const char *const span_options[2]);
 void report_worst_json(FILE *out, struct workload *workload, size_t worst);
 
-/*
- * What report_json() prints. The caller releases it. If `positions` (by thread id) is given, all
- * edges are left out, as are the threads that are NONE in it: they could take gigabytes.
- */
-json_object *report_json_object(struct workload *workload, const uint32_t *positions);
+/* A part of a report, all of which could take gigabytes. It has no edges between threads. */
+struct report_extent {
+	const uint32_t *thread_position, *group_position; /* NONE for one that is left out */
+	size_t most_rows;				  /* in any other table: the commonest */
+};
+
+/* What report_json() prints, or with an extent a part of that. The caller releases it. */
+json_object *report_json_object(struct workload *workload, const struct report_extent *extent);

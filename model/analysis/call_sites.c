@@ -33,7 +33,7 @@ void stack_calls(const struct call_sites *sites, uint32_t stack, struct call_cha
 		if (!location->frames.len)
 			add_call(chain, (struct placed_frame){ &nameless, location->module,
 							       location->offset });
-		if (frame_switches_stack(vec_last(chain)->frame))
+		if (location->frames.len && frame_switches_stack(vec_last(&location->frames)))
 			return;
 	}
 }

@@ -417,7 +417,8 @@ uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
 	choose_message_passers(&members, &summary->traffic);
 	split_at_jumps(&members, mean_burst, BURST_JUMP);
 	count = split_at_jumps(&members, timer_period, PERIOD_JUMP);
-	for (int round = 0; round < PARTITION_ROUNDS && count != before; round++) {
+	for (int round = 0; round < PARTITION_ROUNDS && count != before && count < members.len;
+	     round++) {
 		AUTO_VEC contact_vec contacts = { 0 };
 
 		before = count;

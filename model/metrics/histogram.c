@@ -16,13 +16,34 @@ static size_t bucket_of(uint64_t ns)
 	return ((size_t)shift << OCTAVE_BITS) + (value >> shift);
 }
 
+static void widen_to(struct histogram *histogram, size_t index)
+{
+	size_t old = histogram->buckets.len, added;
+
+	if (!old)
+		histogram->lowest = index;
+	if (index >= histogram->lowest) {
+		vec_extend(&histogram->buckets, index - histogram->lowest + 1);
+		return;
+	}
+	added = histogram->lowest - index;
+	vec_extend(&histogram->buckets, old + added);
+	memmove(histogram->buckets.at + added, histogram->buckets.at, old * sizeof(struct bucket));
+	memset(histogram->buckets.at, 0, added * sizeof(struct bucket));
+	histogram->lowest = index;
+}
+
+static void add_to_bucket(struct histogram *histogram, size_t index, struct bucket more)
+{
+	if (index - histogram->lowest >= histogram->buckets.len)
+		widen_to(histogram, index);
+	histogram->buckets.at[index - histogram->lowest].count += more.count;
+	histogram->buckets.at[index - histogram->lowest].sum += more.sum;
+}
+
 void histogram_add(struct histogram *histogram, int64_t ns)
 {
-	size_t index = bucket_of(MAX(ns, 0));
-
-	vec_extend(&histogram->buckets, index + 1);
-	histogram->buckets.at[index].count++;
-	histogram->buckets.at[index].sum += ns;
+	add_to_bucket(histogram, bucket_of(MAX(ns, 0)), (struct bucket){ 1, ns });
 	histogram->count++;
 	histogram->sum += ns;
 	histogram->max = MAX(histogram->max, ns);
@@ -30,11 +51,8 @@ void histogram_add(struct histogram *histogram, int64_t ns)
 
 void histogram_merge(struct histogram *into, const struct histogram *other)
 {
-	vec_extend(&into->buckets, other->buckets.len);
-	for (size_t i = 0; i < other->buckets.len; i++) {
-		into->buckets.at[i].count += other->buckets.at[i].count;
-		into->buckets.at[i].sum += other->buckets.at[i].sum;
-	}
+	for (size_t i = 0; i < other->buckets.len; i++)
+		add_to_bucket(into, other->lowest + i, other->buckets.at[i]);
 	into->count += other->count;
 	into->sum += other->sum;
 	into->max = MAX(into->max, other->max);

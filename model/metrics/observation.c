@@ -133,6 +133,22 @@ void observe_workload(struct observation *observation, struct workload *workload
 	observe(observation, workload, span, workload->grouping.group_of);
 }
 
+void observe_some_groups(struct observation *observation, struct workload *workload,
+			 const uint32_t *position)
+{
+	AUTO_FREE uint32_t *group_of = NEW(uint32_t, workload->trace.threads.len);
+
+	*observation = (struct observation){ 0 };
+	for (size_t id = 0; id < workload->trace.threads.len; id++) {
+		uint32_t group = workload->grouping.group_of[id];
+
+		group_of[id] = group == NONE ? NONE : position[group];
+		if (group_of[id] != NONE)
+			vec_extend(&observation->groups, group_of[id] + 1);
+	}
+	observe(observation, workload, workload->summary.span, group_of);
+}
+
 void observe_replay(struct observation *observation, struct workload *replay,
 		    const struct grouping *original, group_finder *played_group)
 {

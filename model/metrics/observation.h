@@ -43,6 +43,10 @@ struct observation {
 /* Observes the workload's own groups, over a part of its span. */
 void observe_workload(struct observation *observation, struct workload *workload, struct span span);
 
+/* Only the groups that have a position: each costs kilobytes. Those must count up from 0. */
+void observe_some_groups(struct observation *observation, struct workload *workload,
+			 const uint32_t *position);
+
 /* The group that a replay's thread of this name plays, or NONE. */
 typedef uint32_t group_finder(const struct grouping *original, const char *name);
 

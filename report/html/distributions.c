@@ -38,10 +38,9 @@ void add_distributions(json_object *groups, struct workload *workload,
 {
 	CLEANUP(observation_deinit) struct observation observation = { 0 };
 
-	observe_workload(&observation, workload, workload->summary.span);
+	observe_some_groups(&observation, workload, selection->group_position);
 	for (size_t i = 0; i < selection->groups.len; i++) {
-		const struct group_outcome *outcome =
-			&observation.groups.at[selection->groups.at[i]];
+		const struct group_outcome *outcome = &observation.groups.at[i];
 		json_object *group = json_object_array_get_idx(groups, i);
 
 		add_histogram(json_add_object(group, "bursts"), &outcome->bursts);

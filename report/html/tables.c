@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/html/tables.h"
 
-#include "core/json.h"
+#include "report/json/rows.h"
 #include "report/report.h"
 
 enum {
 	MOST_TABLE_BYTES = 1 << 20,
-	MOST_BYTES_IN_ROW = 32 << 10, /* of one system call's backtraces */
+	MOST_ROWS = MOST_TABLE_BYTES / 64, /* no row is shorter */
+	MOST_BYTES_IN_ROW = 32 << 10,	   /* of one system call's backtraces */
 };
 
 struct ranked_row {
@@ -20,14 +21,6 @@ static int compare_weights(const void *left, const void *right)
 	const struct ranked_row *a = left, *b = right;
 
 	return COMPARE(b->weight, a->weight) ?: COMPARE(a->position, b->position);
-}
-
-static void count_omitted(json_object *parent, const char *key, size_t omitted)
-{
-	AUTO_FREE char *omitted_key = must_printf("%s_omitted", key);
-
-	if (omitted)
-		json_add_int(parent, omitted_key, omitted);
 }
 
 /* Sorts by descending `weight`, and keeps the first rows that fit in `room`, at least one. */
@@ -58,7 +51,7 @@ static void trim(json_object *parent, const char *key, const char *weight, size_
 		room -= MIN(size, room);
 		json_add(kept, NULL, json_object_get(ranked->row));
 	}
-	count_omitted(parent, key, ranking.len - json_object_array_length(kept));
+	json_count_omitted(parent, key, ranking.len - json_object_array_length(kept));
 	json_add(parent, key, kept);
 }
 
@@ -107,28 +100,20 @@ static void add_totals(json_object *object, const struct group *group,
 	json_add_real(object, "stolen_ns", stolen_ns);
 }
 
-static void select_groups(json_object *report, const struct grouping *grouping,
-			  const struct selection *selection)
-{
-	json_object *all = json_object_object_get(report, "groups");
-	json_object *kept = json_object_new_array();
-
-	vec_each(index, &selection->groups) {
-		json_object *group = json_object_get(json_object_array_get_idx(all, *index));
-
-		add_totals(group, &grouping->groups.at[*index], grouping->summary, selection);
-		json_add(kept, NULL, group);
-	}
-	json_add(report, "groups", kept);
-	count_omitted(report, "groups", grouping->groups.len - selection->groups.len);
-}
-
 json_object *trimmed_report(struct workload *workload, const struct selection *selection)
 {
-	json_object *report = report_json_object(workload, selection->thread_position);
+	const struct grouping *grouping = &workload->grouping;
+	struct report_extent extent = { selection->thread_position, selection->group_position,
+					MOST_ROWS };
+	json_object *report = report_json_object(workload, &extent);
+	json_object *groups = json_object_object_get(report, "groups");
 
-	count_omitted(report, "threads", selection->threads_present - selection->threads.len);
-	select_groups(report, &workload->grouping, selection);
+	for (size_t i = 0; i < selection->groups.len; i++)
+		add_totals(json_object_array_get_idx(groups, i),
+			   &grouping->groups.at[selection->groups.at[i]], grouping->summary,
+			   selection);
+	json_count_omitted(report, "threads", selection->threads_present - selection->threads.len);
+	json_count_omitted(report, "groups", grouping->groups.len - selection->groups.len);
 	trim_tables(report);
 	return report;
 }

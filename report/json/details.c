@@ -2,6 +2,7 @@
 #include "report/json/details.h"
 
 #include "core/table.h"
+#include "report/json/rows.h"
 
 struct built_frame {
 	struct placed_frame call;
@@ -14,6 +15,7 @@ struct builder {
 	const struct stack_profile *stack_profile;
 	VEC(json_object *) stacks; /* by id plus one, so that NONE comes first */
 	struct built_frame *frames;
+	size_t most_rows;
 };
 
 static void builder_deinit(struct builder *builder)
@@ -83,6 +85,20 @@ static void add_allocation_stack(struct builder *builder, json_object *object, u
 	json_add_text(object, "site", site);
 }
 
+/* The commonest sums of a kind, in their own order. The caller frees them. */
+static tally_vec choose_sums(const struct builder *builder, enum tally_kind kind, json_object *root,
+			     const char *key)
+{
+	const tally_vec *sums = &builder->stack_profile->sums[kind];
+	AUTO_VEC index_vec chosen = heaviest_rows(sums, count, builder->most_rows);
+	tally_vec kept = { 0 };
+
+	vec_each(index, &chosen)
+		vec_push(&kept, sums->at[*index]);
+	json_count_omitted(root, key, sums->len - kept.len);
+	return kept;
+}
+
 /* A thread's use of one system call. */
 struct call_row {
 	const struct tally_key *key;
@@ -96,11 +112,13 @@ static int compare_rows(const void *left, const void *right)
 	return COMPARE(a->key->thread, b->key->thread) ?: strcmp(a->key->label, b->key->label);
 }
 
-static void add_syscalls(struct builder *builder, json_object *list)
+static void add_syscalls(struct builder *builder, json_object *root)
 {
+	json_object *list = json_add_array(root, "syscalls");
+	AUTO_VEC tally_vec calls = choose_sums(builder, TALLY_SYSCALL, root, "syscalls");
 	AUTO_VEC VEC(struct call_row) rows = { 0 };
 
-	vec_each(call, &builder->stack_profile->sums[TALLY_SYSCALL]) {
+	vec_each(call, &calls) {
 		json_object *object = json_add_object(list, NULL);
 
 		json_add_int(object, "thread", call->key.thread);
@@ -125,9 +143,12 @@ static void add_syscalls(struct builder *builder, json_object *list)
 	}
 }
 
-static void add_blocks(struct builder *builder, json_object *list)
+static void add_blocks(struct builder *builder, json_object *root)
 {
-	vec_each(block, &builder->stack_profile->sums[TALLY_BLOCK]) {
+	json_object *list = json_add_array(root, "blocks");
+	AUTO_VEC tally_vec blocks = choose_sums(builder, TALLY_BLOCK, root, "blocks");
+
+	vec_each(block, &blocks) {
 		json_object *object = json_add_object(list, NULL);
 
 		json_add_int(object, "thread", block->key.thread);
@@ -137,11 +158,13 @@ static void add_blocks(struct builder *builder, json_object *list)
 	}
 }
 
-static void add_wakeups(struct builder *builder, json_object *list)
+static void add_wakeups(struct builder *builder, json_object *root)
 {
+	json_object *list = json_add_array(root, "wakeups");
+	AUTO_VEC tally_vec wakeups = choose_sums(builder, TALLY_WAKEUP, root, "wakeups");
 	const struct call_sites *sites = &builder->stack_profile->sites;
 
-	vec_each(wakeup, &builder->stack_profile->sums[TALLY_WAKEUP]) {
+	vec_each(wakeup, &wakeups) {
 		json_object *object = json_add_object(list, NULL);
 		const struct tally_key *key = &wakeup->key;
 
@@ -193,17 +216,18 @@ static void add_memory(struct builder *builder, json_object *memory)
 	}
 }
 
-void json_add_details(json_object *root, const struct workload *workload)
+void json_add_details(json_object *root, const struct workload *workload, size_t most_rows)
 {
 	CLEANUP(builder_deinit)
-	struct builder builder = { .stack_profile = &workload->stack_profile };
+	struct builder builder = { .stack_profile = &workload->stack_profile,
+				   .most_rows = most_rows };
 	uint32_t captured = workload->trace.machine.captured;
 
 	if (captured & CAPTURE_SYSCALLS)
-		add_syscalls(&builder, json_add_array(root, "syscalls"));
+		add_syscalls(&builder, root);
 	if (captured & CAPTURE_STACKS) {
-		add_blocks(&builder, json_add_array(root, "blocks"));
-		add_wakeups(&builder, json_add_array(root, "wakeups"));
+		add_blocks(&builder, root);
+		add_wakeups(&builder, root);
 	}
 	if (captured & CAPTURE_MEMORY)
 		add_memory(&builder, json_add_object(root, "memory"));

@@ -6,4 +6,4 @@
 #include "model/analysis/workload.h"
 
 /* Adds those that were traced. Equal stacks, and equal frames, are one shared value. */
-void json_add_details(json_object *root, const struct workload *workload);
+void json_add_details(json_object *root, const struct workload *workload, size_t most_rows);

@@ -3,6 +3,7 @@
 
 #include "core/json.h"
 #include "report/json/details.h"
+#include "report/json/rows.h"
 #include "report/json/stalls.h"
 #include "report/report.h"
 
@@ -169,9 +170,39 @@ static json_object *describe_unit(const struct unit_of_work *unit, const struct 
 	return object;
 }
 
-static void add_flows(json_object *list, const struct grouping *grouping)
+static void add_groups(json_object *list, const struct grouping *grouping,
+		       const uint32_t *positions)
 {
-	vec_each(flow, &grouping->flows) {
+	for (size_t i = 0; i < grouping->groups.len; i++) {
+		if (!positions || positions[i] != NONE)
+			add_group(json_add_object(list, NULL), &grouping->groups.at[i]);
+	}
+}
+
+static void add_links(json_object *root, const struct workload *workload, size_t most)
+{
+	const struct grouping *grouping = &workload->grouping;
+	AUTO_VEC index_vec chosen = heaviest_rows(&grouping->links, count, most);
+	json_object *list = json_add_array(root, "group_edges");
+
+	vec_each(index, &chosen) {
+		const struct link *link = &grouping->links.at[*index];
+		json_object *object = json_add_object(list, NULL);
+
+		add_link(object, grouping, link);
+		add_ends(object, workload, link_ends(&workload->stack_profile, link));
+	}
+	json_count_omitted(root, "group_edges", grouping->links.len - chosen.len);
+}
+
+static void add_flows(json_object *root, const struct grouping *grouping, size_t most)
+{
+	AUTO_VEC index_vec chosen = heaviest_rows(&grouping->flows, messages, most);
+	json_object *list = json_add_array(root, "messages");
+
+	json_count_omitted(root, "messages", grouping->flows.len - chosen.len);
+	vec_each(index, &chosen) {
+		const struct flow *flow = &grouping->flows.at[*index];
 		json_object *object = json_add_object(list, NULL);
 		const uint32_t ends[] = { flow->sender, flow->receiver };
 
@@ -185,32 +216,25 @@ static void add_flows(json_object *list, const struct grouping *grouping)
 	}
 }
 
-json_object *report_json_object(struct workload *workload, const uint32_t *positions)
+json_object *report_json_object(struct workload *workload, const struct report_extent *extent)
 {
 	json_object *root = json_object_new_object();
 	const struct summary *summary = &workload->summary;
-	json_object *list;
+	struct report_extent part =
+		extent ? *extent : (struct report_extent){ .most_rows = SIZE_MAX };
 
 	json_add_int(root, "duration_ns", span_length(summary->span));
 	json_add_bool(root, "complete", workload->trace.complete);
 	json_add_int(root, "lost", workload->trace.lost);
 	add_machine(json_add_object(root, "machine"), &workload->trace.machine);
-	add_threads(json_add_array(root, "threads"), workload, positions);
-	if (!positions)
+	add_threads(json_add_array(root, "threads"), workload, part.thread_position);
+	if (!extent)
 		add_edges(json_add_array(root, "edges"), workload);
-	list = json_add_array(root, "groups");
-	vec_each(group, &workload->grouping.groups)
-		add_group(json_add_object(list, NULL), group);
-	list = json_add_array(root, "group_edges");
-	vec_each(link, &workload->grouping.links) {
-		json_object *object = json_add_object(list, NULL);
-
-		add_link(object, &workload->grouping, link);
-		add_ends(object, workload, link_ends(&workload->stack_profile, link));
-	}
-	add_flows(json_add_array(root, "messages"), &workload->grouping);
+	add_groups(json_add_array(root, "groups"), &workload->grouping, part.group_position);
+	add_links(root, workload, part.most_rows);
+	add_flows(root, &workload->grouping, part.most_rows);
 	json_add(root, "work", describe_unit(&workload->unit, &workload->grouping));
-	json_add_details(root, workload);
+	json_add_details(root, workload, part.most_rows);
 	return root;
 }
 
