@@ -16,9 +16,8 @@ collect newest/sched_ext newest-rt
 check_scenarios newest-rt graph mechanisms timers spinlock irq_thread
 check_scenarios newest/sched_ext graph mechanisms timers policies
 cd newest/sched_ext
-jq -e '.machine.scheduler | startswith("wlsynth_fifo")' tracepoint/graph/report.json >/dev/null &&
-	jq -e '.machine.scheduler == null' tracepoint/policies/report.json >/dev/null ||
-	fail "the traces do not name their schedulers"
+jq -es 'map(.machine.scheduler) == ["wlsynth_fifo", null]' tracepoint/{graph,policies}/report.json \
+	>/dev/null || fail "the traces do not name their schedulers"
 jq -e '[.settings[] | .scheduler, (.rounds | length), .throughput > 0]
 	== ["built-in", 2, true, "wlsynth_fifo", 2, true, "built-in", 2, true]' run.json >/dev/null ||
 	fail "run --beside: $(cat run.json console)"

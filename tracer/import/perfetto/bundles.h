@@ -20,6 +20,6 @@ struct bundle_reader {
 };
 
 /* `packet` is its number, for messages. */
-struct error *read_bundle(struct bundle_reader *reader, const Recorded__Bundle *bundle,
+struct error *read_bundle(struct bundle_reader *reader, const Recorded__Bundle *fields,
 			  uint64_t packet);
 void bundle_reader_deinit(struct bundle_reader *reader);
