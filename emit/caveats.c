@@ -80,6 +80,7 @@ static void notify_compromises(const struct lowered *lowered, const struct diale
 static void notify_size(const struct emitted *emitted, const struct emit_options *options,
 			const struct notifier *notifier)
 {
+	const struct dialect *dialect = options->settings.dialect;
 	size_t size = strlen(emitted->text), tasks = 0, threads = 0;
 
 	program_each_task(task, &emitted->lowered.program) {
@@ -91,15 +92,16 @@ static void notify_size(const struct emitted *emitted, const struct emit_options
 			notifier, NOTICE_WARNING, ERROR_FILE_TOO_LARGE,
 			"the file takes %s, more than the %s allowed: its %zu threads in %zu tasks need that much",
 			text_size(size).text, text_size(options->max_size).text, threads, tasks);
-	if (options->settings.dialect->opens_logs && threads > USUAL_OPEN_FILES)
+	if (dialect->opens_logs && threads > USUAL_OPEN_FILES)
 		notify(notifier, NOTICE_NOTE,
 		       "rt-app %s opens a file for each thread: run it after 'ulimit -n %zu'",
-		       options->settings.dialect->name, threads + 16);
+		       dialect->name, threads + 16);
 	/* It reads past the end of a CPU set, and so at times past the end of its heap. */
-	if (options->settings.dialect->opens_logs && threads >= CRASHING_THREADS)
+	if (!dialect->has_mechanisms && !dialect->is_simulator &&
+	    threads >= (dialect->opens_logs ? CRASHING_THREADS_WITH_LOGS : CRASHING_THREADS))
 		notify(notifier, NOTICE_WARNING,
-		       "rt-app %s may die by SIGSEGV with %zu threads: run it with MALLOC_TOP_PAD_=67108864 in its environment",
-		       options->settings.dialect->name, threads);
+		       "rt-app may die by SIGSEGV with %zu threads: run it with MALLOC_TOP_PAD_=67108864 in its environment, as 'wlsynth run' and 'verify' do",
+		       threads);
 }
 
 static void notify_affinity(const struct program *program, bool keep_affinity,

@@ -167,7 +167,7 @@
 #define SIMULATED_PASSES	4	/* [test] at least, to tell a stall from a long wait */
 #define STALLED_PROGRESS	0.25	/* [test] of its waits, if a task that plays once ends blocked */
 #define SIMULATED_STEPS		(1 << 18) /* [bound] beyond those that are written */
-#define EVENTS_PER_STEP		16.0	/* [bound] scheduler events, time slices among them */
+#define EVENTS_PER_STEP		8.0	/* [bound] scheduler events, time slices among them */
 #define RUNAWAY_FACTOR		2.0	/* [bound] times the waits that are meant, past a search's worth */
 #define LONG_SIMULATION_NS	(600 * NS_PER_S)  /* [bound] a longer one gets longer slices, */
 #define LONG_SIMULATION_SLICES	1024.0	/* this many in all */
@@ -268,6 +268,7 @@
 /* Caveats: emit/caveats.c and lower/overhead.c. */
 #define NOTED_SHARE		0.01	/* [bound] of the workload: less is not mentioned */
 #define NOTED_EXCESS		1.5	/* [bound] times too long, for a burst or sleep to count */
-#define CRASHING_THREADS	200	/* [measured] rt-app 1.0 dies from about 220 for each CPU */
+#define CRASHING_THREADS	1200	/* [measured] under half of what two CPUs need to crash rt-app, */
+#define CRASHING_THREADS_WITH_LOGS 200	/* and the same where a log's buffer fills its heap sooner */
 
 /* clang-format on */

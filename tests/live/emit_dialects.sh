@@ -22,6 +22,14 @@ for trace in "$sources"/tests/corpus/*.bin; do
 done
 pass "the corpus is written for scxsim and LISA"
 
+for duration in 1.5 2; do
+	"$wlsynth" emit "$sources/tests/corpus/cyclictest.bin" --dialect 1.0 --calibration 20 \
+		--duration $duration 2>"notes-$duration" | jq -e '.global.duration == 2' >/dev/null
+done
+grep -q "1.5 becomes 2" notes-1.5 || fail "the rounding is not told of: $(cat notes-1.5)"
+! grep becomes notes-2 || fail "a whole duration is told of"
+pass "a rounded duration is told of"
+
 # Debian's rt-app, but for one capability.
 cat >with-batch <<-'END'
 	#!/bin/bash
