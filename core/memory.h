@@ -13,10 +13,6 @@
 /* What is registered with at_quick_exit() runs first. */
 _Noreturn void out_of_memory(void);
 
-/* uthash's own way is to exit with 255, and not a word. */
-#undef uthash_fatal
-#define uthash_fatal(message) out_of_memory()
-
 __attribute__((returns_nonnull)) void *must_calloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) char *must_strdup(const char *text);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *must_printf(const char *format, ...);

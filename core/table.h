@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* uthash, and the one thing that it lacks. */
+/* uthash, and what it lacks. */
 #pragma once
+
+#include "core/memory.h"
+
+/* Its own way is to exit with 255, and not a word. */
+#define uthash_fatal(message) out_of_memory()
 
 #include <uthash.h>
 

@@ -146,8 +146,7 @@ struct machine {
 	char *kernel;
 	char *arch;
 	char *cpu_model;
-	char *scheduler; /* a sched_ext scheduler's name; NULL under the kernel's own, or if unknown
-			  */
+	char *scheduler; /* a sched_ext scheduler's name, or NULL */
 	uint32_t online_cpus;
 	index_vec capacities; /* by CPU number */
 	uint32_t captured;    /* enum capture */

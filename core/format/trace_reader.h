@@ -53,6 +53,10 @@ void trace_scan(struct trace *trace, slice_visitor *visit, void *context);
  */
 void trace_scan_times(struct trace *trace, slice_visitor *visit, void *context);
 
+/* Likewise, for only these of its batches, which count from 0 and ascend. */
+void trace_scan_batches(struct trace *trace, const index_vec *batches, slice_visitor *visit,
+			void *context);
+
 typedef void tally_visitor(void *context, const struct tally *tally);
 
 /*

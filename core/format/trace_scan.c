@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The passes over an open trace, which make good whatever the file got wrong. */
-#include "core/format/trace_scan.h"
+#include "core/format/trace_reader.h"
 
 #include "core/format/detail_records.h"
 #include "core/format/handoff_codec.h"

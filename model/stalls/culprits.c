@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/stalls/culprits.h"
 
-#include "core/format/trace_scan.h"
+#include "core/format/trace_reader.h"
 #include "core/machine.h"
 #include "core/priority.h"
 #include "model/params.h"

@@ -13,6 +13,8 @@ static void add_machine(json_object *object, const struct machine *machine)
 
 	json_add_text(object, "source", machine->source);
 	json_add_text(object, "kernel", machine->kernel);
+	if (machine->scheduler)
+		json_add_text(object, "scheduler", machine->scheduler);
 	json_add_text(object, "arch", machine->arch);
 	json_add_text(object, "cpu_model", machine->cpu_model);
 	json_add_int(object, "cpus", machine->online_cpus);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/text/stack_cells.h"
 
-#include <uthash.h>
-
 #include "core/format/bytes.h"
 #include "model/analysis/runtime.h"
 

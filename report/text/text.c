@@ -12,13 +12,16 @@ static void print_heading(FILE *out, const struct workload *workload)
 {
 	const struct trace *trace = &workload->trace;
 	const struct machine *machine = &trace->machine;
-	char line[256];
+	char line[512];
 
 	/* An import may know only the number of CPUs. */
-	snprintf(line, sizeof(line), "Linux%s%s%s%s, %u CPU%s%s%s%s", *machine->kernel ? " " : "",
-		 machine->kernel, *machine->arch ? " on " : "", machine->arch, machine->online_cpus,
-		 machine->online_cpus == 1 ? "" : "s", *machine->cpu_model ? " (" : "",
-		 machine->cpu_model, *machine->cpu_model ? ")" : "");
+	snprintf(line, sizeof(line), "Linux%s%s%s%s, %u CPU%s%s%s%s%s%s",
+		 *machine->kernel ? " " : "", machine->kernel, *machine->arch ? " on " : "",
+		 machine->arch, machine->online_cpus, machine->online_cpus == 1 ? "" : "s",
+		 *machine->cpu_model ? " (" : "", machine->cpu_model,
+		 *machine->cpu_model ? ")" : "",
+		 machine->scheduler ? ", under the sched_ext scheduler " : "",
+		 machine->scheduler ?: "");
 	text_printable(line, sizeof(line), line);
 	fprintf(out, "%s\n%s, %" PRIu64 " activations, %" PRIu64 " lost records%s\n", line,
 		text_duration(span_length(workload->summary.span)).text,

@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "core/format/trace_scan.h"
+#include "core/format/trace_reader.h"
 
 enum {
 	VALUES = 5000,

@@ -34,9 +34,9 @@ function figures(report) {
 
 /** @param {import("./data.js").Report} report */
 export function headline(report) {
-	const { kernel, arch, cpu_model: model, cpus, source } = report.machine;
+	const { kernel, arch, cpu_model: model, cpus, scheduler, source } = report.machine;
 	const machine = [kernel && `Linux ${kernel}`, arch, model, cpus && counted(cpus, "CPU"),
-		source && `source: ${source}`];
+		scheduler && `scheduler: ${scheduler}`, source && `source: ${source}`];
 
 	return html("header", {},
 		html("h1", {}, report.trace),
