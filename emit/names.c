@@ -2,8 +2,8 @@
 #include "emit/names.h"
 
 #include <stdio.h>
-#include <uthash.h>
 
+#include "core/table.h"
 #include "core/text.h"
 #include "model/analysis/partition.h"
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/text/stack_cells.h"
 
+#include "core/table.h"
+
 #include "core/format/bytes.h"
 #include "model/analysis/runtime.h"
 
