@@ -164,9 +164,10 @@ struct cpu_state {
 	__u64 head; /* slices ever put in this CPU's ring */
 	__u64 tail; /* slices ever taken out; the only field that the tracer writes */
 	__u64 lost;
-	__u64 runs;	/* of the programs at a switch or a wake-up, for a traced thread */
-	__u64 timed_ns; /* what the timed ones took */
-	__u64 stays;	/* ever put in this CPU's ring */
+	__u64 untimed_runs; /* in a row, of the programs at a switch or a wake-up, for a traced
+			       thread */
+	__u64 timed_ns;	    /* what the timed ones took */
+	__u64 stays;	    /* ever put in this CPU's ring */
 	__u64 switched_ns, interrupted_ns;
 	struct interruption interruption;
 	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */

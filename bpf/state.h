@@ -157,6 +157,8 @@ static __always_inline struct cpu_state *this_cpu(void)
 
 static __always_inline void count_run(struct cpu_state *cpu, __u64 began_ns)
 {
-	if (++cpu->runs % TIMING_INTERVAL == 0)
-		cpu->timed_ns += bpf_ktime_get_ns() - began_ns;
+	if (++cpu->untimed_runs < TIMING_INTERVAL)
+		return;
+	cpu->untimed_runs = 0;
+	cpu->timed_ns += bpf_ktime_get_ns() - began_ns;
 }

@@ -119,11 +119,10 @@ json_object *rtapp_file(const struct program *program, const struct file_setting
 
 char *rtapp_text(json_object *root)
 {
-	const char *text = json_object_to_json_string_ext(
-		root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_PRETTY_TAB |
-			      JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	return text ? must_printf("%s\n", text) : NULL;
+	return must_printf("%s\n",
+			   json_text(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_PRETTY_TAB |
+						   JSON_C_TO_STRING_SPACED |
+						   JSON_C_TO_STRING_NOSLASHESCAPE));
 }
 
 char *write_rtapp(const struct program *program, const struct file_settings *settings)
