@@ -123,7 +123,7 @@ static struct error *keep_to_budget(struct tracer *tracer, int64_t now_ns)
 	struct recorder_totals totals = recorder_totals(tracer->recorder);
 	bool was_paused = tracer->budget.is_paused;
 
-	budget_update(&tracer->budget, now_ns, totals.run_ns, totals.cost_ns);
+	budget_update(&tracer->budget, &(struct usage){ now_ns, totals.run_ns, totals.cost_ns });
 	if (tracer->budget.is_paused == was_paused)
 		return NULL;
 	return was_paused ? recorder_resume(tracer->recorder) : recorder_pause(tracer->recorder);

@@ -31,7 +31,7 @@ kill -INT "$tracer_pid"
 finish_trace
 stop_known
 expect "the file holds the windows alone, and loses nothing" \
-	'.complete and .lost == 0 and .duration_ns > 0.3e9 and .duration_ns < 0.8e9 * ($now - $started)' \
+	'.complete and .lost == 0 and .duration_ns >= 0.15e9 and .duration_ns < 0.8e9 * ($now - $started)' \
 	--argjson started "$started" --argjson now "$EPOCHREALTIME"
 expect "what ran in the gaps is not counted" '.duration_ns as $all | [thread("ping", "pong")]
 	| (map(.run_ns) | add) <= 1.02 * $all and (map(.woken_by.peer) | add) >= 0.99 * (map(.activations) | add)'

@@ -4,15 +4,22 @@
 
 #include "core/util.h"
 
+/* Totals up to a time: the threads' CPU time, and the part of it that the probes took. */
+struct usage {
+	int64_t time_ns, run_ns, cost_ns;
+};
+
 /* To initialise, zero it and set `share`. It starts out recording. */
 struct budget {
 	double share;
 	bool is_paused;
 	double credit_ns;
-	double cpus; /* that the threads used in the latest window */
-	int64_t opened_ns, opened_run_ns;
-	int64_t updated_ns, updated_cost_ns;
+	struct usage opened, latest;
+
+	/* By the latest window. */
+	double cpus; /* that the threads use */
+	double window_cost_ns;
 };
 
-/* Takes the totals so far, and updates `is_paused`. */
-void budget_update(struct budget *budget, int64_t now_ns, int64_t run_ns, int64_t cost_ns);
+/* Sets `is_paused`. */
+void budget_update(struct budget *budget, const struct usage *now);

@@ -354,7 +354,7 @@ uint64_t probes_missed(const struct probes *probes)
 
 /*
  * A program cannot time its own entry, or the look-up of its threads' state. `wlsynth bench` shows
- * those to take about as long again as the timed part.
+ * those to take nearly twice as long as the timed part.
  */
 int64_t probes_cost_ns(const struct probes *probes)
 {
@@ -362,5 +362,5 @@ int64_t probes_cost_ns(const struct probes *probes)
 
 	for (uint32_t cpu = 0; cpu < probes->memory.cpu_count; cpu++)
 		timed_ns += probes->memory.cpus[cpu].timed_ns;
-	return timed_ns * TIMING_INTERVAL * 2;
+	return timed_ns * TIMING_INTERVAL * 3;
 }
