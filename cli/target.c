@@ -91,8 +91,9 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");
 	if (wishes->tune && settings->dialect && settings->dialect->has_mechanisms)
 		return error_new("--tune times rt-app, and a C file times itself; leave it out");
-	settings->duration_s =
-		settings->duration_s ?: whole_seconds(span_length(workload->summary.span));
+	settings->duration_s = settings->duration_s
+				       ?: whole_seconds(trace_stands_for_ns(
+						  &workload->trace, workload->summary.span));
 	if (wishes->auto_calibration)
 		settings->calibration.cpu = first_biggest_cpu(&workload->trace.machine);
 	if (settings->dialect &&

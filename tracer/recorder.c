@@ -420,6 +420,9 @@ struct error *recorder_finish(struct recorder *recorder)
 	TRY(write_last_waits(recorder, *duration_ns));
 	TRY(captures_finish(recorder->captures));
 	note_dropped(recorder);
+	if (recorder->extras.budget > 0)
+		trace_write_gaps(recorder->writer,
+				 *duration_ns - windows_join(&recorder->windows, *duration_ns));
 	*duration_ns = flush_tallies(recorder, *duration_ns);
 	TRY(trace_writer_finish(recorder->writer, *duration_ns));
 	if (recorder->flight)

@@ -145,6 +145,11 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 		return true;
 	case CHUNK_END:
 		trace->complete = loader_load(loader, trace->fd, block, &in);
+		if (trace->complete && cursor_has_more(&in)) {
+			uint64_t gaps_ns = get_unsigned(&in);
+
+			trace->gaps_ns = (int64_t)MIN(gaps_ns, TRACE_MAX_NS);
+		}
 		return trace->complete;
 	default:
 		return true;

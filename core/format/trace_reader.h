@@ -17,6 +17,7 @@ struct trace {
 	tenure_vec tenures;	  /* of the threads whose parameters changed */
 	cpu_group_vec cpu_groups; /* by number less one; one that damage hid has number 0 */
 	int64_t duration_ns;
+	int64_t gaps_ns; /* that a budget left out, and that the rest stands for */
 	/* After a scan, also each damaged part of the file, with a count of 0. */
 	VEC(struct loss) losses;
 	uint64_t lost;
@@ -37,6 +38,13 @@ struct error *trace_open(struct trace *trace, const char *path);
 /* Takes over fd, which must be seekable. */
 struct error *trace_open_fd(struct trace *trace, int fd, const char *name);
 void trace_deinit(struct trace *trace);
+
+/* How long the program ran in what a span stands for. */
+static inline int64_t trace_stands_for_ns(const struct trace *trace, struct span span)
+{
+	return span_length(span) +
+	       (int64_t)((double)trace->gaps_ns * ratio(span_length(span), trace->duration_ns));
+}
 
 /* Gives each thread the scheduling parameters that it had for longest within the span. */
 void trace_focus(struct trace *trace, struct span span);

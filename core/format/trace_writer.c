@@ -25,7 +25,7 @@ struct trace_writer {
 	int64_t now_ns;
 	struct chunk_codec codec;
 	/* Records that are in no chunk yet. */
-	byte_vec cpu_groups, threads, losses, locations, stacks, tallies, stays;
+	byte_vec cpu_groups, threads, losses, locations, stacks, tallies, stays, end;
 	int64_t previous_stay_ns;
 	struct slice_encoder slices;
 	byte_vec output; /* chunks that are not in the file yet */
@@ -182,6 +182,11 @@ void trace_write_handoffs(struct trace_writer *writer, const struct handoff_samp
 	write_if_large(writer, &writer->output);
 }
 
+void trace_write_gaps(struct trace_writer *writer, int64_t gaps_ns)
+{
+	put_unsigned(&writer->end, gaps_ns);
+}
+
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns)
 {
 	writer->now_ns = MAX(writer->now_ns, now_ns);
@@ -192,7 +197,7 @@ struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns)
 struct error *trace_writer_finish(struct trace_writer *writer, int64_t duration_ns)
 {
 	TRY(trace_writer_flush(writer, duration_ns));
-	add_chunk(writer, CHUNK_END, &(byte_vec){ 0 }, 1);
+	add_chunk(writer, CHUNK_END, &writer->end, 1);
 	write_output(writer);
 	return copy_failure(writer);
 }
@@ -208,6 +213,7 @@ void trace_writer_free(struct trace_writer *writer)
 		return;
 	close_fd(&writer->fd);
 	vec_free(&writer->stays);
+	vec_free(&writer->end);
 	free(writer->name);
 	error_free(writer->failure);
 	chunk_codec_deinit(&writer->codec);

@@ -36,6 +36,9 @@ void trace_write_handoffs(struct trace_writer *writer, const struct handoff_samp
 /* Puts all that is pending in the file, which then opens as an incomplete trace of now_ns. */
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns);
 
+/* Notes, for the end, how much time a budget has left out between its windows. */
+void trace_write_gaps(struct trace_writer *writer, int64_t gaps_ns);
+
 /* Flushes, and marks the trace complete. */
 struct error *trace_writer_finish(struct trace_writer *writer, int64_t duration_ns);
 

@@ -27,14 +27,20 @@ for _ in 1 2; do
 	await "the probes to be attached" is_attached
 done
 await "the probes to be detached" is_detached
+ended=$EPOCHREALTIME
 kill -INT "$tracer_pid"
 finish_trace
 stop_known
 expect "the file holds the windows alone, and loses nothing" \
-	'.complete and .lost == 0 and .duration_ns >= 0.15e9 and .duration_ns < 0.8e9 * ($now - $started)' \
-	--argjson started "$started" --argjson now "$EPOCHREALTIME"
+	'.complete and .lost == 0 and .duration_ns >= 0.15e9 and .duration_ns < 0.8e9 * ($ended - $started)' \
+	--argjson started "$started" --argjson ended "$ended"
 expect "what ran in the gaps is not counted" '.duration_ns as $all | [thread("ping", "pong")]
 	| (map(.run_ns) | add) <= 1.02 * $all and (map(.woken_by.peer) | add) >= 0.99 * (map(.activations) | add)'
+
+"$wlsynth" emit trace.bin --calibration 20 --dialect 1.0 >app.json
+expect "a replay lasts as long as the windows and their gaps" \
+	'$app[0].global.duration >= ($ended - $started | floor)' \
+	--slurpfile app app.json --argjson started "$started" --argjson ended "$ended"
 
 trace --budget 0.1 -- "$known" churn 2
 expect "threads that exit in a gap have ended, and those that lived only there are left out" '
