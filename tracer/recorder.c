@@ -239,10 +239,13 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 						  .online_cpus = machine.online_cpus,
 						  .cpu_groups.writer = recorder->writer };
 	machine_deinit(&machine);
-	if (recorder->extras.budget > 0)
-		windows_add_boundary(&recorder->windows, 0);
 	if (records_windows(&recorder->extras))
 		recorder->splicer = splicer_new(&recorder->windows, recorder->writer);
+	/* The first window is open from the start, so that threads keep the order of their ages. */
+	if (recorder->extras.budget > 0) {
+		windows_add_boundary(&recorder->windows, 0);
+		splicer_advance(recorder->splicer, 0);
+	}
 	captures_start(recorder->captures, recorder->writer);
 	/* So that a file with a header tells of a tracer that has every probe in place. */
 	ring_buffer__consume(recorder->descriptions);

@@ -76,12 +76,24 @@ json_object *json_microseconds(int64_t ns)
 	return json_object_new_int(MIN(ns / NS_PER_US, INT32_MAX));
 }
 
+static bool has_playable_event(const struct writer *writer)
+{
+	for (enum event event = 0; event < EVENT_COUNT; event++) {
+		if (event != EVENT_DONE && writer->uses[event])
+			return true;
+	}
+	return false;
+}
+
 static void end_phase(struct writer *writer)
 {
 	char key[24];
 
 	if (!writer->phase)
 		return;
+	/* Upstream refuses a phase with nothing but marks, and 1.0 crashes on its unset CPU set. */
+	if (!has_playable_event(writer))
+		json_add_int(writer->phase, event_keys[EVENT_RUN], 0);
 	snprintf(key, sizeof(key), "%d", json_object_object_length(writer->phases));
 	json_add(writer->phases, key, json_on_one_line(writer->phase));
 	writer->phase = NULL;
@@ -238,13 +250,6 @@ static void add_step(struct writer *writer, const struct step *step, bool may_en
 			  resource_name('m', writer->placed->first_mutex + step->target));
 		break;
 	}
-}
-
-/* Upstream refuses a phase with nothing but marks. */
-static bool has_playable_event(const struct writer *writer)
-{
-	return writer->phase &&
-	       (uint32_t)json_object_object_length(writer->phase) > writer->uses[EVENT_DONE];
 }
 
 /*

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "emit/rtapp/phases.h"
 #include "tests/unit/replay.h"
 
 #include <math.h>
@@ -192,9 +193,27 @@ static void no_timer_outlasts_the_replay(void **state)
 	assert_in_range(wake, SECONDS(3), SECONDS(3.1));
 }
 
+static void no_phase_has_only_marks(void **state)
+{
+	struct step marks[] = { { .kind = STEP_RUN, .units = 2 },
+				{ .kind = STEP_RUN, .ns = NS_PER_S / 2, .units = 3 } };
+	struct phase phases[] = { { .steps = { marks, 1 }, .repeats = 4 },
+				  { .steps = { marks + 1, 1 }, .repeats = 1 } };
+	struct task task = { .phases = { phases, ARRAY_SIZE(phases) } };
+	struct component component = { .tasks = { &task, 1 } };
+	CLEANUP(json_release)
+	json_object *written = phases_section(&(struct placed_component){ .component = &component },
+					      0, &(struct calibration){ 0 });
+
+	assert_string_equal(
+		json_compact(written),
+		"{\"0\":{\"loop\":4,\"done\":2,\"run\":0},\"1\":{\"done\":3,\"run\":0},\"2\":{\"loop\":5,\"run\":100000}}");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(no_phase_has_only_marks),
 		cmocka_unit_test(a_pool_is_one_task_that_its_producer_wakes),
 		cmocka_unit_test(bursts_keep_their_spread),
 		cmocka_unit_test(the_same_options_give_the_same_bytes),
