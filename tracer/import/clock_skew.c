@@ -62,6 +62,8 @@ struct error *correct_clock_skew(struct event_log *log, skew_finder *find, void 
 	CLEANUP(clock_skew_deinit) struct clock_skew skew = { 0 };
 
 	TRY(find(context, &skew));
+	if (log->has_one_clock)
+		return NULL;
 	for (int round = 0; round < MOST_ROUNDS && skew.overlaps.count + skew.late_wakeups.count;
 	     round++) {
 		const struct skew_evidence *best =

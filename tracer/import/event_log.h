@@ -55,6 +55,7 @@ struct event_log {
 	uint64_t unreadable, first_unreadable_place;
 	uint64_t lost_unplaced; /* events, beyond those of the holes */
 	bool has_tgids;
+	bool has_one_clock; /* for certain, on all CPUs */
 	bool cut_short;
 	bool cpus_end_apart; /* the file was cut off between one CPU's events and another's */
 	bool lacks_contexts; /* a wake-up may be an interrupt's or the current thread's */
