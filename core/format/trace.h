@@ -168,6 +168,12 @@ static inline int64_t span_length(struct span span)
 	return span.to_ns - span.from_ns;
 }
 
+/* Its length is negative if the two lie apart. */
+static inline struct span span_intersection(struct span a, struct span b)
+{
+	return (struct span){ MAX(a.from_ns, b.from_ns), MIN(a.to_ns, b.to_ns) };
+}
+
 /* How much of [from_ns, to_ns) lies in the span. */
 static inline int64_t span_overlap(struct span span, int64_t from_ns, int64_t to_ns)
 {

@@ -85,8 +85,7 @@ static void add_transfer(struct reader *reader, const struct handoff_sample *sam
 static void add_sample(void *context, const struct handoff_sample *sample)
 {
 	struct reader *reader = context;
-	struct span span = { MAX(sample->span.from_ns, reader->span.from_ns),
-			     MIN(sample->span.to_ns, reader->span.to_ns) };
+	struct span span = span_intersection(sample->span, reader->span);
 
 	if (span_length(span) <= 0 || reader->seen++ % reader->stride ||
 	    reader->messages->samples.len == MOST_HANDOFF_SAMPLES ||

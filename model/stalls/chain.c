@@ -92,8 +92,8 @@ static struct chain_link link_up_to(const struct surroundings *near, const struc
 
 	for (;; slice--) {
 		const struct slice *before = slice_before(near, slice);
-		struct span wait = { MAX(slice->ready_ns, span.from_ns),
-				     MIN(slice->start_ns, span.to_ns) };
+		struct span wait =
+			span_intersection((struct span){ slice->ready_ns, slice->start_ns }, span);
 
 		link.run_ns += span_overlap(span, slice->start_ns, slice->end_ns);
 		link.waited_ns += MAX(span_length(wait), 0);

@@ -173,15 +173,10 @@ static struct leg *previous_leg(const struct search *search, size_t *index, uint
 	return NULL;
 }
 
-static struct span common_part(struct span a, struct span b)
-{
-	return (struct span){ MAX(a.from_ns, b.from_ns), MIN(a.to_ns, b.to_ns) };
-}
-
 static void blame_in_leg(const struct trace *trace, struct leg *leg, struct span span,
 			 struct culprit culprit)
 {
-	struct span common = common_part(leg->span, span);
+	struct span common = span_intersection(leg->span, span);
 
 	culprit.ns = span_length(common);
 	vec_each(interrupt, &leg->interrupts)
@@ -226,10 +221,9 @@ static void blame_stay(void *context, const struct stay *stay)
 	blame(search, stay->cpu, stay->span, (struct culprit){ .kind = CULPRIT_IDLE });
 	index = legs_before(search, OTHER_CPUS, stay->span.to_ns);
 	for (struct leg *leg; (leg = previous_leg(search, &index, OTHER_CPUS, stay->span));)
-		culprits_add(
-			&leg->idle_cpus,
-			(struct culprit){ .ns = span_length(common_part(leg->span, stay->span)),
-					  .id = stay->cpu });
+		culprits_add(&leg->idle_cpus, (struct culprit){ .ns = span_length(span_intersection(
+									leg->span, stay->span)),
+								.id = stay->cpu });
 }
 
 /* From the end of the legs that have begun by then to the start of the next. */

@@ -137,8 +137,8 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 		request_follower_add(scan->requests, slices, count);
 	for (const struct slice *slice = slices; slice < slices + count; slice++) {
 		uint32_t group = scan->workload->grouping.group_of[slice->thread];
-		struct span wait = { MAX(slice->ready_ns, span.from_ns),
-				     MIN(slice->start_ns, span.to_ns) };
+		struct span wait =
+			span_intersection((struct span){ slice->ready_ns, slice->start_ns }, span);
 
 		runs = (struct span){ MIN(runs.from_ns, slice->start_ns),
 				      MAX(runs.to_ns, slice->end_ns) };
