@@ -72,6 +72,7 @@ static struct error *release_worker(void *context, int *fd)
 	return NULL;
 }
 
+/* Without hand-offs: a run is so short that all of it would lie in their first sample. */
 static struct error *trace_worker(struct worker *worker, const struct setup *setup)
 {
 	uint32_t id = worker->pid;
@@ -80,7 +81,6 @@ static struct error *trace_worker(struct worker *worker, const struct setup *set
 								       : TARGET_THREADS,
 			    .ids = { &id, 1, 1 } },
 		.backend = setup->backend,
-		.extras.captured = CAPTURE_HANDOFFS,
 		.open_output = release_worker,
 		.output_context = worker,
 		.output_name = "/dev/null",
