@@ -32,7 +32,7 @@ static __always_inline struct file *task_file(struct task_struct *task, __u32 fd
 	return file;
 }
 
-static __noinline enum call transfer_call(struct task_struct *task, __u32 fd)
+static __always_inline enum call transfer_call(struct task_struct *task, __u32 fd)
 {
 	struct file *file = task_file(task, fd);
 
@@ -62,8 +62,8 @@ static __always_inline enum call recent_transfer_call(struct task_struct *task,
 }
 
 /* Sets *futex if the call names one. */
-static __always_inline enum call current_call(struct task_struct *task, struct thread_state *state,
-					      __u64 now, __u64 *futex)
+static __noinline enum call current_call(struct task_struct *task, struct thread_state *state,
+					 __u64 now, __u64 *futex)
 {
 	struct pt_regs *regs = user_registers(task);
 	__s32 number = READ(regs, SYSCALL_NUMBER);

@@ -5,22 +5,22 @@
 . "$(dirname "$0")/lib.sh"
 kernel=${2:-6.1}
 
-# boot_both MACHINE...: a guest for each back end, side by side.
+# boot_both NAME MACHINE...: a guest for each back end, side by side.
 boot_both() {
 	local backend
 	for backend in tracepoint kprobe; do
 		backends=("$backend")
-		boot "$kernel/$backend" "$@"
+		boot "$kernel/$1-$backend" "${@:2}"
 	done
-	collect "$kernel"/{tracepoint,kprobe}
+	collect "$kernel/$1"-{tracepoint,kprobe}
 }
 
 make_initramfs backends "$wlsynth" "$known" "$build/tests/programs/"{calls,messages}
-boot_both "${two_cpus[@]}"
+boot_both all "${two_cpus[@]}"
 make_initramfs graph "$wlsynth" "$known"
-boot_both "${steady[@]}"
+boot_both steady "${steady[@]}"
 for backend in tracepoint kprobe; do
 	backends=("$backend")
-	check_backends "$kernel/$backend"
-	check_scenarios "$kernel/$backend" graph
+	check_backends "$kernel/all-$backend"
+	check_scenarios "$kernel/steady-$backend" graph
 done
