@@ -12,7 +12,7 @@ struct bucket {
 /* All zeroes is an empty one. */
 struct histogram {
 	VEC(struct bucket)
-		buckets; /* from the lowest that is used: there may be one for every thread */
+	buckets; /* from the lowest that is used: there may be one for every thread */
 	size_t lowest;
 	uint64_t count;
 	double sum;

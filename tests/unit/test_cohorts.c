@@ -22,7 +22,8 @@ static void load_sleepers(struct workload *workload, struct sleepers sleepers)
 			(sleepers.longest_us - sleepers.shortest_us) * sketch_random(&sketch);
 
 		sketch_thread(&sketch, "sleeper");
-		for (int at = sleepers.are_in_phase ? 5000 + (int)i : (int)(period * sketch_random(&sketch));
+		for (int at = sleepers.are_in_phase ? 5000 + (int)i
+						    : (int)(period * sketch_random(&sketch));
 		     at < SECONDS(3.999); at += (int)period)
 			sketch_run(&sketch, i, at, WORK_US, CAUSE_TIMER)->wait =
 				sleepers.have_deadlines ? WAIT_DEADLINE : WAIT_DURATION;
