@@ -126,8 +126,6 @@ static struct error *write_copy(const struct trial *trial, struct playback *play
 			  playback));
 	json_add_int(global, "duration", playback->length_ns / NS_PER_S);
 	text = json_compact(root);
-	if (!text)
-		out_of_memory();
 	return file_temporary(fd) ?: file_write_temporary(*fd, text, strlen(text));
 }
 

@@ -41,6 +41,11 @@ static char *cpu_model(void)
 	return model;
 }
 
+char *sched_ext_scheduler(void)
+{
+	return file_read_text("/sys/kernel/sched_ext/root/ops");
+}
+
 void machine_describe(struct machine *machine, const char *source)
 {
 	long cpus = CLAMP(sysconf(_SC_NPROCESSORS_CONF), 1, TRACE_MAX_CPUS);
@@ -52,7 +57,7 @@ void machine_describe(struct machine *machine, const char *source)
 		.kernel = must_strdup(system.release),
 		.arch = must_strdup(system.machine),
 		.cpu_model = cpu_model(),
-		.scheduler = file_read_text("/sys/kernel/sched_ext/root/ops"),
+		.scheduler = sched_ext_scheduler(),
 		.online_cpus = sysconf(_SC_NPROCESSORS_ONLN),
 	};
 	for (long cpu = 0; cpu < cpus; cpu++) {

@@ -4,6 +4,9 @@
 
 #include "core/format/trace.h"
 
+/* The name of the one that is loaded, or NULL. The caller frees it. */
+char *sched_ext_scheduler(void);
+
 /* Release it with machine_deinit(). What cannot be found out is left empty. */
 void machine_describe(struct machine *machine, const char *source);
 

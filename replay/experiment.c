@@ -117,8 +117,7 @@ static struct error *play_and_score(struct runner *runner, size_t index, struct 
 					  experiment->duration_ns, &score));
 	TRY(check_beside(setting->beside, beside));
 	if (!result->scheduler)
-		result->scheduler =
-			file_read_text("/sys/kernel/sched_ext/root/ops") ?: must_strdup("built-in");
+		result->scheduler = sched_ext_scheduler() ?: must_strdup("built-in");
 	vec_push(&result->rounds, score);
 	return NULL;
 }
@@ -265,7 +264,7 @@ static struct error *run_in_rtapp(const struct experiment *experiment, struct re
 	TRY(app_file_interpret(experiment->file, &app));
 	app_file_warn(experiment->file, &app, experiment->notifier);
 	*result = (struct result){ .unit = must_strdup(app.unit),
-				   .checksum = checksum_of(json_compact(app.root) ?: ""),
+				   .checksum = checksum_of(json_compact(app.root)),
 				   .open_loop = app.open_loop,
 				   .has_latency = app.has_latency,
 				   .periodic = app.periodic,

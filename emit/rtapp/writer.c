@@ -121,8 +121,7 @@ char *rtapp_text(json_object *root)
 {
 	return must_printf("%s\n",
 			   json_text(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_PRETTY_TAB |
-						   JSON_C_TO_STRING_SPACED |
-						   JSON_C_TO_STRING_NOSLASHESCAPE));
+						   JSON_C_TO_STRING_SPACED));
 }
 
 char *write_rtapp(const struct program *program, const struct file_settings *settings)
