@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/text.h"
 
 /* The value of the first line of /proc/cpuinfo with this key, or NULL. */
 static char *cpuinfo_value(const char *cpuinfo, const char *key)
@@ -115,4 +116,22 @@ void cpu_list_parse(const char *list, index_vec *cpus)
 			vec_push(cpus, next);
 		list = end + (*end == ',');
 	}
+}
+
+char *cpu_list_format(const index_vec *cpus)
+{
+	AUTO_FREE bool *is_listed = NEW(bool, TRACE_MAX_CPUS);
+	struct text_buffer list;
+	const char *separator = "";
+
+	text_buffer_open(&list);
+	vec_each(cpu, cpus)
+		is_listed[MIN(*cpu, TRACE_MAX_CPUS - 1)] = true;
+	for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++) {
+		if (!is_listed[cpu])
+			continue;
+		fprintf(list.out, "%s%u", separator, cpu);
+		separator = ",";
+	}
+	return text_buffer_take(&list);
 }

@@ -18,3 +18,5 @@ index_vec biggest_usable_cpus(void);
 
 /* Appends the CPUs of a list such as "0-3,8", up to the first fault in it. */
 void cpu_list_parse(const char *list, index_vec *cpus);
+/* The other way, each CPU once and in order. The caller frees it. */
+char *cpu_list_format(const index_vec *cpus);

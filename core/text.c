@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/text.h"
 
-#include <stdio.h>
 #include <string.h>
+
+#include "core/memory.h"
 
 static bool is_printable(uint32_t code)
 {
@@ -143,4 +144,18 @@ struct short_text text_duration(double ns)
 struct short_text text_size(double bytes)
 {
 	return in_units(bytes, 1024, (const char *const[]){ "B", "KB", "MB", "GB" });
+}
+
+void text_buffer_open(struct text_buffer *buffer)
+{
+	buffer->out = open_memstream(&buffer->text, &buffer->size);
+	if (!buffer->out)
+		out_of_memory();
+}
+
+char *text_buffer_take(struct text_buffer *buffer)
+{
+	if (fclose(buffer->out) != 0)
+		out_of_memory();
+	return buffer->text;
 }

@@ -2,7 +2,15 @@
 /* Text for people: other programs' names made harmless, and quantities made short. */
 #pragma once
 
+#include <stdio.h>
+#include <string.h>
+
 #include "core/util.h"
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /*
  * Copies text as printable UTF-8, cut at a whole character to fit size. Each byte of a control
@@ -30,3 +38,14 @@ struct name_text text_function(const char *function);
 
 struct short_text text_duration(double ns); /* "1.25 ms" */
 struct short_text text_size(double bytes);  /* "3.4 MB" */
+
+/* A string that is printed to. It must not be moved while it is open. */
+struct text_buffer {
+	FILE *out;
+	char *text;
+	size_t size;
+};
+
+void text_buffer_open(struct text_buffer *buffer);
+/* Closes it. The caller frees the text. */
+char *text_buffer_take(struct text_buffer *buffer);

@@ -1,28 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/app.h"
 
+#define app_has(app, event, condition)                                                             \
+	({                                                                                         \
+		bool found_ = false;                                                               \
+		vec_each(task_, &(app)->tasks) {                                                   \
+			app_each_event(event, task_)                                               \
+				found_ |= (condition);                                             \
+		}                                                                                  \
+		found_;                                                                            \
+	})
+
 bool app_has_event(const struct app *app, enum app_event_kind kind)
 {
-	vec_each(task, &app->tasks) {
-		app_each_event(event, task)
-		{
-			if (event->kind == kind)
-				return true;
-		}
-	}
-	return false;
+	return app_has(app, event, event->kind == kind);
 }
 
 bool app_has_arrivals(const struct app *app)
 {
-	vec_each(task, &app->tasks) {
-		app_each_event(event, task)
-		{
-			if (app_event_arrives(event))
-				return true;
-		}
-	}
-	return false;
+	return app_has(app, event, app_event_arrives(event));
+}
+
+bool app_has_periods(const struct app *app)
+{
+	return app_has(app, event, app_event_is_timer(event) && event->duration_us);
 }
 
 bool app_is_paced(const struct app *app)

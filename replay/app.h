@@ -78,6 +78,8 @@ struct app {
 
 	const char *unit;
 	double traced_per_s; /* 0 if unknown */
+	int32_t clients;     /* of a closed loop; 0 if each thread that ends units has one */
+	int32_t think_us;    /* of those, which is no part of a unit's latency */
 	bool upstream, open_loop, has_latency, periodic, uses_semaphores, assumes_marks;
 	struct json_place unknown_key; /* the first, which may be a misspelling */
 	struct json_place place; /* that is being read; after a fault, its own if it has one */
@@ -89,6 +91,8 @@ void app_deinit(struct app *app);
 
 bool app_has_event(const struct app *app, enum app_event_kind kind);
 bool app_has_arrivals(const struct app *app);
+/* A timer with a period of 0 never waits, and sets no deadline. */
+bool app_has_periods(const struct app *app);
 
 /* Whether the file has arrivals that a load factor could change. */
 bool app_is_paced(const struct app *app);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/app_events.h"
 
+#include "core/text.h"
+
 enum value_form {
 	FORM_ANY,
 	FORM_MICROSECONDS,
@@ -32,6 +34,7 @@ static const struct event_type {
 	{ "sem_wait_io", APP_WORK, FORM_NAME, NULL },
 	{ "sem_post", APP_POST, FORM_NAME, "semaphore" },
 	{ "sem_wait", APP_WAIT, FORM_NAME, "semaphore" },
+	{ "barrier_io", APP_WORK, FORM_NAME, NULL },
 	{ "barrier_post", APP_POST, FORM_NAME, "barrier" },
 	{ "barrier_wait", APP_WAIT, FORM_NAME, "barrier" },
 	{ "barrier", APP_BLOCK, FORM_NAME, NULL },
@@ -47,15 +50,10 @@ static const struct event_type {
 	{ "sync", APP_BLOCK, FORM_OBJECT, NULL },
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static const struct event_type *find_type(const char *key)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(event_types); i++) {
-		if (starts_with(key, event_types[i].prefix))
+		if (text_starts_with(key, event_types[i].prefix))
 			return &event_types[i];
 	}
 	return NULL;
@@ -92,9 +90,10 @@ static struct error *read_timer(struct app *app, struct app_event *event)
 	while (i < app->timers.len && strcmp(app->timers.at[i].name, name) != 0)
 		i++;
 	if (i == app->timers.len)
-		vec_push(&app->timers,
-			 (struct app_timer){ name, .per_thread = starts_with(name, "unique") });
-	app->timers.at[i].absolute |= mode && starts_with(json_object_get_string(mode), "absolute");
+		vec_push(&app->timers, (struct app_timer){ name, .per_thread = text_starts_with(
+									 name, "unique") });
+	app->timers.at[i].absolute |=
+		mode && text_starts_with(json_object_get_string(mode), "absolute");
 	event->resource = i;
 	return app_read_integer("period", json_object_object_get(event->value, "period"), 0,
 				&event->duration_us);
@@ -102,7 +101,7 @@ static struct error *read_timer(struct app *app, struct app_event *event)
 
 static const char *channel_name(const struct app *app, const struct app_event *event)
 {
-	if (starts_with(event->key, "wait"))
+	if (text_starts_with(event->key, "wait"))
 		return ref_of(event->value);
 	/* Upstream's suspend ignores its value. */
 	if (event->kind == APP_SUSPEND &&
@@ -138,7 +137,7 @@ struct error *app_add_event(struct app *app, struct app_phase *phase, const char
 	const struct event_type *type = find_type(key);
 	struct app_event event = { type->kind, key, value, .resource = NONE };
 
-	if (starts_with(key, "fork"))
+	if (text_starts_with(key, "fork"))
 		return error_new("threads that \"%s\" starts cannot be scored; use \"instance\"",
 				 key);
 	if (type->form == FORM_MICROSECONDS)
@@ -152,11 +151,11 @@ struct error *app_add_event(struct app *app, struct app_phase *phase, const char
 	if (app_event_is_timer(&event))
 		TRY(read_timer(app, &event));
 	event.issues =
-		app_event_sends(&event) && starts_with(key + strlen(type->prefix), "_arrival");
+		app_event_sends(&event) && text_starts_with(key + strlen(type->prefix), "_arrival");
 	if (type->family)
 		join_channel(app, &event, type->family);
-	app->uses_semaphores |= starts_with(key, "sem_");
-	event.is_barrier = starts_with(key, "barrier");
+	app->uses_semaphores |= text_starts_with(key, "sem_");
+	event.is_barrier = text_starts_with(key, "barrier");
 	phase->has_barrier |= event.is_barrier;
 	vec_push(&phase->events, event);
 	return NULL;

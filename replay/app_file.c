@@ -3,6 +3,7 @@
 
 #include "core/file.h"
 #include "replay/app_reader.h"
+#include "replay/edits.h"
 
 /* Takes over the text. */
 static struct error *parse(struct app_file *file, char *text, size_t size, const char *name)
@@ -19,7 +20,7 @@ static struct error *parse(struct app_file *file, char *text, size_t size, const
 	record = json_member(json_member(file->root, "wlsynth", json_type_object), "made",
 			     json_type_object);
 	made_init(&file->made, json_object_get(record));
-	return NULL;
+	return apply_edits(file->root, name);
 }
 
 struct error *app_file_read(struct app_file *file, const char *path)

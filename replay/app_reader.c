@@ -172,6 +172,8 @@ static struct error *read_unit(struct app *app, json_object *section)
 	if (app->unit && !*app->unit)
 		return error_new("\"unit\" takes a name, such as \"requests\"");
 	TRY(read_rate(section, &app->traced_per_s));
+	TRY(read_optional(app, section, "clients", 1, &app->clients));
+	TRY(read_optional(app, section, "think", 0, &app->think_us));
 	app->assumes_marks = !app->unit && !app_has_arrivals(app) && !app_has_event(app, APP_DONE);
 	if (app->assumes_marks)
 		app->unit = assume_marks(app, json_object_object_get(section, "dialect"));
@@ -183,7 +185,7 @@ static struct error *read_unit(struct app *app, json_object *section)
 						: "\"done\"");
 	app->has_latency = app->open_loop;
 	/* People write timers for periodic work; emit says whether its own are. */
-	app->periodic = !section && app->timers.len;
+	app->periodic = !section && app_has_periods(app);
 	TRY(read_flag(section, "latency", &app->has_latency));
 	TRY(read_flag(section, "periodic", &app->periodic));
 	app->periodic &= app->open_loop;

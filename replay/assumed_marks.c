@@ -37,11 +37,20 @@ static bool timers_bring_the_work(const struct app *app)
 	return timers > sleeps;
 }
 
-static void mark_timers(struct app_phase *phase)
+/* A periodic task's sleep is a part of its period's work, as a frame's wait for the GPU is. */
+static void mark_timers(struct app_task *task, bool emitted)
 {
-	vec_each(event, &phase->events) {
-		if (event->kind == APP_TIMER)
+	bool is_periodic = false;
+
+	app_each_event(event, task) {
+		if (event->kind == APP_TIMER && event->duration_us) {
 			event->kind = APP_TIMER_ARRIVAL;
+			is_periodic = !emitted;
+		}
+	}
+	app_each_event(event, task) {
+		if (is_periodic && event->kind == APP_SLEEP)
+			event->kind = APP_IO_SLEEP;
 	}
 }
 
@@ -62,11 +71,13 @@ static void mark_bursts(struct app_phase *phase)
 
 const char *assume_marks(struct app *app, bool emitted)
 {
-	bool by_timers = emitted ? timers_bring_the_work(app) : app->timers.len;
+	bool by_timers = emitted ? timers_bring_the_work(app) : app_has_periods(app);
 
 	vec_each(task, &app->tasks) {
-		vec_each(phase, &task->phases)
-			(by_timers ? mark_timers : mark_bursts)(phase);
+		if (by_timers)
+			mark_timers(task, emitted);
+		for (size_t i = 0; !by_timers && i < task->phases.len; i++)
+			mark_bursts(&task->phases.at[i]);
 	}
 	return by_timers ? "arrivals" : "bursts";
 }

@@ -161,6 +161,16 @@ static bool is_timed_inside(const struct planner *planner, const struct app_phas
 	return false;
 }
 
+/* No more are played before the replay ends, as far as its timers show. */
+static double reached_turns(const struct planner *planner, const struct app_phase *phase,
+			    int64_t turns)
+{
+	double timers_us = phase->has_barrier ? 0 : measure_phase(planner, phase).timers_us;
+
+	return fmin(turns == LOOP_FOREVER ? INFINITY : (double)turns,
+		    ceil(2 * planner->length_us / timers_us) + 2);
+}
+
 static struct error *add_phase(struct planner *planner, const struct app_phase *phase,
 			       int64_t turns)
 {
@@ -168,14 +178,12 @@ static struct error *add_phase(struct planner *planner, const struct app_phase *
 	bool times_dones = !planner->app->open_loop && planner->app->has_latency && extent.dones;
 	bool must_unroll = is_timed_inside(planner, phase);
 	double group = ceil(LOOPED_LINE_US / extent.us);
-	double reached = turns == LOOP_FOREVER ? INFINITY : (double)turns;
-	bool unrolls;
+	double reached = reached_turns(planner, phase, turns);
+	bool unrolls = phase->has_barrier
+			       ? planner->barrier_share && turns != LOOP_FOREVER
+			       : (must_unroll || times_dones) &&
+					 reached * phase->events.len <= MOST_UNROLLED_EVENTS;
 
-	if (extent.timers_us && !phase->has_barrier)
-		reached = MIN(reached, ceil(2 * planner->length_us / extent.timers_us) + 2);
-	unrolls = phase->has_barrier ? planner->barrier_share && turns != LOOP_FOREVER
-				     : (must_unroll || times_dones) &&
-					       reached * phase->events.len <= MOST_UNROLLED_EVENTS;
 	if (phase->attributes != planner->segment.attributes)
 		end_segment(planner, 1);
 	planner->segment.attributes = phase->attributes;
@@ -210,11 +218,29 @@ static bool is_looped_by_task(const struct planner *planner)
 	       !(first->has_barrier && planner->barrier_share && first->loop != LOOP_FOREVER);
 }
 
+/* rt-app's loops do not nest, so one that is timed inside is written out, and shortened to fit. */
 static int64_t turns_in_pass(const struct planner *planner, const struct app_phase *phase)
 {
-	return is_looped_by_task(planner)
-		       ? 1
-		       : barrier_turns(planner->plan->task, phase, planner->barrier_share);
+	int64_t turns = barrier_turns(planner->plan->task, phase, planner->barrier_share);
+	double share;
+
+	if (is_looped_by_task(planner))
+		return 1;
+	if (turns <= 1 || !is_timed_inside(planner, phase))
+		return turns;
+	share = 1;
+	vec_each(other, &planner->plan->task->phases) {
+		if (is_timed_inside(planner, other))
+			share = fmin(
+				share,
+				MOST_UNROLLED_EVENTS /
+					(reached_turns(planner, other,
+						       barrier_turns(planner->plan->task, other,
+								     planner->barrier_share)) *
+					 other->events.len));
+	}
+	return share && share < 1 ? MAX((int64_t)(share * reached_turns(planner, phase, turns)), 1)
+				  : turns;
 }
 
 static int64_t passes_of(const struct planner *planner)
@@ -235,8 +261,7 @@ static struct error *plan_task(struct planner *planner)
 	bool can_copy = true;
 	int64_t copies = 1;
 
-	app_each_event(event, task)
-	{
+	app_each_event(event, task) {
 		plan->follows_units |= planner->app->open_loop &&
 				       (app_event_arrives(event) || app_event_sends(event) ||
 					app_event_receives(event));
@@ -275,7 +300,7 @@ struct error *log_plan_init(struct log_plan *plan, const struct app *app, double
 {
 	double barrier_share = barrier_turns_share(app);
 
-	*plan = (struct log_plan){ .app = app };
+	*plan = (struct log_plan){ .app = app, .load = load };
 	vec_each(task, &app->tasks) {
 		struct planner planner = { .app = app,
 					   .load = load,

@@ -34,6 +34,7 @@ struct task_plan {
 
 struct log_plan {
 	const struct app *app;
+	double load;
 	VEC(struct task_plan) tasks;
 };
 

@@ -39,6 +39,10 @@ void made_init(struct made *made, json_object *record)
 			       .window = span_length(window) > 0 ? window : (struct span){ 0 },
 			       .scale_work = factor_in(what_ifs, "scale_work"),
 			       .scale_rate = factor_in(what_ifs, "scale_rate"),
+			       .clients = whole_in(what_ifs, "clients", INT32_MAX, 0),
+			       .for_cpus = whole_in(what_ifs, "for_cpus", TRACE_MAX_CPUS, 0),
+			       .unit_of = text_in(record, "unit_of"),
+			       .loop = text_in(record, "loop"),
 			       .threads = json_member(what_ifs, "threads", json_type_object) };
 	if (!tasks)
 		return;

@@ -18,7 +18,9 @@ struct made {
 	uint32_t cpus;			/* 0 if unknown */
 	struct span window;		/* empty if unknown */
 	double scale_work, scale_rate;
-	json_object *threads; /* counts by the names of groups, or NULL */
+	uint32_t clients, for_cpus; /* 0 if the option was not given */
+	const char *unit_of, *loop; /* what the user said of the program, or empty */
+	json_object *threads;	    /* counts by the names of groups, or NULL */
 	VEC(struct made_tasks) tasks;
 };
 

@@ -2,6 +2,7 @@
 #include "replay/plan_file.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "replay/app_events.h"
 
@@ -87,6 +88,15 @@ static void keep_inherited_policy(json_object *task, const struct app *app)
 	}
 }
 
+/* With many threads, rt-app crashes on a task that has no list. */
+static void list_cpus(json_object *list, const cpu_set_t *cpus)
+{
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF) && cpu < CPU_SETSIZE; cpu++) {
+		if (CPU_ISSET(cpu, cpus))
+			json_add_int(list, NULL, cpu);
+	}
+}
+
 static void add_task(json_object *tasks, const struct plan_file *file, const struct task_plan *plan)
 {
 	json_object *task = json_add_object(tasks, plan->task->name), *phases;
@@ -100,6 +110,13 @@ static void add_task(json_object *tasks, const struct plan_file *file, const str
 		if (!is_time_shared(file->plan->app, plan->task))
 			json_object_object_del(task, "priority");
 	}
+	/* The mark is for a bare rt-app, which has no stop task. */
+	if (json_object_object_get(task, "why_util_min"))
+		json_object_object_del(task, "util_min");
+	if (file->setting->has_cpus && json_object_object_get(plan->task->source, "cpus") &&
+	    strcmp(json_object_get_string(json_object_object_get(task, "policy")) ?: "",
+		   "SCHED_DEADLINE") != 0)
+		list_cpus(json_add_array(task, "cpus"), &file->setting->cpus);
 	keep_inherited_policy(task, file->plan->app);
 	json_add_int(task, "loop", plan->loop);
 	phases = json_add_object(task, "phases");

@@ -159,7 +159,9 @@ static struct error *time_iteration(const struct rtapp_probe *probe, struct load
 			return error_not_rtapp(probe->program);
 		times_ns[i] = (outcome.cpu_ns - start_up.cpu_ns) / load.threads / load.times;
 	}
-	*iteration_ns = statistics_of(times_ns, trials).median;
+	/* A busy sibling hyperthread slows the loop by half, and a median would pick one extreme.
+	 */
+	*iteration_ns = sample_of(times_ns, trials).mean;
 	return NULL;
 }
 

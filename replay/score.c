@@ -42,12 +42,14 @@ static void tally_open(struct tally *tally, const struct log_plan *plan, const s
 			tally->waiting_since_us = MIN(tally->waiting_since_us, unit->arrival_us);
 			continue;
 		}
-		if (unit->end_us != NEVER_US)
+		if (unit->end_us != NEVER_US && !unit->skipped)
 			vec_push(&tally->progress_us, unit->end_us);
 		if (unit->end_us < tally->from_us || unit->arrival_us >= tally->to_us)
 			continue;
-		tally->score->units += unit->end_us < tally->to_us;
-		tally->score->unfinished += unit->end_us >= tally->to_us;
+		if (unit->end_us < tally->to_us && !unit->skipped)
+			tally->score->units++;
+		else
+			tally->score->unfinished++;
 		tally->score->missed_deadlines +=
 			plan->app->periodic && reached_us > unit->deadline_us;
 		vec_push(&tally->samples,
@@ -55,39 +57,83 @@ static void tally_open(struct tally *tally, const struct log_plan *plan, const s
 	}
 }
 
-static void tally_dones(struct tally *tally, const struct task_plan *task, const thread_log *log)
+/* When a thread had ended so many units. */
+struct milestone {
+	double units;
+	int64_t at_us;
+};
+
+typedef VEC(struct milestone) milestone_vec;
+
+/* By Little's law, a unit lasts for as long as its thread takes to end all that it has in flight.
+ */
+static int64_t time_in_flight(const milestone_vec *milestones, double in_flight)
+{
+	const struct milestone *last = vec_last(milestones), *after;
+	double issued = last->units - in_flight;
+
+	if (issued <= milestones->at[0].units)
+		return NEVER_US;
+	after = &milestones->at[vec_count_below(milestones, units, issued)];
+	return last->at_us - after->at_us +
+	       (int64_t)((after->at_us - after[-1].at_us) * (after->units - issued) /
+			 (after->units - after[-1].units));
+}
+
+/* `in_flight` is the thread's share of the clients. */
+static void tally_dones(struct tally *tally, const struct task_plan *task, const thread_log *log,
+			double in_flight, int64_t think_us)
 {
 	struct plan_cursor cursor = { .task = task };
 	const struct plan_segment *segment;
+	AUTO_VEC milestone_vec milestones = { 0 };
 	int64_t last_done_us = NEVER_US; /* also when no line ended there */
+	double units = 0;
 
 	for (size_t i = 0; i < log->len && (segment = plan_next(&cursor)); i++) {
+		struct latency_sample sample = { NEVER_US, segment->units };
 		int64_t end_us = log->at[i].end_us;
-		bool timed =
-			segment->dones == 1 && segment->ends_at_done && last_done_us != NEVER_US;
 
 		if (!segment->dones)
 			continue;
 		vec_push(&tally->progress_us, end_us);
-		if (in_span(tally, end_us))
-			tally->score->units += segment->units;
-		if (in_span(tally, end_us) && timed && segment->units)
-			vec_push(
-				&tally->samples,
-				(struct latency_sample){
-					end_us - last_done_us,
-					segment->units * (segment->loop == 1 ? task->stride : 1) });
+		vec_push(&milestones, { units += segment->units, end_us });
+		if (in_flight > 1) {
+			sample.us = time_in_flight(&milestones, in_flight);
+		} else if (segment->dones == 1 && segment->ends_at_done &&
+			   last_done_us != NEVER_US) {
+			sample.us = end_us - last_done_us;
+			sample.weight *= segment->loop == 1 ? task->stride : 1;
+		}
 		last_done_us = segment->ends_at_done ? end_us : NEVER_US;
+		if (!in_span(tally, end_us))
+			continue;
+		tally->score->units += segment->units;
+		if (sample.us != NEVER_US && sample.weight)
+			vec_push(&tally->samples, { sample.us - think_us, sample.weight });
 	}
+}
+
+static bool makes_units(const struct log_plan *plan, const struct app_task *task)
+{
+	app_each_event(event, task) {
+		if (plan->app->open_loop ? app_event_arrives(event) : event->kind == APP_DONE)
+			return true;
+	}
+	return false;
 }
 
 static void tally_closed(struct tally *tally, const struct log_plan *plan, const struct logs *logs)
 {
 	const thread_log *log = logs->threads.at;
+	double threads = 0;
 
+	vec_each(task, &plan->tasks)
+		threads += makes_units(plan, task->task) ? task->task->instances : 0;
 	vec_each(task, &plan->tasks) {
 		for (uint32_t i = 0; i < task->task->instances; i++)
-			tally_dones(tally, task, log++);
+			tally_dones(tally, task, log++, plan->app->clients / threads,
+				    (int64_t)(plan->app->think_us / plan->load));
 	}
 }
 
@@ -114,16 +160,6 @@ static void find_percentiles(struct tally *tally)
 	}
 }
 
-static bool makes_units(const struct log_plan *plan, const struct app_task *task)
-{
-	app_each_event(event, task)
-	{
-		if (plan->app->open_loop ? app_event_arrives(event) : event->kind == APP_DONE)
-			return true;
-	}
-	return false;
-}
-
 /* When the last thread that makes units ran out of loops, or NEVER_US. */
 static int64_t find_natural_end(const struct log_plan *plan, const struct logs *logs)
 {
@@ -147,16 +183,21 @@ static int64_t find_natural_end(const struct log_plan *plan, const struct logs *
 	return end_us;
 }
 
+/* A long burst is written as several steps. */
 static int64_t longest_step_us(const struct log_plan *plan)
 {
 	int64_t longest_us = 0;
 
 	vec_each(task, &plan->tasks) {
+		int64_t us = 0;
+
 		vec_each(step, &task->steps) {
+			us = step->duration_us + (step->event->kind == APP_WORK ? us : 0);
 			/* In an open loop, nothing is owed while an arrival is awaited. */
 			if (task->follows_units ? !app_event_paces(step->event)
 						: !plan->app->open_loop)
-				longest_us = MAX(longest_us, step->duration_us);
+				longest_us = MAX(longest_us, us);
+			us = step->event->kind == APP_WORK && step->duration_us ? us : 0;
 		}
 	}
 	return longest_us;

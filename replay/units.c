@@ -59,6 +59,14 @@ static uint32_t issue_unit(struct follower *follower, struct thread_walk *walk, 
 	return follower->holdings.len - 1;
 }
 
+/* A relative timer that is late starts anew, but the arrivals in between were due all the same. */
+static void add_skipped(struct follower *follower, int64_t due_us, int64_t period_us,
+			int64_t reached_us)
+{
+	while ((due_us += period_us) <= reached_us && follower->units->len < MOST_UNITS)
+		vec_push(follower->units, { due_us, reached_us, due_us, .skipped = true });
+}
+
 static void follow_step(struct follower *follower, struct thread_walk *walk,
 			const struct plan_step *step, const struct log_line *line,
 			int64_t previous_end_us)
@@ -84,8 +92,13 @@ static void follow_step(struct follower *follower, struct thread_walk *walk,
 		int64_t due_us = line->start_us + line->slack_us;
 
 		*last_due_us = MAX(*last_due_us, due_us);
+		if (event->kind == APP_TIMER_ARRIVAL && !step->duration_us)
+			walk->last_unit = NONE;
 		if (event->kind == APP_TIMER_ARRIVAL)
 			hold_arrival(follower, walk, due_us);
+		if (event->kind == APP_TIMER_ARRIVAL && step->duration_us &&
+		    !follower->app->timers.at[event->resource].absolute)
+			add_skipped(follower, due_us, step->duration_us, line->start_us);
 	}
 	/* As with a timer, the wait for a CPU after the sleep is part of the latency. */
 	if (event->kind == APP_SLEEP_ARRIVAL)

@@ -12,6 +12,7 @@ struct unit {
 	int64_t end_us;	     /* NEVER_US if it was unfinished when the logs ended */
 	int64_t deadline_us; /* when its thread's next arrival was due, or NEVER_US */
 	bool lost;	     /* it was sent by a signal that had no waiter */
+	bool skipped;	     /* by a relative timer, whose thread came back at end_us */
 };
 
 typedef VEC(struct unit) unit_vec;

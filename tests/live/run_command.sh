@@ -85,6 +85,17 @@ if [[ ${RT_APP:-} ]]; then
 		pool.json --warm-up 0 --rt-app "$RT_APP"
 fi
 
+app sleeps.json '' '"frame": {"run": 100, "sleep": 12000, "timer": {"ref": "unique", "period": 10000}}'
+app no-period.json '' '"busy": {"run": 1000, "timer": {"ref": "unique", "period": 0}}'
+app stall.json '' '"server": {"phases": {"steady": {"loop": 100, "timer": {"ref": "t", "period": 1000}},
+	"stall": {"timer": {"ref": "t", "period": 1000}, "runtime": 300000}}}'
+for file in sleeps no-period stall; do
+	jq 'del(.wlsynth)' $file.json >unmarked.json && mv unmarked.json $file.json
+done
+scores "a sleep is a part of its period's work" '.missed_deadlines > 0.9 * .units' sleeps.json
+scores "a period of 0 sets no deadline" '.units > 0 and (.missed_deadlines // 0) == 0' no-period.json
+scores "arrivals that a relative timer skips were due all the same" '.latency_ns.p99 > 250e6' stall.json --warm-up 0
+
 scores "a sweep scales the arrivals" \
 	'[.settings[] | .name, .units + .unfinished] == ["load 1", 100, "load 2", 200]
 	and (.settings[1].change.throughput | .low < .ratio and .ratio < .high)' \

@@ -102,7 +102,9 @@ static void load_scales_timers_and_sleeps_but_not_io(void **state)
 	struct played played;
 
 	assert_succeeds(made_up_init(
-		&replay, TASKS("'a': {'loop': 300, " TIMER(10) ", 'sleep': 7, 'sleep_io': 5}"), 3));
+		&replay,
+		TASKS("'a': {'loop': 300, " TIMER(10) ", 'sleep': 7, 'sleep_io': 5, 'done': 1}"),
+		3));
 	played = play(&replay.plan.tasks.at[0], INT64_MAX);
 	assert_in_range(played.paced_us, 1699, 1701);
 	assert_int_equal(played.work_us, 1500);
