@@ -13,6 +13,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_TOO_MANY_GROUPS] = "narrow it with --from and --to, or trace fewer programs",
 	[ERROR_NO_SUCH_GROUP] = "'wlsynth report' lists its groups",
 
+	[ERROR_NO_CLIENTS] = "use --scale-rate or --threads, or --loop closed for requests",
 	[ERROR_NO_KPROBES] = "use --backend tracepoint",
 	[ERROR_NO_CGROUP_V2] = "mount it, or use --tgid",
 	[ERROR_NOT_A_PROCESS] = "use --tid, or its process's id",

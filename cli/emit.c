@@ -4,12 +4,12 @@
 #include "cli/target.h"
 #include "cli/terminal.h"
 #include "emit/caveats.h"
-#include "emit/dialects.h"
 
 struct emit_arguments {
 	bool limits_size;
 	const char *output;
 	struct span span;
+	struct network_hints hints;
 	struct target_wishes wishes;
 	struct emit_options emit;
 };
@@ -25,6 +25,8 @@ enum {
 	OPT_SCALE_WORK,
 	OPT_SCALE_RATE,
 	OPT_THREADS,
+	OPT_CLIENTS,
+	OPT_FOR_CPUS,
 	OPT_KEEP_AFFINITY,
 	OPT_NEIGHBOURS,
 	OPT_ANONYMIZE,
@@ -42,10 +44,13 @@ static const struct option long_options[] = {
 	{ "scale-work", required_argument, NULL, OPT_SCALE_WORK },
 	{ "scale-rate", required_argument, NULL, OPT_SCALE_RATE },
 	{ "threads", required_argument, NULL, OPT_THREADS },
+	{ "clients", required_argument, NULL, OPT_CLIENTS },
+	{ "for-cpus", required_argument, NULL, OPT_FOR_CPUS },
 	{ "keep-affinity", no_argument, NULL, OPT_KEEP_AFFINITY },
 	{ "neighbours", no_argument, NULL, OPT_NEIGHBOURS },
 	{ "anonymize", no_argument, NULL, OPT_ANONYMIZE },
 	SPAN_OPTIONS,
+	UNIT_OPTIONS,
 	{ 0 },
 };
 
@@ -97,19 +102,27 @@ static struct error *parse_dialect(const char *text, struct emit_arguments *opti
 	return error_new("--dialect takes auto, 1.0, upstream, c, lisa or scxsim, not '%s'", text);
 }
 
+static struct error *parse_count(const char *option, const char *text, int64_t most,
+				 uint32_t *count)
+{
+	int64_t number;
+
+	TRY(parse_integer(option, text, 1, most, &number));
+	*count = number;
+	return NULL;
+}
+
 /* A group's name may have an '=' of its own. */
 static struct error *parse_threads(const char *text, struct emit_options *emit)
 {
 	const char *equals = strrchr(text, '=');
 	struct thread_count count = { 0 };
-	int64_t threads;
 
 	if (!equals || equals == text)
 		return error_new("--threads takes GROUP=N, not '%s'", text);
-	TRY(parse_integer("--threads", equals + 1, 1, 100000, &threads));
+	TRY(parse_count("--threads", equals + 1, 100000, &count.threads));
 	snprintf(count.group, sizeof(count.group), "%.*s", (int)(equals - text), text);
-	count.threads = threads;
-	vec_push(&emit->thread_counts, count);
+	vec_push(&emit->what_ifs.threads, count);
 	return NULL;
 }
 
@@ -140,11 +153,20 @@ static struct error *handle_option(void *context, int key, const char *value)
 		options->limits_size = true;
 		return parse_size("--max-size", value, &options->emit.max_size);
 	case OPT_SCALE_WORK:
-		return parse_real("--scale-work", value, 0.001, 1000, &options->emit.scale_work);
+		return parse_real("--scale-work", value, 0.001, 1000, &options->emit.what_ifs.work);
 	case OPT_SCALE_RATE:
-		return parse_real("--scale-rate", value, 0.001, 1000, &options->emit.scale_rate);
+		return parse_real("--scale-rate", value, 0.001, 1000, &options->emit.what_ifs.rate);
 	case OPT_THREADS:
 		return parse_threads(value, &options->emit);
+	case OPT_CLIENTS:
+		return parse_count("--clients", value, MOST_TOKENS,
+				   &options->emit.what_ifs.clients);
+	case OPT_FOR_CPUS:
+		return parse_count("--for-cpus", value, TRACE_MAX_CPUS,
+				   &options->emit.what_ifs.cpus);
+	case OPT_UNIT:
+	case OPT_LOOP:
+		return parse_unit_option(key, value, &options->hints);
 	case OPT_KEEP_AFFINITY:
 		options->emit.settings.keep_affinity = true;
 		return NULL;
@@ -162,7 +184,7 @@ static struct error *handle_option(void *context, int key, const char *value)
 
 static struct error *emit_file(const char *path, struct emit_arguments *options)
 {
-	CLEANUP(workload_deinit) struct workload workload = { 0 };
+	CLEANUP(workload_deinit) struct workload workload = { .hints = options->hints };
 	CLEANUP(emitted_deinit) struct emitted emitted = { 0 };
 	CLEANUP(output_deinit) struct output output = { 0 };
 
@@ -189,9 +211,12 @@ static enum exit_status run(int argc, char **argv)
 	if (!error && options.emit.exact && options.limits_size)
 		error = error_new(
 			"--exact writes every event, whatever --max-size; shorten it with --from and --to");
+	if (!error && options.emit.exact && what_ifs_resize(&options.emit.what_ifs))
+		error = error_new(
+			"--exact plays the traced threads, so it takes no --threads, --clients or --for-cpus");
 	status = error ? terminal_usage(&emit_command, error)
 		       : terminal_finish(emit_file(argv[optind], &options));
-	vec_free(&options.emit.thread_counts);
+	vec_free(&options.emit.what_ifs.threads);
 	return status;
 }
 
@@ -218,10 +243,16 @@ const struct command emit_command = {
 		"  --exact                follow the trace event for event, once, at any size\n"
 		"  --tune                 time this machine's rt-app, and correct the work for it\n"
 		"\n"
+		"The unit of work:\n"
+		"  --unit GROUP           count this group's messages or activations\n"
+		"  --loop open|closed     whether units keep their times, or wait for the last to end\n"
+		"\n"
 		"What-ifs:\n"
 		"  --scale-work X         multiply every burst of CPU work by X\n"
 		"  --scale-rate X         make timers and arrivals come X times as often\n"
 		"  --threads GROUP=N      give a group of 'wlsynth report' N threads; may be repeated\n"
+		"  --clients N            keep N requests in flight, in a closed loop\n"
+		"  --for-cpus N           load N CPUs as the traced ones were\n"
 		"  --keep-affinity        pin tasks to the CPUs that their threads were pinned to\n"
 		"  --neighbours           add the untraced tasks that delayed it; implies --keep-affinity\n"
 		"  --anonymize            leave out the names of the threads, the kernel and the CPU model\n",

@@ -17,9 +17,9 @@ void warn_of_other_cpus(const struct app_file *file, const struct machine *trace
 	CLEANUP(machine_deinit) struct machine here;
 
 	machine_describe(&here, "");
-	if (cpus && cpus != here.online_cpus)
+	if (cpus && cpus != here.online_cpus && !file->made.for_cpus)
 		notify(&terminal, NOTICE_WARNING,
-		       "the program was traced on %u CPU%s, and this machine has %u, so its threads will not wait as they did there",
+		       "the program was traced on %u CPU%s, and this machine has %u, so its threads will not wait as they did there; see emit's --for-cpus",
 		       cpus, cpus == 1 ? "" : "s", here.online_cpus);
 	if (is_other(model, here.cpu_model))
 		notify(&terminal, NOTICE_WARNING,
@@ -57,6 +57,10 @@ void warn_of_what_ifs(const struct app_file *file, const char *consequence)
 		fprintf(out, " --scale-work %g", made->scale_work);
 	if (made->scale_rate != 1)
 		fprintf(out, " --scale-rate %g", made->scale_rate);
+	if (made->clients)
+		fprintf(out, " --clients %u", made->clients);
+	if (made->for_cpus)
+		fprintf(out, " --for-cpus %u", made->for_cpus);
 	if (made->threads) {
 		json_object_object_foreach(made->threads, group, count) {
 			fprintf(out, " --threads %s=%d", group, json_object_get_int(count));

@@ -140,3 +140,14 @@ struct error *parse_span_option(int key, const char *text, struct span *span)
 			    : parse_time("--to", text, &span->to_ns));
 	return span_length(*span) > 0 ? NULL : error_new("--to must be later than --from");
 }
+
+struct error *parse_unit_option(int key, const char *text, struct network_hints *hints)
+{
+	if (key == OPT_UNIT)
+		hints->unit_group = text;
+	else if (strcmp(text, "open") == 0 || strcmp(text, "closed") == 0)
+		hints->loop = *text == 'o' ? LOOP_OPEN : LOOP_CLOSED;
+	else
+		return error_new("--loop takes open or closed, not '%s'", text);
+	return NULL;
+}

@@ -6,17 +6,22 @@
 
 #include "core/error.h"
 #include "core/format/trace.h"
+#include "model/analysis/network.h"
 
 /* Keys of long options. Each command numbers its own from OPT_FIRST_OWN. */
 enum {
 	OPT_FROM = 1000,
 	OPT_TO,
+	OPT_UNIT,
+	OPT_LOOP,
 	OPT_FIRST_OWN
 };
 
 /* clang-format off */
 #define SPAN_OPTIONS \
 	{ "from", required_argument, NULL, OPT_FROM }, { "to", required_argument, NULL, OPT_TO }
+#define UNIT_OPTIONS \
+	{ "unit", required_argument, NULL, OPT_UNIT }, { "loop", required_argument, NULL, OPT_LOOP }
 /* clang-format on */
 
 /* Handles one option; `key` is its `val` in the table. */
@@ -51,3 +56,5 @@ struct error *parse_ids(const char *option, const char *text, index_vec *ids);
 
 /* Handles SPAN_OPTIONS. */
 struct error *parse_span_option(int key, const char *text, struct span *span);
+/* Handles UNIT_OPTIONS. */
+struct error *parse_unit_option(int key, const char *text, struct network_hints *hints);

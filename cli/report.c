@@ -13,6 +13,7 @@ typedef void printer(FILE *out, struct workload *workload);
 struct report_options {
 	const char *output;
 	struct span span;
+	struct network_hints hints;
 	printer *print;
 	int64_t worst; /* 0 unless given */
 };
@@ -37,6 +38,7 @@ static const struct option long_options[] = {
 	{ "perfetto", no_argument, NULL, OPT_PERFETTO },
 	{ "worst", required_argument, NULL, OPT_WORST },
 	SPAN_OPTIONS,
+	UNIT_OPTIONS,
 	{ 0 },
 };
 
@@ -66,6 +68,9 @@ static struct error *handle_option(void *context, int key, const char *value)
 		return choose_form(options, report_perfetto);
 	case OPT_WORST:
 		return parse_integer("--worst", value, 1, MOST_WORST, &options->worst);
+	case OPT_UNIT:
+	case OPT_LOOP:
+		return parse_unit_option(key, value, &options->hints);
 	default:
 		return parse_span_option(key, value, &options->span);
 	}
@@ -73,7 +78,7 @@ static struct error *handle_option(void *context, int key, const char *value)
 
 static struct error *report(const char *path, const struct report_options *options)
 {
-	CLEANUP(workload_deinit) struct workload workload = { 0 };
+	CLEANUP(workload_deinit) struct workload workload = { .hints = options->hints };
 	CLEANUP(output_deinit) struct output output = { 0 };
 
 	TRY(output_check(options->output, path));
@@ -128,6 +133,8 @@ const struct command report_command = {
 		"                     who ran instead, and what led to them\n"
 		"  --from TIME        leave out what came before; TIME is 30, 0.5, 500ms or 2m\n"
 		"  --to TIME          leave out what came after; both count from the trace's start\n"
+		"  --unit GROUP       count this group's messages or activations as the unit of work\n"
+		"  --loop open|closed whether units keep their times, or wait for the last to end\n"
 		"  -o, --output FILE  write to FILE, not to standard output\n",
 	.run = run,
 };

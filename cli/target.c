@@ -5,10 +5,8 @@
 #include <math.h>
 
 #include "core/machine.h"
-#include "emit/dialects.h"
 #include "emit/rtapp/global.h"
 #include "replay/rtapp_features.h"
-#include "sim/costs.h"
 
 /* Of the sleep by which a block's cost is timed. */
 enum {
@@ -70,10 +68,7 @@ static struct error *time_rtapp(const char *program, double busy_cpus, struct em
 	TRY(rtapp_time_sleep(&probe, TIMED_SLEEP_US, &sleep_ns));
 	calibration->ns_per_loop =
 		calibration->ns_per_loop ?: MAX(lround(calibration->true_ns_per_loop), 1);
-	options->cost_scale = CLAMP(
-		ON_CPU_SHARE * sleep_ns /
-			block_cost_ns(&(struct host){ .cost_scale = 1, .idle_ns = gap_ns }, gap_ns),
-		0.1, 10);
+	options->cost_scale = CLAMP(ON_CPU_SHARE * sleep_ns / block_cost_ns(gap_ns), 0.1, 10);
 	return NULL;
 }
 
@@ -85,7 +80,6 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 	bool wants_timing = wishes->auto_calibration || wishes->tune, found;
 	struct error *error;
 
-	options->notifier = notifier;
 	if (wishes->tune && !wishes->auto_calibration && !settings->calibration.ns_per_loop)
 		return error_new(
 			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");

@@ -1,2 +1,2 @@
 add_folder_library(emit)
-target_link_libraries(emit PUBLIC sim PRIVATE reproducer_text)
+target_link_libraries(emit PUBLIC model PRIVATE reproducer_text)

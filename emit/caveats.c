@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "emit/caveats.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "core/machine.h"
 #include "core/text.h"
-#include "emit/dialects.h"
 #include "emit/names.h"
-
-enum {
-	USUAL_OPEN_FILES = 1024 - 8
-};
-
-static void notify_share(const struct notifier *notifier, double share, enum error_code code,
-			 const char *what)
-{
-	if (share >= NOTED_SHARE)
-		notify_coded(notifier, NOTICE_NOTE, code, "%.0f%% of %s", 100 * share, what);
-}
+#include "emit/rtapp/writer.h"
+#include "model/metrics/profile.h"
 
 static void notify_policies(const struct workload *workload, const struct dialect *dialect,
 			    const struct notifier *notifier)
@@ -54,27 +45,103 @@ static void notify_policies(const struct workload *workload, const struct dialec
 		       privileged);
 }
 
-static void notify_compromises(const struct lowered *lowered, const struct dialect *dialect,
-			       const struct notifier *notifier)
+/* A receiver that a signal finds busy never does that work. */
+static void notify_losses(const struct emitted *emitted, const struct workload *workload,
+			  const struct dialect *dialect, const struct notifier *notifier)
 {
-	notify_share(notifier, lowered->compromises.cut, ERROR_OTHER,
-		     "wake-ups came from a peer but are replayed on timers");
-	notify_share(notifier, lowered->compromises.ordered_locks, ERROR_OTHER,
-		     "wake-ups are lock hand-overs that are replayed in their traced order");
-	notify_share(notifier, lowered->compromises.unqueued,
-		     dialect->has_queues || dialect->plays_elsewhere ? ERROR_OTHER
-								     : ERROR_DIALECT_LACKS,
-		     "wake-ups will find their thread busy, and that work is not queued");
-	notify_share(notifier, lowered->shortfall.bursts, ERROR_OTHER,
-		     "activations are shorter than rt-app's own cost, and will run longer");
-	notify_share(notifier, lowered->shortfall.sleeps, ERROR_OTHER,
-		     "waits are shorter than rt-app's timer slack, and will last longer");
-	notify_share(notifier, lowered->program.left_out_share, ERROR_OTHER,
-		     "the CPU time is in threads that wake too seldom to be replayed");
-	notify_share(
-		notifier, dialect->has_mechanisms ? 0 : lowered->program.transient_share,
-		dialect->plays_elsewhere ? ERROR_OTHER : ERROR_ONLY_IN_C,
-		"the CPU time is in short-lived threads; lasting ones play them, and are not born anew");
+	const struct program *program = &emitted->program;
+	double lossy = 0, all = 0, transient_ns = 0;
+
+	vec_each(task, &program->tasks) {
+		const struct step *first = task->phases.at[0].steps.at;
+		double load = emitted->dry_run.loads.at[task - program->tasks.at];
+
+		all += load;
+		if (first->kind == STEP_RECEIVE &&
+		    program->queues.at[first->target].kind == QUEUE_SIGNAL)
+			lossy += fmax(task->load - load, 0);
+	}
+	if (lossy > NOTED_SHARE * (all + lossy))
+		notify_coded(notifier, NOTICE_NOTE,
+			     dialect->plays_elsewhere ? ERROR_OTHER : ERROR_DIALECT_LACKS,
+			     "%.0f%% of the work will find its threads busy, and is not queued",
+			     100 * lossy / (all + lossy));
+	vec_each(group, &workload->grouping.groups)
+		transient_ns += group->transient ? group->totals.run_ns : 0;
+	if (!dialect->has_mechanisms && transient_ns > NOTED_SHARE * workload->summary.run_ns)
+		notify_coded(
+			notifier, NOTICE_NOTE,
+			dialect->plays_elsewhere ? ERROR_OTHER : ERROR_ONLY_IN_C,
+			"%.0f%% of the CPU time is in short-lived threads; lasting ones play them, and are not born anew",
+			100 * transient_ns / workload->summary.run_ns);
+}
+
+static double program_load(const struct program *program, const struct dry_run *run)
+{
+	double sum = 0;
+
+	vec_each(task, &program->tasks)
+		sum += program->groups.at[task->group].is_neighbour
+			       ? 0
+			       : run->loads.at[task - program->tasks.at];
+	return sum;
+}
+
+static void notify_resized(const struct workload *workload, const struct thread_count *count,
+			   const struct notifier *notifier)
+{
+	const struct station *station = workload->network.stations.at;
+	const struct group *groups = workload->grouping.groups.at;
+
+	while (strcmp(groups[station->group].name, count->group) != 0)
+		station++;
+	if (station->trigger == TRIGGER_NONE)
+		notify(notifier, NOTICE_WARNING,
+		       "group %s is idle, and so are the %u threads that it gets", count->group,
+		       count->threads);
+	else
+		notify(notifier, NOTICE_NOTE, "group %s goes from %zu to %u threads, %s",
+		       count->group, groups[station->group].threads.len, count->threads,
+		       station_shares_work(station) ? "which share its work"
+						    : "and each brings its own work");
+}
+
+static void notify_what_ifs(const struct emitted *emitted, const struct workload *workload,
+			    const struct what_ifs *what_ifs, const struct notifier *notifier)
+{
+	const struct program *program = &emitted->program;
+	const struct summary *summary = &workload->summary;
+	CLEANUP(dry_run_deinit) struct dry_run unhindered = { 0 };
+	double pace, needed;
+
+	if (what_ifs->work == 1 && what_ifs->rate == 1 && !what_ifs_resize(what_ifs))
+		return;
+	dry_run(&unhindered, program, UINT32_MAX, span_length(summary->span) / what_ifs->rate);
+	pace = ratio(unhindered.units_per_s, program->unit.per_s);
+	needed = fmax(ceil(program_load(program, &unhindered) - NOTED_SHARE), 1);
+	vec_each(count, &what_ifs->threads)
+		notify_resized(workload, count, notifier);
+	notify(notifier, NOTICE_NOTE,
+	       "predicted load: %.1f%% of a CPU as traced, %.1f%% on %u CPU%s after the what-ifs; the file needs %.0f CPU%s",
+	       100 * summary_share(summary, summary->run_ns),
+	       100 * program_load(program, &emitted->dry_run), program->cpus,
+	       program->cpus == 1 ? "" : "s", needed, needed == 1 ? "" : "s");
+	if (what_ifs->rate == 1 || what_ifs_resize(what_ifs))
+		return;
+	if (program->unit.loop == LOOP_CLOSED &&
+	    relative_gap(pace, what_ifs->rate) > MISSED_RATE_GAP)
+		notify(notifier, NOTICE_WARNING,
+		       "even with CPUs to spare, it goes at %.2f times its traced rate, not %g: the loop is closed, so new work comes only as fast as the last is done",
+		       pace, what_ifs->rate);
+	vec_each(task, &program->tasks) {
+		if (program->unit.loop == LOOP_OPEN && task->load > task->instances &&
+		    !task->is_born && task_has(task, STEP_RECEIVE) + task_has(task, STEP_TICK)) {
+			notify(notifier, NOTICE_WARNING,
+			       "even with CPUs to spare, group %s cannot keep up: its threads are busy all the time",
+			       program->groups.at[task->group].name);
+			break;
+		}
+	}
 }
 
 static void notify_size(const struct emitted *emitted, const struct emit_options *options,
@@ -83,7 +150,7 @@ static void notify_size(const struct emitted *emitted, const struct emit_options
 	const struct dialect *dialect = options->settings.dialect;
 	size_t size = strlen(emitted->text), tasks = 0, threads = 0;
 
-	program_each_task(task, &emitted->lowered.program) {
+	vec_each(task, &emitted->program.tasks) {
 		tasks++;
 		threads += task->instances;
 	}
@@ -96,11 +163,9 @@ static void notify_size(const struct emitted *emitted, const struct emit_options
 		notify(notifier, NOTICE_NOTE,
 		       "rt-app %s opens a file for each thread: run it after 'ulimit -n %zu'",
 		       dialect->name, threads + 16);
-	/* It reads past the end of a CPU set, and so at times past the end of its heap. */
-	if (!dialect->has_mechanisms && !dialect->is_simulator &&
-	    threads >= (dialect->opens_logs ? CRASHING_THREADS_WITH_LOGS : CRASHING_THREADS))
-		notify(notifier, NOTICE_WARNING,
-		       "rt-app may die by SIGSEGV with %zu threads: run it with MALLOC_TOP_PAD_=67108864 in its environment, as 'wlsynth run' and 'verify' do",
+	if (rtapp_needs_cpu_lists(&emitted->program, dialect))
+		notify(notifier, NOTICE_NOTE,
+		       "rt-app would crash with %zu threads unless each task lists its CPUs; edit \"cpus\" for a machine with other CPUs",
 		       threads);
 }
 
@@ -110,7 +175,7 @@ static void notify_affinity(const struct program *program, bool keep_affinity,
 	uint32_t highest = 0;
 	bool pinned = false;
 
-	program_each_task(task, program) {
+	vec_each(task, &program->tasks) {
 		AUTO_VEC index_vec cpus = { 0 };
 
 		cpu_list_parse(task->affinity, &cpus);
@@ -131,7 +196,7 @@ static void notify_neighbours(const struct program *program, const struct trace 
 	size_t count = 0;
 	bool needs_root = false;
 
-	program_each_task(task, program) {
+	vec_each(task, &program->tasks) {
 		if (!program->groups.at[task->group].is_neighbour)
 			continue;
 		count++;
@@ -176,7 +241,7 @@ static void notify_anonymous_names(const struct program *program,
 {
 	AUTO_FREE bool *has_task = NEW(bool, program->groups.len);
 
-	program_each_task(task, program)
+	vec_each(task, &program->tasks)
 		has_task[task->group] = true;
 	for (uint32_t group = 0; group < program->groups.len; group++) {
 		if (has_task[group])
@@ -194,20 +259,23 @@ void notify_caveats(const struct emitted *emitted, const struct workload *worklo
 	if (dialect->drops)
 		notify(notifier, NOTICE_NOTE, "the %s dialect drops %s", dialect->name,
 		       dialect->drops);
-	notify_affinity(&emitted->lowered.program, options->settings.keep_affinity, notifier);
+	notify_affinity(&emitted->program, options->settings.keep_affinity, notifier);
 	if (options->neighbours)
-		notify_neighbours(&emitted->lowered.program, &workload->trace, notifier);
+		notify_neighbours(&emitted->program, &workload->trace, notifier);
 	notify_policies(workload, dialect, notifier);
-	if (emitted->lowered.program.cpu_groups.len && dialect->has_mechanisms)
+	if (emitted->program.cpu_groups.len && dialect->has_mechanisms)
 		notify(notifier, NOTICE_NOTE, "the replay makes cgroups, which usually needs root");
-	else if (emitted->lowered.program.cpu_groups.len)
+	else if (emitted->program.cpu_groups.len)
 		notify_coded(
 			notifier, NOTICE_WARNING, ERROR_ONLY_IN_C,
 			"the file leaves out the cgroups that weighted or limited the threads");
-	notify_compromises(&emitted->lowered, dialect, notifier);
+	notify_losses(emitted, workload, dialect, notifier);
+	if (workload->unit.kind == UNIT_WORK)
+		notify(notifier, NOTICE_NOTE,
+		       "no unit of work shows in the trace, so the replay counts the CPU time of its busiest group");
 	notify_size(emitted, options, notifier);
 	notify_probes(workload->trace.machine.captured, notifier);
-	notify_forecast(&emitted->forecast, &emitted->lowered.program, notifier);
+	notify_what_ifs(emitted, workload, &options->what_ifs, notifier);
 	if (options->settings.anonymize)
-		notify_anonymous_names(&emitted->lowered.program, &options->settings, notifier);
+		notify_anonymous_names(&emitted->program, &options->settings, notifier);
 }

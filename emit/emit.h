@@ -1,33 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* From a workload to a file: samples it, builds the program, lowers that, and writes it. */
+/* From a workload to a file: builds the program, rewrites it for a dialect, and writes it. */
 #pragma once
 
-#include "emit/forecast.h"
-#include "emit/lower/lower.h"
-#include "model/analysis/workload.h"
-
-struct thread_count {
-	char group[GROUP_NAME_SIZE];
-	uint32_t threads;
-};
+#include "emit/dialect.h"
+#include "model/program/dry_run.h"
+#include "model/program/what_ifs.h"
 
 struct emit_options {
 	struct file_settings settings;
 	struct dialect installed; /* settings.dialect may point here */
-	double cost_scale;	  /* see struct host */
+	double cost_scale;	  /* see measure_demands() */
 	bool exact, neighbours;
 	size_t max_size;
-	double scale_work, scale_rate;
-	VEC(struct thread_count) thread_counts;
-	const struct notifier *notifier; /* for progress; or NULL */
+	struct what_ifs what_ifs;
 };
 
 struct emitted {
 	char *text;
-	struct lowered lowered; /* what the text says */
-	size_t activations;	/* that it had room for */
-	size_t *shares;		/* of those, by component */
-	struct forecast forecast;
+	struct program program; /* what the text says */
+	struct dry_run dry_run; /* of that, on the CPUs that it is meant for */
 };
 
 /* All but the dialect and the duration. */

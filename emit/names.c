@@ -17,7 +17,7 @@ static size_t room_for_names(const struct program *program, const struct dialect
 {
 	size_t threads = 0;
 
-	program_each_task(task, program)
+	vec_each(task, &program->tasks)
 		threads += task->instances;
 	return THREAD_NAME_SIZE -
 	       (dialect->numbers_threads ? snprintf(NULL, 0, "-%zu", threads - 1) : 0);
@@ -47,7 +47,7 @@ struct group_label label_group(const struct program *program, const struct file_
 
 struct task_name *name_tasks(const struct program *program, const struct file_settings *settings)
 {
-	AUTO_VEC VEC(const struct task *) tasks = { 0 };
+	const struct task *tasks = program->tasks.at;
 	AUTO_FREE uint32_t *tasks_in = NEW(uint32_t, program->groups.len);
 	AUTO_FREE uint32_t *next_number = NEW(uint32_t, program->groups.len);
 	AUTO_FREE struct taken *entries = NULL;
@@ -55,16 +55,14 @@ struct task_name *name_tasks(const struct program *program, const struct file_se
 	struct taken *table = NULL, *clash;
 	struct task_name *names;
 
-	program_each_task(task, program) {
-		vec_push(&tasks, task);
-		tasks_in[task->group]++;
-	}
-	names = NEW(struct task_name, tasks.len);
-	entries = NEW(struct taken, tasks.len);
-	for (size_t i = 0; i < tasks.len; i++) {
-		uint32_t group = tasks.at[i]->group;
+	vec_each(task, &program->tasks)
+		tasks_in[task->group] += !task->is_starter;
+	names = NEW(struct task_name, program->tasks.len);
+	entries = NEW(struct taken, program->tasks.len);
+	for (size_t i = 0; i < program->tasks.len; i++) {
+		uint32_t group = tasks[i].group;
 		struct group_label label = label_group(program, settings, group);
-		const char *base = label.text, *own = tasks.at[i]->name;
+		const char *base = label.text, *own = tasks[i].name;
 		bool own_is_fuller = !settings->anonymize && strlen(own) > strlen(base) &&
 				     strncmp(own, base, strlen(base)) == 0;
 		bool numbered = tasks_in[group] > 1 && !own_is_fuller;
@@ -108,4 +106,44 @@ uint32_t group_of_task_name(const struct grouping *grouping, const char *name)
 		best_length = length;
 	}
 	return best;
+}
+
+char *describe_task(const struct program *program, const struct file_settings *settings,
+		    const struct task *task)
+{
+	const struct program_group *group = &program->groups.at[task->group];
+	AUTO_VEC index_vec receivers = { 0 };
+	struct text_buffer about;
+	bool receives = false;
+
+	if (task->is_idle)
+		return must_strdup("idle: waits for good");
+	if (task->is_starter)
+		return must_strdup(
+			"no thread of the program: fills the queues, which start empty, and ends");
+	if (task > program->tasks.at && task[-1].group == task->group && !task[-1].is_idle)
+		return must_printf("another %s", label_group(program, settings, task->group).text);
+	task_each_step(step, task) {
+		const struct queue *queue =
+			step->kind == STEP_SEND ? &program->queues.at[step->target] : NULL;
+
+		receives |= step->kind == STEP_RECEIVE && step->begins_visit;
+		if (queue && !queue->is_credit &&
+		    !indices_hold(&receivers, program->tasks.at[queue->task].group))
+			vec_push(&receivers, program->tasks.at[queue->task].group);
+	}
+	text_buffer_open(&about);
+	fprintf(about.out, "%s: works %s %s%s%s",
+		group->is_neighbour ? "a neighbour, and no part of the program"
+				    : role_name(group->role),
+		text_duration(ratio(task_sum(task, STEP_RUN), task_count_visits(task))).text,
+		receives		    ? "a message"
+		: task_has(task, STEP_TICK) ? "at each tick of its clock"
+					    : "at a time",
+		task_has(task, STEP_SLEEP) || task_has(task, STEP_IO) ? ", sleeps" : "",
+		task_has(task, STEP_PACE) ? ", at its clients' pace" : "");
+	for (size_t i = 0; i < MIN(receivers.len, 3); i++)
+		fprintf(about.out, "%s%s", i ? " and " : ", sends to ",
+			label_group(program, settings, receivers.at[i]).text);
+	return text_buffer_take(&about);
 }

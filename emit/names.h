@@ -25,3 +25,7 @@ struct task_name *name_tasks(const struct program *program, const struct file_se
 
 /* The other way, for a thread of a replay: a group_finder. */
 uint32_t group_of_task_name(const struct grouping *grouping, const char *name);
+
+/* What the task does and for whom, for the person who reads the file. The caller frees it. */
+char *describe_task(const struct program *program, const struct file_settings *settings,
+		    const struct task *task);

@@ -6,10 +6,10 @@ _wlsynth_options() {
 	case $1 in
 	trace) echo --tgid --pid --tid --cgroup --duration --output --children --backend --on-signal --budget --last --until-latency --syscalls --stacks --memory ;;
 	import) echo --tgid --pid --tid --comm --output ;;
-	report) echo --json --dot --html --perfetto --worst --from --to --output ;;
+	report) echo --json --dot --html --perfetto --worst --from --to --output --unit --loop ;;
 	emit)
 		echo --output --duration --from --to --dialect --calibration --rt-app --max-size --exact --tune
-		echo --scale-work --scale-rate --threads --keep-affinity --neighbours --anonymize
+		echo --unit --loop --clients --for-cpus --scale-work --scale-rate --threads --keep-affinity --neighbours --anonymize
 		;;
 	run)
 		echo --duration --warm-up --repeat --max-regression --json --html --output --rt-app
@@ -30,6 +30,7 @@ _wlsynth_values() {
 	trace:--tid) ps -eL -o tid= ;;
 	emit:--dialect) echo auto 1.0 upstream c lisa scxsim ;;
 	emit:--calibration) echo auto CPU0 ;;
+	emit:--loop | report:--loop) echo open closed ;;
 	emit:--duration) echo forever ;;
 	run:--policy) echo other batch idle fifo rr ;;
 	esac

@@ -54,6 +54,8 @@ import)
 	;;
 report)
 	_arguments $help $output $span $trace '--worst=[list so many of the longest delays]:count' \
+		"--unit=[count this group's messages or activations]:group" \
+		'--loop=[whether units keep their times]:loop:(open closed)' \
 		+ '(form)' $json '--dot[print a graph for Graphviz]' \
 		'--html[write a page for a browser]' "--perfetto[write a file for Perfetto's UI]"
 	;;
@@ -65,6 +67,10 @@ emit)
 		'--max-size=[keep the file within this size]:bytes' \
 		'--exact[follow the trace event for event]' \
 		'--tune[time rt-app here and correct the work]' \
+		"--unit=[count this group's messages or activations]:group" \
+		'--loop=[whether units keep their times]:loop:(open closed)' \
+		'--clients=[requests in flight]:count' \
+		'--for-cpus=[load so many CPUs as the traced ones were]:count' \
 		'--scale-work=[multiply CPU work]:factor' \
 		'--scale-rate=[multiply the rate of timers and arrivals]:factor' \
 		"*--threads=[set a group's size]:GROUP=N" \

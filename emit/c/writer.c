@@ -2,172 +2,335 @@
 #include "emit/c/writer.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-#include "core/machine.h"
-#include "emit/c/functions.h"
-#include "emit/description.h"
-#include "emit/made.h"
+#include "core/text.h"
+#include "emit/c/source.h"
+#include "emit/provenance.h"
 #include "reproducer/text.h"
 
 static const char preface[] =
 	"/*\n"
-	" * A stand-in for a traced program, for testing schedulers. Its threads work, wait and wake\n"
-	" * each other as the program's did, and it prints how fast that went:\n"
-	" *\n"
-	" *     cc -O2 -pthread app.c && ./a.out\n"
-	" *\n"
-	" * wlsynth wrote it, and claims no rights in it. The workload comes first, after the calls\n"
-	" * that it is written in.\n"
-	" *\n";
+	" * A stand-in for a traced program, for testing schedulers. Its threads work, wait and wake each other as\n"
+	" * the program's did, and it prints how fast that went:  cc -O2 -pthread app.c && ./a.out\n"
+	" * wlsynth wrote it, and claims no rights in it.\n";
 
-/* That surely fit. */
 enum {
-	MESSAGES_IN_SOCKET = 200,
-	MESSAGES_IN_PIPE = 512
+	MESSAGES_IN_SOCKET = 200, /* that surely fit */
+	MOST_SHARES = 1 << 18	  /* the kernel's limit */
 };
 
-/* The kernel's limit. */
-enum {
-	MOST_SHARES = 1 << 18
+enum mechanism {
+	FUTEX,
+	PIPE,
+	SOCKET,
+	EVENTFD,
+	NEW_THREAD,
+	NEW_PROCESS
 };
 
 struct file {
 	FILE *out;
 	const struct program *program;
 	const struct file_settings *settings;
-	VEC(struct scope) scopes;
-	struct scope end; /* its numbers are the counts */
+	const struct task_name *names;
+	bool *is_used; /* by queue */
+	bool has_processes, has_born_processes;
 };
 
-static const char *mechanism_of(const struct file *file, const struct component *component,
-				const struct program_channel *channel)
+static enum mechanism mechanism_of(const struct program *program, const struct queue *queue)
 {
-	uint32_t receiver = channel->receiver == NONE ? 0 : channel->receiver;
-	uint64_t in_flight = 0;
+	const struct task *reader = &program->tasks.at[queue->task];
+	uint32_t tokens =
+		queue->credit == NONE ? queue->tokens : program->queues.at[queue->credit].tokens;
 
-	if (channel->kind == CHANNEL_BIRTH)
-		return component->tasks.at[receiver].is_process ? "NEW_PROCESS" : "NEW_THREAD";
-	/* All of a loop's requests may come to lie in one channel, and a full one would stop it. */
-	vec_each(other, &component->channels)
-		in_flight += other->initial;
-	if (in_flight > MESSAGES_IN_SOCKET)
-		return in_flight > MESSAGES_IN_PIPE ? "FUTEX" : "PIPE";
-	switch (file->program->groups.at[component->tasks.at[receiver].group].woken_via) {
-	case VIA_SOCKET:
-		return "SOCKET";
-	case VIA_PIPE:
-		return "PIPE";
-	case VIA_POLL:
-		return channel->capacity ? "PIPE" : "EVENTFD";
-	default:
-		return component->by_messages ? "PIPE" : "FUTEX";
+	if (reader->is_born && !queue->is_credit)
+		return reader->is_process ? NEW_PROCESS : NEW_THREAD;
+	/* A socket or an eventfd wakes all its readers for each message, and a pipe only one. */
+	if (queue->readers > 1 && !queue->is_polled &&
+	    (queue->via == VIA_SOCKET || queue->via == VIA_POLL))
+		return PIPE;
+	/* All of a loop's requests may come to lie in one queue, and a full one would stop it. */
+	if (queue->via == VIA_SOCKET && (queue->is_stream || tokens <= MESSAGES_IN_SOCKET))
+		return SOCKET;
+	if (queue->via == VIA_SOCKET || queue->via == VIA_PIPE || queue->is_stream)
+		return PIPE;
+	return queue->via == VIA_POLL ? EVENTFD : FUTEX;
+}
+
+static bool is_played(const struct program *program, const struct step *step)
+{
+	const struct queue *queue =
+		step_is_message(step) ? &program->queues.at[step->target] : NULL;
+
+	/* A real pipe holds its writer up by itself. */
+	return !queue || !queue->is_credit || !queue->is_stream;
+}
+
+/* The traced work includes the system calls that the file will make itself. */
+static void make_room_for_messages(const struct program *program, struct task *task)
+{
+	double cost_ns = 0;
+
+	task_each_step(step, task) {
+		enum mechanism mechanism =
+			step_is_message(step) && is_played(program, step)
+				? mechanism_of(program, &program->queues.at[step->target])
+				: FUTEX;
+
+		if (mechanism != FUTEX && mechanism < NEW_THREAD)
+			cost_ns += phase_->repeats *
+				   (mechanism == SOCKET ? SOCKET_MESSAGE_NS : PIPE_MESSAGE_NS) / 2;
+	}
+	task_scale(task, STEP_RUN,
+		   1 - fmin(ratio(cost_ns, task_sum(task, STEP_RUN)), MOST_PLAYER_SHARE));
+}
+
+void rewrite_for_c(struct program *program, const struct file_settings *settings)
+{
+	AUTO_FREE uint32_t *first_queue = NEW(uint32_t, program->tasks.len);  /* from 1 */
+	AUTO_FREE uint32_t *last_reader = NEW(uint32_t, program->queues.len); /* from 1 */
+
+	(void)settings;
+	vec_each(task, &program->tasks) {
+		uint32_t number = task - program->tasks.at + 1;
+
+		task_each_step(step, task) {
+			if (step->kind != STEP_RECEIVE || last_reader[step->target] == number)
+				continue;
+			last_reader[step->target] = number;
+			program->queues.at[step->target].readers += task->instances;
+		}
+	}
+	vec_each(task, &program->tasks) {
+		/* An exact program needs only one queue for each thread. */
+		task_each_step(step, task) {
+			uint32_t *first =
+				program->is_exact && step_is_message(step)
+					? &first_queue[program->queues.at[step->target].task]
+					: NULL;
+
+			if (first)
+				step->target = (*first = *first ?: step->target + 1) - 1;
+		}
+		make_room_for_messages(program, task);
 	}
 }
 
-static void print_channels(const struct file *file)
+static struct c_text queue_symbol(const struct file *file, uint32_t number)
 {
-	fputs("\n/* Each task's inbox. */\nenum {\n", file->out);
-	vec_each(scope, &file->scopes) {
-		for (size_t i = 0; i < scope->component->channels.len; i++)
-			fprintf(file->out, "\t%s,\n", channel_symbol(scope, i).text);
-	}
-	fputs("};\n\nstatic const struct channel channels[] = {\n", file->out);
-	vec_each(scope, &file->scopes) {
-		const struct component *component = scope->component;
+	const struct queue *queue = &file->program->queues.at[number];
 
-		vec_each(channel, &component->channels) {
-			fprintf(file->out, "\t[%s] = { .mechanism = %s",
-				channel_symbol(scope, channel - component->channels.at).text,
-				mechanism_of(file, component, channel));
-			if (channel->kind == CHANNEL_BIRTH)
-				fprintf(file->out, ", .task = %zu",
-					scope->first_task + channel->receiver);
-			else if (channel->receiver != NONE &&
-				 file->program->groups
-					 .at[component->tasks.at[channel->receiver].group]
-					 .polls)
-				fputs(", .by_epoll = true", file->out);
-			if (channel->capacity)
-				fprintf(file->out, ", .capacity = %u", channel->capacity);
-			if (channel->initial)
-				fprintf(file->out, ", .initial = %u", channel->initial);
-			if (file->program->unit.loop == LOOP_OPEN &&
-			    channel_passes_units(component, channel))
-				fputs(", .carries_units = true", file->out);
-			fputs(" },\n", file->out);
-		}
+	return c_symbol(queue->is_credit ? 'r' : 'q', number, file->names[queue->task].text);
+}
+
+/* A count that follows CLIENTS. */
+static struct c_text per_client(const struct file *file, uint32_t count, bool follows)
+{
+	struct c_text text;
+
+	snprintf(text.text, sizeof(text.text),
+		 follows && file->program->unit.clients ? "PER_CLIENTS(%u)" : "%u", count);
+	return text;
+}
+
+static void print_numbers(const struct file *file)
+{
+	const struct program *program = file->program;
+	const struct program_unit *unit = &program->unit;
+	uint32_t counting[2] = { 0 };
+
+	vec_each(task, &program->tasks)
+		counting[task->is_per_client] +=
+			task_has(task, STEP_DONE) ? task->is_born ? 1 : task->instances : 0;
+	fprintf(file->out, "#define UNIT \"%s\" /* in %s loop */\n", unit->name,
+		unit->loop == LOOP_OPEN ? "an open" : "a closed");
+	if (unit->loop == LOOP_CLOSED)
+		fprintf(file->out, "#define CLIENTS %u\n", unit->clients);
+	fprintf(file->out,
+		"#define LOAD 1.0 /* arrivals come so many times as often */\n"
+		"#define WORK_FACTOR 1.0\n"
+		"#define SECONDS %d\n"
+		"#define TURN_NS %d /* of the loop that does the work; 0 to time it at the start */\n"
+		"\n/* These follow from the trace, and from the tables below. */\n"
+		"#define TRACED_PER_S %.2f\n",
+		file->settings->duration_s, file->settings->calibration.ns_per_loop, unit->per_s);
+	if (unit->clients)
+		fprintf(file->out, "#define PER_CLIENTS(count) (((count) * CLIENTS + %u) / %u)\n",
+			unit->clients - 1, unit->clients);
+	if (unit->loop == LOOP_CLOSED)
+		fprintf(file->out, "#define THINK_US %.1f\n#define COUNTING_THREADS %u + %s\n",
+			unit->think_ns / NS_PER_US, counting[0],
+			per_client(file, counting[1], true).text);
+	fprintf(file->out,
+		"enum { IS_OPEN_LOOP = %d, IS_PERIODIC = %d, HAS_LATENCY = %d, HAS_PROCESSES = %d, HAS_BORN_PROCESSES = %d };\n",
+		unit->loop == LOOP_OPEN, unit->is_periodic, unit->has_latency, file->has_processes,
+		file->has_born_processes);
+	if (program->locks)
+		fprintf(file->out, "#define LOCKS %u\n", program->locks);
+}
+
+static void print_queues(const struct file *file)
+{
+	static const char *const mechanisms[] = { "FUTEX",   "PIPE",	   "SOCKET",
+						  "EVENTFD", "NEW_THREAD", "NEW_PROCESS" };
+	const struct program *program = file->program;
+	struct c_lines lines = { file->out };
+
+	fputs("/* A task reads its q, and answers each message on its r. */\n", file->out);
+	lines.column = fprintf(file->out, "enum {");
+	for (uint32_t i = 0; i < program->queues.len; i++) {
+		AUTO_FREE char *word =
+			file->is_used[i] ? must_printf("%s,", queue_symbol(file, i).text) : NULL;
+
+		if (word)
+			c_lines_add(&lines, word);
+	}
+	c_lines_add(&lines, "};");
+	fputs("\nstatic const struct queue queues[] = {\n", file->out);
+	for (uint32_t i = 0; i < program->queues.len; i++) {
+		const struct queue *queue = &program->queues.at[i];
+		enum mechanism mechanism = mechanism_of(program, queue);
+
+		if (!file->is_used[i])
+			continue;
+		fprintf(file->out, "\t[%s] = { .mechanism = %s", queue_symbol(file, i).text,
+			mechanisms[mechanism]);
+		if (queue->initial && queue->is_per_client && program->unit.clients)
+			fprintf(file->out, ", .initial = PER_CLIENTS(%u) - %d", queue->tokens,
+				(int)(queue->tokens - queue->initial));
+		else if (queue->initial)
+			fprintf(file->out, ", .initial = %u", queue->initial);
+		if (queue->is_stream)
+			fprintf(file->out, ", .capacity = %u", queue->tokens);
+		if (mechanism >= NEW_THREAD)
+			fprintf(file->out, ", .task = %u", queue->task);
+		fprintf(file->out, "%s%s },\n",
+			queue->is_polled && mechanism > FUTEX && mechanism < NEW_THREAD
+				? ", .by_epoll = true"
+				: "",
+			queue->carries_units ? ", .carries_units = true" : "");
 	}
 	fputs("};\n", file->out);
 }
 
-static void print_functions(const struct file *file, const struct scope *scope)
+/* The caller frees it. */
+static char *step_text(const struct file *file, const struct step *step)
 {
-	vec_each(task, &scope->component->tasks) {
-		AUTO_FREE char *description =
-			describe_task(file->program, file->settings, scope->component, task);
+	static const char *const actions[] = {
+		[STEP_RUN] = "WORK",	    [STEP_SLEEP] = "SLEEP", [STEP_IO] = "IO",
+		[STEP_TICK] = "TICK",	    [STEP_PACE] = "PACE",   [STEP_YIELD] = "YIELD",
+		[STEP_RECEIVE] = "RECEIVE", [STEP_SEND] = "SEND",   [STEP_LOCK] = "LOCK",
+		[STEP_UNLOCK] = "UNLOCK",   [STEP_DONE] = "DONE"
+	};
+	const char *action = actions[step->kind];
+	double us = step->amount / NS_PER_US;
 
-		print_c_comment(file->out, description);
-		print_task_function(file->out, scope, task - scope->component->tasks.at);
+	if (step_is_message(step))
+		return must_printf("{%s, %s},", step->is_arrival ? "ISSUE" : action,
+				   queue_symbol(file, step->target).text);
+	if (step->kind == STEP_PACE && file->program->unit.clients)
+		return must_printf("{PACE, %.1f * %u / CLIENTS},", us, file->program->unit.clients);
+	if (step->kind == STEP_RUN || step_is_timed(step))
+		return must_printf("{%s, %.*f},%s", action, us < 100, us,
+				   step->is_arrival ? " {ARRIVE, 0}," : "");
+	return must_printf("{%s, %.0f},", action,
+			   step->kind == STEP_DONE ? step->amount : step->target);
+}
+
+/* A line holds whole visits where it can. */
+static void print_phase(const struct file *file, const struct phase *phase, struct c_lines *lines)
+{
+	AUTO_FREE char *repeat = must_printf("{REPEAT, %" PRIu64 "},", phase->repeats);
+
+	if (phase->repeats > 1)
+		c_lines_add(lines, repeat);
+	for (size_t first = 0, end = 0; first < phase->steps.len; first = end) {
+		AUTO_VEC VEC(char *) words = { 0 };
+		size_t length = 0;
+
+		do {
+			if (is_played(file->program, &phase->steps.at[end]))
+				length += 1 +
+					  strlen(*vec_push(&words,
+							   step_text(file, &phase->steps.at[end])));
+		} while (++end < phase->steps.len && !phase->steps.at[end].begins_visit);
+		if (phase->steps.at[first].begins_visit && !c_lines_fit(lines, length))
+			c_lines_break(lines);
+		vec_each(word, &words) {
+			c_lines_add(lines, *word);
+			free(*word);
+		}
 	}
+	if (phase->repeats > 1)
+		c_lines_add(lines, "{AGAIN, 0},");
 }
 
-static void print_sched(FILE *out, const struct sched_params *sched)
+static void print_steps(const struct file *file, size_t number)
 {
-	bool is_clamped = sched->util_min || sched->util_max < CAPACITY_FULL;
+	const struct task *task = &file->program->tasks.at[number];
+	AUTO_FREE char *about = describe_task(file->program, file->settings, task);
+	struct c_lines lines = { file->out };
 
-	if (!sched->policy && !sched->priority && !sched->runtime_ns && !is_clamped)
-		return;
-	fprintf(out,
-		",\n\t  .sched = { %u /* %s */, %d, %" PRId64 ", %" PRId64 ", %" PRId64
-		", %u, %u }",
-		sched->policy, policy_name(sched->policy), sched->priority, sched->runtime_ns,
-		sched->deadline_ns, sched->period_ns, sched->util_min,
-		is_clamped ? MAX(sched->util_max, 1) : 0);
+	c_print_comment(file->out, about);
+	lines.column = fprintf(file->out, "static const struct step %s[] = {",
+			       c_symbol('t', number, file->names[number].text).text);
+	if (task_count_visits(task) > 1)
+		c_lines_break(&lines);
+	vec_each(phase, &task->phases)
+		print_phase(file, phase, &lines);
+	c_lines_add(&lines, "{END, 0} };\n");
 }
 
-static void print_affinity(FILE *out, const struct task *task)
+static bool has_own_sched(const struct sched_params *sched)
 {
-	AUTO_VEC index_vec cpus = { 0 };
-
-	cpu_list_parse(task->affinity, &cpus);
-	if (task->sched.policy == POLICY_DEADLINE)
-		return;
-	vec_each(cpu, &cpus)
-		fprintf(out, "%s%u%s", cpu == cpus.at ? ", .cpus = \"" : "", *cpu,
-			cpu == vec_last(&cpus) ? "\"" : ",");
+	return sched->policy || sched->priority || sched->runtime_ns || sched->util_min ||
+	       sched->util_max < CAPACITY_FULL;
 }
 
-static void print_task(const struct file *file, const struct scope *scope, size_t number)
+static bool is_pinned(const struct file *file, const struct task *task)
 {
-	const struct task *task = &scope->component->tasks.at[number];
-	uint32_t process = file->program->groups.at[task->group].process;
+	return file->settings->keep_affinity && *task->affinity &&
+	       task->sched.policy != POLICY_DEADLINE;
+}
+
+static void print_task(const struct file *file, size_t number)
+{
+	const struct task *task = &file->program->tasks.at[number];
+	const struct program_group *group = &file->program->groups.at[task->group];
+	const struct sched_params *sched = &task->sched;
 	FILE *out = file->out;
 
-	fputs("\t{ ", out);
-	print_c_string(out, scope->names[number].text);
-	fprintf(out, ", %s, .threads = %u, .process = %d, .working_set_kb = 0",
-		task_symbol(scope, number).text, task->instances,
-		process == NONE ? -1 : (int)process);
-	if (task->has_own_clocks)
-		fputs(", .has_own_clocks = true", out);
-	if (task->is_born)
-		fputs(", .is_born = true", out);
-	if (file->program->groups.at[task->group].cpu_group)
-		fprintf(out, ", .cgroup = %u", file->program->groups.at[task->group].cpu_group);
-	if (task->delay_ns >= NS_PER_US)
-		fprintf(out, ", .delay = %" PRId64, task->delay_ns / NS_PER_US);
-	if (scope->component->plays_once || task->plays_once)
-		fputs(", .plays_once = true", out);
-	if (file->settings->keep_affinity)
-		print_affinity(out, task);
-	print_sched(out, &task->sched);
+	fprintf(out, "\t{ %s, %s,%s.threads = %s", c_string(file->names[number].text).text,
+		c_symbol('t', number, file->names[number].text).text,
+		strchr(c_string(file->names[number].text).text, '\\') ? "\n\t  " : " ",
+		per_client(file, task->is_born ? 1 : task->instances, task->is_per_client).text);
+	if (file->has_processes)
+		fprintf(out, ", .process = %d", (int)group->process);
+	if (task->delay_ns >= NS_PER_US || task->shares_clock || task->plays_once || task->is_born)
+		fprintf(out, ",\n\t  .delay = %d%s%s%s",
+			(int)MIN(task->delay_ns / NS_PER_US, INT32_MAX),
+			task->shares_clock ? ", .shares_clock = true" : "",
+			task->plays_once ? ", .plays_once = true" : "",
+			task->is_born ? ", .is_born = true" : "");
+	/* Weights and limits are for fair threads, and some kernels refuse others a group. */
+	if (group->cpu_group && !policy_is_realtime(sched->policy))
+		fprintf(out, ", .cgroup = %u", group->cpu_group);
+	for (size_t at = 0; is_pinned(file, task) && at < strlen(task->affinity); at += 96)
+		fprintf(out, "%s\"%.96s\"", at ? "\n\t\t" : ",\n\t  .cpus = ", task->affinity + at);
+	if (has_own_sched(sched))
+		fprintf(out,
+			",\n\t  .sched = { %u /* %s */, %d, %" PRId64 ", %" PRId64 ", %" PRId64
+			", %u, %u }",
+			sched->policy, policy_name(sched->policy), sched->priority,
+			sched->runtime_ns, sched->deadline_ns, sched->period_ns, sched->util_min,
+			sched->util_min || sched->util_max < CAPACITY_FULL ? MAX(sched->util_max, 1)
+									   : 0);
 	fputs(" },\n", out);
 }
 
 static void print_cgroups(FILE *out, const cpu_group_vec *cgroups)
 {
-	if (!cgroups->len)
-		return;
 	fputs("\nstatic const struct cgroup cgroups[] = {\n", out);
 	vec_each(cgroup, cgroups)
 		fprintf(out,
@@ -178,77 +341,86 @@ static void print_cgroups(FILE *out, const cpu_group_vec *cgroups)
 	fputs("};\n", out);
 }
 
-static void print_workload(const struct file *file)
+static void note_step(struct file *file, const struct step *step, FILE *features)
 {
-	const struct program_unit *unit = &file->program->unit;
+	static const char *const by_kind[STEP_DONE + 1] = { [STEP_PACE] = "PACE",
+							    [STEP_IO] = "IO",
+							    [STEP_YIELD] = "YIELDS",
+							    [STEP_LOCK] = "LOCKS",
+							    [STEP_RECEIVE] = "QUEUES" };
+	static const char *const by_mechanism[] = { "",		  " PIPES ",  " SOCKETS ",
+						    " EVENTFDS ", " BIRTHS ", " BIRTHS " };
+	const struct queue *queue =
+		step_is_message(step) ? &file->program->queues.at[step->target] : NULL;
+	enum mechanism mechanism = queue ? mechanism_of(file->program, queue) : FUTEX;
 
-	fprintf(file->out,
-		"\nconst struct workload workload = {\n"
-		"\ttasks, channels, .task_count = %zu, .channel_count = %zu, .mutex_count = %zu,\n"
-		"\t.seconds = %d, .turn_ns = %d,\n",
-		file->end.first_task, file->end.first_channel, file->end.first_mutex,
-		file->settings->duration_s, file->settings->calibration.ns_per_loop);
-	if (file->program->cpu_groups.len)
-		fprintf(file->out, "\t.cgroups = cgroups, .cgroup_count = %zu,\n",
-			file->program->cpu_groups.len);
-	if (program_marks_units(file->program))
-		fprintf(file->out,
-			"\t.unit = \"%s\", .traced_per_s = %.2f,\n"
-			"\t.is_open_loop = %d, .has_latency = %d, .is_periodic = %d,\n",
-			unit->name, unit->per_s, unit->loop == LOOP_OPEN, unit->has_latency,
-			unit->is_periodic);
-	fputs("};\n", file->out);
+	fprintf(features, " %s %s ", by_kind[step->kind] ?: "",
+		!step->is_arrival ? ""
+		: queue		  ? "ISSUES"
+				  : "ARRIVES");
+	if (!queue || file->is_used[step->target])
+		return;
+	file->is_used[step->target] = true;
+	file->has_born_processes |= mechanism == NEW_PROCESS;
+	fprintf(features, "%s %s ", by_mechanism[mechanism], queue->initial ? "CREDITS" : "");
+	if (mechanism != FUTEX && mechanism < NEW_THREAD)
+		fprintf(features, " DESCRIPTORS %s %s ", queue->is_polled ? "EPOLL" : "",
+			queue->is_stream ? "STREAMS" : "");
 }
 
-static void print_opening(const struct file *file, const struct task_name *names)
+/* Names the parts of reproducer/ that the program needs. The caller frees the list. */
+static char *find_features(struct file *file)
 {
-	CLEANUP(json_release) json_object *made = made_record(file->program, file->settings, names);
+	const struct program *program = file->program;
+	struct text_buffer features;
 
-	fprintf(file->out, "%s * made: ", preface);
-	/* With these escaped, no name can end the comment, open another, or hold a trigraph. */
-	for (const char *next = json_compact(made); *next; next++) {
-		if (*next == '/' || *next == '?')
-			fprintf(file->out, "\\u%04x", *next);
-		else
-			fputc(*next, file->out);
+	text_buffer_open(&features);
+	vec_each(task, &program->tasks) {
+		task_each_step(step, task) {
+			if (is_played(program, step))
+				note_step(file, step, features.out);
+		}
+		file->has_processes |= program->groups.at[task->group].process != 0;
+		fprintf(features.out, " %s %s ", has_own_sched(&task->sched) ? "SCHED" : "",
+			is_pinned(file, task) ? "CPUS" : "");
 	}
-	fputs("\n */\n#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n", file->out);
+	file->has_processes |= file->has_born_processes;
+	if (program->queues.len > USUAL_OPEN_FILES / 3)
+		fputs(" MANY_FILES ", features.out);
+	fprintf(features.out, " %s %s %s %s ",
+		program->unit.loop == LOOP_OPEN ? "ARRIVALS" : "DONE",
+		program->unit.is_periodic ? "PERIODS" : "", file->has_processes ? "PROCESSES" : "",
+		program->cpu_groups.len ? "CGROUPS" : "");
+	return text_buffer_take(&features);
 }
 
 char *write_c(const struct program *program, const struct file_settings *settings)
 {
 	AUTO_FREE struct task_name *names = name_tasks(program, settings);
-	char *text = NULL;
-	size_t size;
-	struct file file = { .out = open_memstream(&text, &size),
-			     .program = program,
-			     .settings = settings };
+	AUTO_FREE bool *is_used = NEW(bool, program->queues.len);
+	CLEANUP(json_release) json_object *provenance = provenance_record(program, settings, names);
+	struct file file = { NULL, program, settings, names, is_used };
+	AUTO_FREE char *features = find_features(&file);
+	struct text_buffer text;
 
-	if (!file.out)
-		return NULL;
-	vec_each(component, &program->components) {
-		file.end.component = component;
-		file.end.names = names + file.end.first_task;
-		vec_push(&file.scopes, file.end);
-		file.end.first_task += component->tasks.len;
-		file.end.first_channel += component->channels.len;
-		file.end.first_mutex += component->mutexes;
-	}
-	print_opening(&file, names);
-	fputs(reproducer_interface, file.out);
-	print_channels(&file);
-	vec_each(scope, &file.scopes)
-		print_functions(&file, scope);
+	text_buffer_open(&text);
+	file.out = text.out;
+	fprintf(file.out, "%s * made: ", preface);
+	c_print_json(file.out, json_compact(provenance));
+	fputs("\n */\n", file.out);
+	print_numbers(&file);
+	c_print_used(file.out, reproducer_interface, features);
+	if (strstr(features, " QUEUES "))
+		print_queues(&file);
+	for (size_t i = 0; i < program->tasks.len; i++)
+		print_steps(&file, i);
 	fputs("\nstatic const struct task tasks[] = {\n", file.out);
-	vec_each(scope, &file.scopes) {
-		for (size_t i = 0; i < scope->component->tasks.len; i++)
-			print_task(&file, scope, i);
-	}
+	for (size_t i = 0; i < program->tasks.len; i++)
+		print_task(&file, i);
 	fputs("};\n", file.out);
-	print_cgroups(file.out, &program->cpu_groups);
-	print_workload(&file);
-	fputs(reproducer_runtime, file.out);
-	vec_free(&file.scopes);
-	fclose(file.out);
-	return text;
+	if (program->cpu_groups.len)
+		print_cgroups(file.out, &program->cpu_groups);
+	fputc('\n', file.out);
+	c_print_used(file.out, reproducer_runtime, features);
+	return text_buffer_take(&text);
 }

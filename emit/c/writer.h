@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A lowered program as one C file that needs only libc. See docs/c.md. */
+/* Writes a program as one C file: its tables, and as much of reproducer/ as they use. */
 #pragma once
 
 #include "emit/dialect.h"
 
+void rewrite_for_c(struct program *program, const struct file_settings *settings);
 char *write_c(const struct program *program, const struct file_settings *settings);

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Writes a lowered program as an rt-app file. */
+/* Writes a program as an rt-app file, or for a tool that reads a variant of that language. */
 #pragma once
 
-#include "core/json.h"
 #include "emit/dialect.h"
 
 char *write_rtapp(const struct program *program, const struct file_settings *settings);
+char *write_lisa(const struct program *program, const struct file_settings *settings);
+char *write_scxsim(const struct program *program, const struct file_settings *settings);
 
-/* Its two halves, for the tools that read a variant of rt-app's language. */
-json_object *rtapp_file(const struct program *program, const struct file_settings *settings,
-			const char *signal_key);
-char *rtapp_text(json_object *root);
+/* Whether it has so many threads that rt-app crashes, unless each task lists its CPUs. */
+bool rtapp_needs_cpu_lists(const struct program *program, const struct dialect *dialect);

@@ -73,3 +73,31 @@ struct error *graph_distances(size_t nodes, const arc_vec *arcs, const index_vec
 	igraph_destroy(&graph);
 	return check(status);
 }
+
+struct disjoint_sets sets_new(size_t nodes)
+{
+	struct disjoint_sets sets = { NEW(uint32_t, nodes) };
+
+	for (uint32_t node = 0; node < nodes; node++)
+		sets.parents[node] = node;
+	return sets;
+}
+
+void sets_deinit(struct disjoint_sets *sets)
+{
+	free(sets->parents);
+}
+
+uint32_t sets_find(struct disjoint_sets *sets, uint32_t node)
+{
+	while (sets->parents[node] != node)
+		node = sets->parents[node] = sets->parents[sets->parents[node]];
+	return node;
+}
+
+void sets_join(struct disjoint_sets *sets, uint32_t a, uint32_t b)
+{
+	a = sets_find(sets, a);
+	b = sets_find(sets, b);
+	sets->parents[MAX(a, b)] = MIN(a, b);
+}

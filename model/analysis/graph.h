@@ -23,3 +23,13 @@ struct error *graph_components(size_t nodes, const arc_vec *arcs, enum connectio
 /* Sets distance[] to the fewest arcs from any of the roots, or to NONE. */
 struct error *graph_distances(size_t nodes, const arc_vec *arcs, const index_vec *roots,
 			      uint32_t *distance);
+
+/* Nodes that are joined as they are met. Each set is known by its lowest node. */
+struct disjoint_sets {
+	uint32_t *parents;
+};
+
+struct disjoint_sets sets_new(size_t nodes);
+void sets_deinit(struct disjoint_sets *sets);
+uint32_t sets_find(struct disjoint_sets *sets, uint32_t node);
+void sets_join(struct disjoint_sets *sets, uint32_t a, uint32_t b);

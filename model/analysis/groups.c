@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/analysis/groups.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "core/text.h"
@@ -40,20 +41,6 @@ const char *link_mechanism(const struct link *link)
 			most = via;
 	}
 	return births > link->by_via[most] ? "birth" : via_name(most);
-}
-
-static void add_totals(struct thread_summary *sum, const struct thread_summary *thread)
-{
-	sum->run_ns = add_times(sum->run_ns, thread->run_ns);
-	sum->activations += thread->activations;
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		sum->by_cause[cause] += thread->by_cause[cause];
-	sum->lock_waits += thread->lock_waits;
-	sum->polled_waits += thread->polled_waits;
-	sum->deadline_waits += thread->deadline_waits;
-	sum->interval_ns = add_times(sum->interval_ns, thread->interval_ns);
-	sum->interval_change_ns = add_times(sum->interval_change_ns, thread->interval_change_ns);
-	sum->sleep_change_ns = add_times(sum->sleep_change_ns, thread->sleep_change_ns);
 }
 
 /* The name that its threads share, or else the stem of their names. */
@@ -177,13 +164,13 @@ static void add_traffic(struct group *group, const struct summary *summary)
 
 		group->traffic.sent += thread->sent;
 		group->traffic.received += thread->received;
-		group->traffic.work_ns += thread->work_ns;
-		switches_add(&group->traffic.switches, &thread->switches, 1);
-		histogram_merge(&group->traffic.services, &thread->services);
-		if (thread_passes_messages(&summary->traffic, *id))
-			passing_ns += summary->threads.at[*id].run_ns;
+		group->traffic.activations += thread->activations;
+		group->traffic.run_ns += thread->run_ns;
+		if (group->transient ? thread->sent + thread->received > 0
+				     : thread_passes_messages(&summary->traffic, *id))
+			passing_ns += thread->run_ns;
 	}
-	group->passes_messages = !group->transient && 2 * passing_ns > group->totals.run_ns;
+	group->passes_messages = 2 * passing_ns > group->traffic.run_ns;
 }
 
 static bool is_significant_for(const struct grouping *grouping, uint32_t end, double messages)
@@ -205,13 +192,23 @@ static void find_flows(struct grouping *grouping)
 		vec_push(&flows,
 			 { flow->sender == NONE ? NONE : grouping->group_of[flow->sender],
 			   flow->receiver == NONE ? NONE : grouping->group_of[flow->receiver],
-			   flow->kind, flow->messages });
+			   flow->kind, flow->messages, flow->shared, flow->capacity });
 	flows_merge(&flows);
 	vec_each(flow, &flows) {
 		if (is_significant_for(grouping, flow->sender, flow->messages) ||
 		    is_significant_for(grouping, flow->receiver, flow->messages))
 			vec_push(&grouping->flows, *flow);
 	}
+}
+
+struct error *find_group(const struct grouping *grouping, const char *name, uint32_t *found)
+{
+	for (*found = 0; *found < grouping->groups.len; ++*found) {
+		if (strcmp(grouping->groups.at[*found].name, name) == 0)
+			return NULL;
+	}
+	return error_coded(ERROR_NO_SUCH_GROUP, "%s has no group '%s'",
+			   grouping->summary->trace->name, name);
 }
 
 const struct flow *find_flow(const struct grouping *grouping, uint32_t sender, uint32_t receiver,
@@ -228,12 +225,27 @@ const struct flow *find_flow(const struct grouping *grouping, uint32_t sender, u
 }
 
 /* Sampling slows a busy program down, so the rate follows from CPU time and not from the clock. */
+/*
+ * Sampling slows a busy program, so its CPU time tells the rate better than the clock does. If each
+ * message has a wake-up, those tell it too, and the middle one of the three stands up to a
+ * start-up.
+ */
 double sampled_per_s(const struct grouping *grouping, uint32_t group, double count)
 {
+	const struct summary *summary = grouping->summary;
 	const struct group *own = &grouping->groups.at[group];
+	double by_cpu = summary_per_s(summary, ratio(own->totals.run_ns, own->traffic.run_ns));
+	double by_wakeups =
+		summary_per_s(summary, ratio(own->totals.activations, own->traffic.activations));
+	double sampled_ns = 0;
 
-	return ratio(count * NS_PER_S, own->traffic.work_ns) *
-	       ratio(own->totals.run_ns, span_length(grouping->summary->span));
+	if (own->traffic.activations <
+	    SATURATED_SHARE * fmax(own->traffic.sent, own->traffic.received))
+		return count * by_cpu;
+	vec_each(sample, &summary->traffic.messages.samples)
+		sampled_ns += span_length(*sample);
+	return count * CLAMP(ratio(NS_PER_S, sampled_ns), fmin(by_cpu, by_wakeups),
+			     fmax(by_cpu, by_wakeups));
 }
 
 double flow_per_s(const struct grouping *grouping, const struct flow *flow)
@@ -266,7 +278,7 @@ static void narrow_group(struct group *group, const struct summary *summary)
 	vec_each(id, &group->threads) {
 		if (!thread_is_present(&summary->threads.at[*id]))
 			continue;
-		add_totals(&group->totals, &summary->threads.at[*id]);
+		thread_summary_add(&group->totals, &summary->threads.at[*id]);
 		transient += thread_is_transient(summary, *id);
 		group->idle &= thread_is_idle(summary, *id);
 		group->threads.at[kept++] = *id;
@@ -307,10 +319,8 @@ void grouping_init(struct grouping *grouping, const struct summary *summary,
 
 void grouping_deinit(struct grouping *grouping)
 {
-	vec_each(group, &grouping->groups) {
+	vec_each(group, &grouping->groups)
 		vec_free(&group->threads);
-		histogram_deinit(&group->traffic.services);
-	}
 	vec_free(&grouping->flows);
 	vec_free(&grouping->groups);
 	vec_free(&grouping->links);

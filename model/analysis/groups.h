@@ -66,6 +66,7 @@ void grouping_init(struct grouping *grouping, const struct summary *summary,
 		   const struct summary *whole);
 void grouping_deinit(struct grouping *grouping);
 
+struct error *find_group(const struct grouping *grouping, const char *name, uint32_t *found);
 /* Returns it, or NULL. */
 const struct flow *find_flow(const struct grouping *grouping, uint32_t sender, uint32_t receiver,
 			     enum message_kind kind);

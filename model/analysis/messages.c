@@ -198,8 +198,11 @@ static void add_message(struct messages *messages, const struct sampled_transfer
 				   .count = 1,
 				   .sample = sampled->sample,
 				   .kind = kind_of(use),
-				   .is_send = transfer->is_send };
+				   .is_send = transfer->is_send,
+				   .is_shared = use->ends[RECEIVING].is_shared };
 
+	/* Where threads share an end, the latest to use it is the peer. */
+	end->thread = transfer->thread;
 	if (!begins_turn(sampled) && message.kind != MESSAGE_STREAM) {
 		messages->all.at[end->turn_message].bytes += transfer->bytes;
 		return;

@@ -13,6 +13,7 @@ enum message_kind {
 /* One end of a message: its sending, or its receipt. */
 struct message {
 	int64_t time_ns;
+	int64_t woken_ns; /* when its thread last woke, locks aside; traffic_scan sets it */
 	uint32_t thread;
 	uint32_t peer;	     /* at the other end; NONE if that is not traced */
 	uint32_t connection; /* the same for a request and its reply */
@@ -22,6 +23,7 @@ struct message {
 	uint16_t sample;
 	uint8_t kind; /* enum message_kind */
 	bool is_send;
+	bool is_shared; /* several threads read its channel */
 };
 
 struct messages {

@@ -96,6 +96,34 @@ static uint32_t split_by_identity(member_vec *members)
 	return count;
 }
 
+static bool is_idle_namesake(const struct member *regular, struct member idle)
+{
+	bool is_idle = idle.kind == KIND_IDLE;
+
+	idle.kind = regular->kind;
+	return is_idle && compare_identities(regular, &idle) == 0;
+}
+
+/* Among many threads that each wake only a few times, some seem idle by chance. */
+static void join_idle_by_chance(member_vec *members)
+{
+	const struct member *end = members->at + members->len;
+
+	for (struct member *first = members->at, *next; first < end; first = next) {
+		double wakeups = 0;
+
+		for (next = first; next < end && next->class == first->class; next++)
+			wakeups += thread_wakeups(next->totals);
+		if (first->kind != KIND_REGULAR || next - first < FEW_WAKEUPS ||
+		    wakeups > 2.0 * FEW_WAKEUPS * (next - first))
+			continue;
+		for (; next < end && is_idle_namesake(first, *next); next++) {
+			next->kind = first->kind;
+			next->class = first->class;
+		}
+	}
+}
+
 /* A measure of 0 says nothing, and stays with the smallest of the others. */
 static uint32_t split_at_jumps(member_vec *members, double (*measure)(const struct member *),
 			       double jump)
@@ -133,7 +161,7 @@ static double mean_burst(const struct member *member)
 	if (member->pool.is_fed_by_others)
 		burst_ns = ratio(member->pool.run_ns, member->pool.bursts);
 	else if (traffic)
-		burst_ns = ratio(traffic->work_ns, fmax(traffic->sent, traffic->received));
+		burst_ns = ratio(traffic->run_ns, fmax(traffic->sent, traffic->received));
 	return CLAMP(burst_ns, SHORTEST_BURST_NS, LONGEST_BURST_NS);
 }
 
@@ -412,6 +440,8 @@ uint32_t partition_threads(const struct summary *summary, uint32_t *class_of)
 				 });
 	}
 	split_by_identity(&members);
+	if (members.len)
+		join_idle_by_chance(&members);
 	choose_judged(&members);
 	split_by_pool(summary, &members, class_of);
 	choose_message_passers(&members, &summary->traffic);

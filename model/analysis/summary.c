@@ -34,11 +34,13 @@ struct pass {
 	struct span bin; /* of the last activation, and mostly of the next */
 	uint64_t bin_bit;
 	bool has_excess_edges;
+	bool used_cpus[TRACE_MAX_CPUS];
 };
 
 typedef VEC(struct pass) pass_vec;
 
-static void count_edge(struct pass *pass, struct history *history, const struct slice *slice)
+static void count_edge(struct pass *pass, struct history *history, const struct slice *slice,
+		       int64_t blocked_ns)
 {
 	uint64_t key = (uint64_t)slice->waker << 32 | slice->thread << 4 | slice->via;
 	struct edge_entry *entry = history->edge;
@@ -63,7 +65,10 @@ static void count_edge(struct pass *pass, struct history *history, const struct 
 		history->edge = entry;
 	}
 	entry->edge.count++;
-	entry->edge.lock_count += slice->wait == WAIT_LOCK;
+	if (slice->wait == WAIT_LOCK)
+		entry->edge.lock_count++;
+	else
+		entry->edge.blocked_ns += blocked_ns;
 }
 
 static void count_timer(struct thread_summary *thread, struct history *history,
@@ -109,7 +114,12 @@ static uint64_t bin_bit(struct pass *pass, int64_t time_ns)
 static void count_activation(struct pass *pass, struct thread_summary *thread,
 			     struct history *history, const struct slice *slice)
 {
+	int64_t blocked_ns = slice->after_hole ? 0
+					       : span_overlap(pass->summary->span, history->end_ns,
+							      slice->ready_ns);
+
 	thread->activations++;
+	thread->blocked_ns[slice->cause] += blocked_ns;
 	thread->by_cause[slice->cause]++;
 	thread->active_bins |= bin_bit(pass, slice->ready_ns);
 	if (slice->wait != WAIT_LOCK)
@@ -117,7 +127,7 @@ static void count_activation(struct pass *pass, struct thread_summary *thread,
 	if (slice->cause == CAUSE_PEER) {
 		thread->lock_waits += slice->wait == WAIT_LOCK;
 		thread->polled_waits += slice->polled;
-		count_edge(pass, history, slice);
+		count_edge(pass, history, slice, blocked_ns);
 	} else if (slice->cause == CAUSE_TIMER) {
 		count_timer(thread, history, slice);
 	} else if (slice->cause == CAUSE_BIRTH && slice->waker != NONE) {
@@ -154,6 +164,8 @@ static void add_slice(struct pass *pass, const struct slice *slice)
 	*time_in(thread, state_once_ready(slice)) +=
 		span_overlap(span, slice->ready_ns, slice->start_ns);
 	thread->run_ns += on_cpu;
+	thread->yields += slice->yielded && on_cpu;
+	pass->used_cpus[slice->cpu] |= on_cpu > 0;
 	if (on_cpu == length && span_holds(span, slice->start_ns))
 		history->clock_excess_ns += slice->clock_ns - length;
 	else
@@ -280,8 +292,31 @@ static void feed_passes(void *passes, const struct slice *slices, size_t count)
 		add_slices(pass, slices, count);
 }
 
+static void find_holes(struct summary *summary)
+{
+	struct span rest = summary->span;
+	int64_t total_ns = 0;
+
+	vec_each(loss, &summary->trace->losses) {
+		struct span span =
+			span_intersection(rest, (struct span){ loss->from_ns, loss->to_ns });
+
+		if ((loss->count && loss->count < HOLE_RECORDS) || span_length(span) <= 0)
+			continue;
+		vec_push(&summary->holes, { span, total_ns });
+		total_ns += span_length(span);
+		rest.from_ns = span.to_ns;
+	}
+	/* If next to nothing would be left, a trace with holes is the better guide. */
+	if (total_ns > HOLE_SHARE * span_length(summary->span))
+		summary->holes.len = 0;
+}
+
 static void finish_pass(struct pass *pass)
 {
+	find_holes(pass->summary);
+	for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
+		pass->summary->cpus += pass->used_cpus[cpu];
 	traffic_scan_deinit(&pass->traffic);
 	vec_each(thread, &pass->summary->trace->threads)
 		close_thread(pass->summary, thread, &pass->histories[thread->id]);
@@ -311,5 +346,38 @@ void summary_deinit(struct summary *summary)
 	vec_free(&summary->threads);
 	vec_free(&summary->edges);
 	vec_free(&summary->kept_slices);
+	vec_free(&summary->holes);
 	traffic_deinit(&summary->traffic);
+}
+
+void thread_summary_add(struct thread_summary *sum, const struct thread_summary *thread)
+{
+	sum->run_ns = add_times(sum->run_ns, thread->run_ns);
+	sum->sleep_ns = add_times(sum->sleep_ns, thread->sleep_ns);
+	sum->io_ns = add_times(sum->io_ns, thread->io_ns);
+	sum->preempt_ns = add_times(sum->preempt_ns, thread->preempt_ns);
+	sum->runqueue_ns = add_times(sum->runqueue_ns, thread->runqueue_ns);
+	sum->activations += thread->activations;
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		sum->by_cause[cause] += thread->by_cause[cause];
+		sum->blocked_ns[cause] =
+			add_times(sum->blocked_ns[cause], thread->blocked_ns[cause]);
+	}
+	sum->lock_waits += thread->lock_waits;
+	sum->polled_waits += thread->polled_waits;
+	sum->deadline_waits += thread->deadline_waits;
+	sum->yields += thread->yields;
+	sum->interval_ns = add_times(sum->interval_ns, thread->interval_ns);
+	sum->interval_change_ns = add_times(sum->interval_change_ns, thread->interval_change_ns);
+	sum->sleep_change_ns = add_times(sum->sleep_change_ns, thread->sleep_change_ns);
+}
+
+int64_t summary_elapsed_ns(const struct summary *summary, int64_t time_ns)
+{
+	size_t begun = vec_count_below(&summary->holes, span.from_ns, time_ns);
+	int64_t elapsed_ns = span_overlap(summary->span, summary->span.from_ns, time_ns);
+	const struct hole *hole = begun ? &summary->holes.at[begun - 1] : NULL;
+
+	return hole ? elapsed_ns - hole->earlier_ns - span_overlap(hole->span, 0, time_ns)
+		    : elapsed_ns;
 }

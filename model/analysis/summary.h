@@ -16,9 +16,11 @@ struct thread_summary {
 
 	uint64_t activations;
 	uint64_t by_cause[CAUSE_COUNT];
-	uint64_t lock_waits;	 /* the part of CAUSE_PEER that was a lock's hand-over */
-	uint64_t polled_waits;	 /* the part that found it in epoll, poll or select */
-	uint64_t deadline_waits; /* the part of CAUSE_TIMER that had an absolute time */
+	uint64_t lock_waits;		 /* the part of CAUSE_PEER that was a lock's hand-over */
+	uint64_t polled_waits;		 /* the part that found it in epoll, poll or select */
+	uint64_t deadline_waits;	 /* the part of CAUSE_TIMER that had an absolute time */
+	int64_t blocked_ns[CAUSE_COUNT]; /* before the activations of each cause */
+	uint64_t yields;
 	uint32_t children;
 	uint64_t usual_futex; /* at which most of its waits ended, locks aside, if there is one */
 	uint64_t active_bins; /* a bit for each 64th of the span in which it was woken */
@@ -36,6 +38,13 @@ struct edge {
 	enum via via;
 	uint64_t count;
 	uint64_t lock_count; /* the part of `count` that was a lock's hand-over */
+	int64_t blocked_ns;  /* before the others */
+};
+
+/* A part of the span in which records were lost. */
+struct hole {
+	struct span span;
+	int64_t earlier_ns; /* the length of those before it */
 };
 
 struct summary {
@@ -45,6 +54,8 @@ struct summary {
 	VEC(struct edge) edges;		    /* sorted by waker, wakee and mechanism */
 	uint64_t activations;
 	int64_t run_ns;
+	uint32_t cpus; /* that the threads ran on */
+	VEC(struct hole) holes;
 	struct traffic traffic;
 	VEC(struct slice) kept_slices; /* a bounded run of them, for what totals cannot tell */
 };
@@ -57,6 +68,23 @@ struct error *summary_init(struct summary *summary, struct trace *trace, struct 
 			   struct summary *whole);
 void summary_deinit(struct summary *summary);
 
+/* Adds all but `life`, and the fields that describe one thread. */
+void thread_summary_add(struct thread_summary *sum, const struct thread_summary *thread);
+
+/* From the span's start to this time, without the holes. */
+int64_t summary_elapsed_ns(const struct summary *summary, int64_t time_ns);
+
+static inline double summary_per_s(const struct summary *summary, double count)
+{
+	return ratio(count * NS_PER_S, summary_elapsed_ns(summary, summary->span.to_ns));
+}
+
+/* A total time as a mean number of threads. */
+static inline double summary_share(const struct summary *summary, double ns)
+{
+	return summary_per_s(summary, ns) / NS_PER_S;
+}
+
 static inline bool thread_is_present(const struct thread_summary *thread)
 {
 	return span_length(thread->life) > 0 || thread->activations;
@@ -67,6 +95,32 @@ static inline uint64_t thread_wakeups(const struct thread_summary *thread)
 {
 	return thread->activations - thread->by_cause[CAUSE_BIRTH] -
 	       thread->by_cause[CAUSE_UNKNOWN];
+}
+
+static inline double thread_runnable_ns(const struct thread_summary *thread)
+{
+	return (double)thread->run_ns + thread->preempt_ns + thread->runqueue_ns;
+}
+
+/* Unlike `life`, this is also right for a sum. */
+static inline double thread_life_ns(const struct thread_summary *thread)
+{
+	return thread_runnable_ns(thread) + thread->sleep_ns + thread->io_ns;
+}
+
+static inline bool thread_is_periodic(const struct thread_summary *thread)
+{
+	return 2 * thread->by_cause[CAUSE_TIMER] >
+		       thread_wakeups(thread) - thread->by_cause[CAUSE_PEER] &&
+	       thread->interval_change_ns < PERIODIC_CHANGE_SHARE * thread->interval_ns;
+}
+
+/* Of those from outside: no clock leaves gaps that are shorter than the timer slack. */
+static inline bool wakeups_follow_replies(const struct thread_summary *thread)
+{
+	return thread->by_cause[CAUSE_OUTSIDE] > FEW_WAKEUPS &&
+	       thread->blocked_ns[CAUSE_OUTSIDE] <
+		       TIMER_SLACK_NS * (double)thread->by_cause[CAUSE_OUTSIDE];
 }
 
 /* Lock hand-overs cut bursts up at random, so they are not counted. */

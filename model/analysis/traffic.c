@@ -6,9 +6,10 @@
 #include "model/analysis/slice_work.h"
 #include "model/params.h"
 
-struct sender_state {
-	uint32_t next_send;   /* from 1 */
-	uint32_t last_sample; /* from 1: that of its last send */
+struct thread_cursor {
+	uint32_t next_message; /* from 1 */
+	uint32_t last_sample;  /* from 1: that of its last send */
+	int64_t woken_ns;
 	double since_send_ns; /* of work */
 };
 
@@ -25,10 +26,15 @@ void flows_merge(flow_vec *flows)
 
 	vec_sort(flows, compare_flows);
 	vec_each(flow, flows) {
-		if (kept && compare_flows(flow, &flows->at[kept - 1]) == 0)
-			flows->at[kept - 1].messages += flow->messages;
-		else
+		struct flow *last = kept ? &flows->at[kept - 1] : NULL;
+
+		if (!last || compare_flows(flow, last) != 0) {
 			flows->at[kept++] = *flow;
+			continue;
+		}
+		last->messages += flow->messages;
+		last->shared += flow->shared;
+		last->capacity = fmax(last->capacity, flow->capacity);
 	}
 	flows->len = kept;
 }
@@ -41,10 +47,11 @@ static void count_flows(struct traffic *traffic)
 
 		*(message->is_send ? &thread->sent : &thread->received) += message->count;
 		if (message->is_send)
-			vec_push(&traffic->flows,
-				 { message->thread, message->peer, message->kind, 1 });
+			vec_push(&traffic->flows, { message->thread, message->peer, message->kind,
+						    1, message->is_shared, message->capacity });
 		else if (message->peer == NONE)
-			vec_push(&traffic->flows, { NONE, message->thread, message->kind, 1 });
+			vec_push(&traffic->flows,
+				 { NONE, message->thread, message->kind, 1, 0, 0 });
 	}
 	flows_merge(&traffic->flows);
 }
@@ -59,16 +66,13 @@ void traffic_scan_init(struct traffic_scan *scan, struct traffic *traffic, struc
 		return;
 	vec_extend(&traffic->threads, trace->threads.len);
 	count_flows(traffic);
-	scan->next_send = NEW(uint32_t, traffic->messages.all.len);
-	scan->senders = NEW(struct sender_state, trace->threads.len);
-	scan->busy_until_ns = NEW(int64_t, TRACE_MAX_CPUS);
+	scan->next_message = NEW(uint32_t, traffic->messages.all.len);
+	scan->cursors = NEW(struct thread_cursor, trace->threads.len);
 	for (size_t i = traffic->messages.all.len; i--;) {
-		const struct message *message = &traffic->messages.all.at[i];
+		struct thread_cursor *cursor = &scan->cursors[traffic->messages.all.at[i].thread];
 
-		if (!message->is_send)
-			continue;
-		scan->next_send[i] = scan->senders[message->thread].next_send;
-		scan->senders[message->thread].next_send = i + 1;
+		scan->next_message[i] = cursor->next_message;
+		cursor->next_message = i + 1;
 	}
 }
 
@@ -76,38 +80,37 @@ static void add_to_sample(struct traffic_scan *scan, const struct slice *slice, 
 {
 	struct traffic *traffic = scan->traffic;
 	struct thread_traffic *thread = &traffic->threads.at[slice->thread];
-	struct sender_state *sender = &scan->senders[slice->thread];
-	double speed = ratio(slice_work(scan->machine, slice), slice->end_ns - slice->start_ns);
+	struct thread_cursor *cursor = &scan->cursors[slice->thread];
+	int64_t length_ns = slice->end_ns - slice->start_ns;
+	double speed = ratio(slice_work(scan->machine, slice), length_ns);
 	int64_t from_ns = MAX(slice->start_ns, sample.from_ns),
 		to_ns = MIN(slice->end_ns, sample.to_ns);
 
 	if (slice->cause != CAUSE_RESUMED && span_holds(sample, slice->ready_ns)) {
-		bool from_idle = slice->ready_ns > scan->busy_until_ns[slice->cpu];
-
-		thread->switches.activations++;
-		thread->switches.activations_from_idle += from_idle;
-		if (slice->cause == CAUSE_PEER) {
-			traffic->threads.at[slice->waker].switches.wakeups++;
-			traffic->threads.at[slice->waker].switches.wakeups_from_idle += from_idle;
-		}
+		thread->activations++;
+		if (slice->wait != WAIT_LOCK)
+			cursor->woken_ns = slice->ready_ns;
 	}
-	scan->busy_until_ns[slice->cpu] = slice->end_ns;
 	if (to_ns <= from_ns)
 		return;
-	thread->work_ns += speed * (to_ns - from_ns);
-	for (; sender->next_send; sender->next_send = scan->next_send[sender->next_send - 1]) {
-		const struct message *send = &traffic->messages.all.at[sender->next_send - 1];
+	thread->run_ns += slice->clock_ns * ratio(to_ns - from_ns, length_ns);
+	for (; cursor->next_message;
+	     cursor->next_message = scan->next_message[cursor->next_message - 1]) {
+		struct message *message = &traffic->messages.all.at[cursor->next_message - 1];
 
-		if (send->time_ns > to_ns)
+		if (message->time_ns > to_ns)
 			break;
-		sender->since_send_ns += speed * MAX(send->time_ns - from_ns, 0);
-		if (sender->last_sample == send->sample + 1U)
-			histogram_add(&thread->services, llround(sender->since_send_ns));
-		from_ns = MAX(from_ns, send->time_ns);
-		sender->last_sample = send->sample + 1;
-		sender->since_send_ns = 0;
+		message->woken_ns = cursor->woken_ns;
+		if (!message->is_send)
+			continue;
+		cursor->since_send_ns += speed * MAX(message->time_ns - from_ns, 0);
+		if (cursor->last_sample == message->sample + 1U)
+			histogram_add(&thread->services, llround(cursor->since_send_ns));
+		from_ns = MAX(from_ns, message->time_ns);
+		cursor->last_sample = message->sample + 1;
+		cursor->since_send_ns = 0;
 	}
-	sender->since_send_ns += speed * (to_ns - from_ns);
+	cursor->since_send_ns += speed * (to_ns - from_ns);
 }
 
 void traffic_scan_add(struct traffic_scan *scan, const struct slice *slices, size_t count)
@@ -137,13 +140,12 @@ void traffic_scan_deinit(struct traffic_scan *scan)
 	struct traffic *traffic = scan->traffic;
 
 	for (size_t id = 0; id < traffic->threads.len; id++) {
-		double *work_ns = &traffic->threads.at[id].work_ns;
+		double *run_ns = &traffic->threads.at[id].run_ns;
 
-		*work_ns -= fmin(traffic->messages.probe_ns.at[id], MOST_PROBE_SHARE * *work_ns);
+		*run_ns -= fmin(traffic->messages.probe_ns.at[id], MOST_PROBE_SHARE * *run_ns);
 	}
-	free(scan->next_send);
-	free(scan->senders);
-	free(scan->busy_until_ns);
+	free(scan->next_message);
+	free(scan->cursors);
 }
 
 void traffic_deinit(struct traffic *traffic)
@@ -160,7 +162,7 @@ bool thread_was_missed(const struct traffic *traffic, uint32_t thread)
 	const struct thread_traffic *own =
 		thread < traffic->threads.len ? &traffic->threads.at[thread] : NULL;
 
-	return !own || fmax(own->sent + own->received, own->switches.activations) < FEW_WAKEUPS;
+	return !own || fmax(own->sent + own->received, own->activations) < FEW_WAKEUPS;
 }
 
 bool thread_passes_messages(const struct traffic *traffic, uint32_t thread)
@@ -169,5 +171,5 @@ bool thread_passes_messages(const struct traffic *traffic, uint32_t thread)
 		thread < traffic->threads.len ? &traffic->threads.at[thread] : NULL;
 
 	return own && own->sent + own->received >=
-			      fmax(FEW_WAKEUPS, MESSAGES_PER_WAKEUP * own->switches.activations);
+			      fmax(FEW_WAKEUPS, MESSAGES_PER_WAKEUP * own->activations);
 }

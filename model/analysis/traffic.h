@@ -10,28 +10,15 @@ struct flow {
 	uint32_t sender, receiver;
 	enum message_kind kind;
 	double messages;
+	double shared;	 /* the part that went to channels with several readers */
+	double capacity; /* of a stream, in messages; 0 if unknown */
 };
 
 typedef VEC(struct flow) flow_vec;
 
-/* How often a thread was woken, and woke another. It costs more when the wakee's CPU is idle. */
-struct switches {
-	double activations, activations_from_idle;
-	double wakeups, wakeups_from_idle;
-};
-
-static inline void switches_add(struct switches *sum, const struct switches *more, double weight)
-{
-	sum->activations += weight * more->activations;
-	sum->activations_from_idle += weight * more->activations_from_idle;
-	sum->wakeups += weight * more->wakeups;
-	sum->wakeups_from_idle += weight * more->wakeups_from_idle;
-}
-
 struct thread_traffic {
-	double sent, received;
-	double work_ns; /* less what the sampling added */
-	struct switches switches;
+	double sent, received, activations;
+	double run_ns;		   /* by its CPU clock, less what the sampling added */
 	struct histogram services; /* the work from one message sent to the next */
 };
 
@@ -45,10 +32,9 @@ struct traffic {
 struct traffic_scan {
 	struct traffic *traffic;
 	const struct machine *machine;
-	struct span gap;     /* between two samples, where the last slice lay */
-	uint32_t *next_send; /* by message: the same thread's next one, from 1 */
-	struct sender_state *senders;
-	int64_t *busy_until_ns; /* by CPU */
+	struct span gap;	/* between two samples, where the last slice lay */
+	uint32_t *next_message; /* by message: the same thread's next one, from 1 */
+	struct thread_cursor *cursors;
 };
 
 /* The traffic is complete once all slices are added and the scan is ended. */

@@ -3,331 +3,282 @@
 
 #include <math.h>
 
-#include "model/analysis/arrivals.h"
-#include "model/analysis/graph.h"
-#include "model/analysis/requests.h"
-#include "model/params.h"
-
-struct finder {
-	const struct grouping *grouping;
-	arrivals_vec arrivals;
-	arc_vec arcs;		     /* the ways that work goes between groups */
-	index_vec busiest;	     /* the linked groups with the most work */
-	double work_ns, activations; /* theirs; the activations are those that were followed */
+/* The unit that a thread works on, as far as the wake-ups show it. */
+struct followed_unit {
+	struct span span;
+	bool is_counted;
 };
-
-static void finder_deinit(struct finder *finder)
-{
-	arrivals_deinit(&finder->arrivals);
-	vec_free(&finder->arcs);
-	vec_free(&finder->busiest);
-}
 
 const char *loop_name(enum loop loop)
 {
 	return loop == LOOP_OPEN ? "open" : "closed";
 }
 
-static double per_second(const struct grouping *grouping, double count)
+static bool serves_unit(const struct network *network, const struct station *station)
 {
-	return ratio(count * NS_PER_S, span_length(grouping->summary->span));
+	return station_begins_units(network, &network->stations.at[station->source]);
 }
 
-static double waits_of(const struct group *group)
+static double sent_per_s(const struct station *station)
 {
-	return (double)(group->totals.activations - group->totals.lock_waits);
+	double sum = 0;
+
+	vec_each(route, &station->routes)
+		sum += route->per_s;
+	return sum;
 }
 
-/* Groups that hardly ever wait, such as a batch job's, have no unit to count. */
-static struct error *find_busiest(struct finder *finder)
+static void count_requests(struct unit_of_work *unit, const struct network *network)
 {
-	const struct grouping *grouping = finder->grouping;
-	size_t groups = grouping->groups.len;
-	AUTO_FREE uint32_t *component_of = NEW(uint32_t, groups);
-	AUTO_FREE double *work_ns = NEW(double, groups);
-	AUTO_FREE double *activations = NEW(double, groups);
-	uint32_t count, best = NONE;
+	const struct requests *requests = &network->requests;
 
-	vec_each(link, &grouping->links) {
-		if (link->kind == LINK_WORK)
-			vec_push(&finder->arcs, { link->from, link->to });
+	unit->kind = UNIT_REQUESTS;
+	unit->name = requests->round_trips > 1 ? "transactions" : "requests";
+	unit->has_latency = true;
+	histogram_merge(&unit->latencies, &requests->latencies);
+	vec_each(station, &network->stations) {
+		if (station_begins_units(network, station))
+			unit->per_s_by_station[station - network->stations.at] =
+				station->requests_per_s / requests->round_trips;
 	}
-	vec_each(flow, &grouping->flows) {
-		if (flow->kind != MESSAGE_REPLY && flow->sender != NONE && flow->receiver != NONE)
-			vec_push(&finder->arcs, { flow->sender, flow->receiver });
-	}
-	TRY(graph_components(groups, &finder->arcs, CONNECTED_WEAKLY, component_of, &count));
-	for (size_t i = 0; i < groups; i++) {
-		const struct group *group = &grouping->groups.at[i];
-
-		if (group->role == ROLE_IDLE)
-			continue;
-		work_ns[component_of[i]] += group->totals.run_ns;
-		activations[component_of[i]] += group->totals.activations;
-	}
-	for (uint32_t i = 0; i < count; i++) {
-		if (activations[i] > FEW_WAKEUPS && (best == NONE || work_ns[i] > work_ns[best]))
-			best = i;
-	}
-	for (size_t i = 0; i < groups; i++) {
-		if (component_of[i] != best || grouping->groups.at[i].role == ROLE_IDLE)
-			continue;
-		vec_push(&finder->busiest, i);
-		finder->work_ns += grouping->groups.at[i].totals.run_ns;
-		finder->activations += finder->arrivals.at[i].activations;
-	}
-	return NULL;
+	if (unit->loop == LOOP_OPEN)
+		return;
+	unit->clients = requests->clients;
+	/* Little's law leaves no more time than this outside the unit. */
+	unit->think_ns = CLAMP(ratio(NS_PER_S * (double)requests->clients * requests->round_trips,
+				     requests->per_s) -
+				       ratio(requests->latencies.sum, requests->latencies.count),
+			       0, requests->think_ns);
 }
 
-/* A thread that hands work on may also wake just to poll; one that does the work has no such sign.
- */
-static bool forwards(const struct finder *finder, uint32_t group)
+static void count_arrivals(struct unit_of_work *unit, const struct network *network, double run_ns)
 {
-	return 2.0 * finder->grouping->groups.at[group].totals.run_ns <= finder->work_ns ||
-	       2 * finder->arrivals.at[group].forwarded_latencies.count >
-		       finder->arrivals.at[group].latencies.count;
-}
+	const struct station *main = &network->stations.at[network->main_source];
+	const struct thread_summary *totals = &main->totals;
+	bool is_light =
+		main->routes.len && network->grouping->groups.at[main->group].totals.run_ns <
+					    GENERATOR_WORK_SHARE * run_ns;
 
-static const struct histogram *arrivals_at(const struct finder *finder, uint32_t group)
-{
-	const struct group_arrivals *arrivals = &finder->arrivals.at[group];
-
-	return forwards(finder, group) ? &arrivals->forwarded_latencies : &arrivals->latencies;
-}
-
-/* The group whose timers or outside wake-ups drive the rest, or NONE. */
-static uint32_t find_driver(const struct finder *finder)
-{
-	double most = LEAST_ARRIVAL_SHARE * finder->activations;
-	uint32_t best = NONE;
-
-	vec_each(group, &finder->busiest) {
-		double count = arrivals_at(finder, *group)->count;
-
-		if (count > most &&
-		    (forwards(finder, *group) ||
-		     count >= LEAST_OWN_ARRIVAL_SHARE * finder->arrivals.at[*group].activations)) {
-			most = count;
-			best = *group;
-		}
-	}
-	return best;
-}
-
-static void add_arrivals(struct unit_of_work *unit, const struct finder *finder, uint32_t source)
-{
-	const struct thread_summary *totals = &finder->grouping->groups.at[source].totals;
-	const struct histogram *latencies = arrivals_at(finder, source);
-
-	vec_push(&unit->sources, source);
-	unit->per_s +=
-		per_second(finder->grouping,
-			   totals->by_cause[CAUSE_TIMER] + totals->by_cause[CAUSE_OUTSIDE]) *
-		ratio(unit->is_generated ? finder->arrivals.at[source].forwards : latencies->count,
-		      finder->arrivals.at[source].latencies.count);
-	histogram_merge(&unit->latencies, latencies);
-}
-
-static void describe_open_loop(struct unit_of_work *unit, const struct finder *finder,
-			       uint32_t driver)
-{
-	const struct grouping *grouping = finder->grouping;
-	const struct thread_summary *totals = &grouping->groups.at[driver].totals;
-	const struct group_arrivals *arrivals = &finder->arrivals.at[driver];
-
-	unit->loop = LOOP_OPEN;
-	unit->is_forwarded = forwards(finder, driver);
-	unit->is_periodic =
-		totals->by_cause[CAUSE_TIMER] > totals->by_cause[CAUSE_OUTSIDE] &&
-		totals->interval_change_ns < PERIODIC_CHANGE_SHARE * totals->interval_ns;
-	unit->is_generated =
-		unit->is_forwarded && !unit->is_periodic &&
-		grouping->groups.at[driver].role == ROLE_PRODUCER &&
-		2 * totals->by_cause[CAUSE_TIMER] > waits_of(&grouping->groups.at[driver]) &&
-		totals->run_ns < GENERATOR_WORK_SHARE * finder->work_ns &&
-		arrivals->forwards < GENERATOR_FAN_OUT * arrivals->forwarded_latencies.count;
+	unit->kind = UNIT_VISITS;
+	unit->has_latency = true;
+	unit->is_periodic = thread_is_periodic(totals);
 	unit->name = unit->is_periodic ? "periods" : "requests";
-	add_arrivals(unit, finder, driver);
-	/* Periodic threads are apart only by their periods. */
-	for (uint32_t i = 0; i < grouping->groups.len; i++) {
-		if (i != driver && grouping->groups.at[i].role == ROLE_PERIODIC &&
-		    grouping->groups.at[driver].role == ROLE_PERIODIC && !unit->is_forwarded) {
-			vec_push(&unit->sources, i);
-			unit->per_s += per_second(
-				grouping, grouping->groups.at[i].totals.by_cause[CAUSE_TIMER]);
-			histogram_merge(&unit->latencies, &finder->arrivals.at[i].latencies);
+	unit->is_forwarded = is_light && sent_per_s(main) < main->visits_per_s;
+	unit->is_generated = is_light && !unit->is_periodic && main->routes.len == 1 &&
+			     network->stations.at[main->routes.at[0].to].credit == NONE &&
+			     2 * totals->by_cause[CAUSE_TIMER] > thread_bursts(totals) &&
+			     sent_per_s(main) < GENERATOR_FAN_OUT * main->visits_per_s;
+	vec_each(station, &network->stations) {
+		if (station_begins_units(network, station))
+			unit->per_s_by_station[station - network->stations.at] =
+				unit->is_forwarded || unit->is_generated ? sent_per_s(station)
+									 : station->visits_per_s;
+	}
+}
+
+/* Counts what the first stage of a pipeline passes on, where it is read: a pipe holds a lot. */
+static bool count_messages(struct unit_of_work *unit, const struct network *network)
+{
+	uint32_t group = NONE;
+
+	vec_each(station, &network->stations) {
+		vec_each(route, &station->routes) {
+			const struct station *to = &network->stations.at[route->to];
+
+			if (!serves_unit(network, station) || !to->by_messages ||
+			    to->group == station->group)
+				continue;
+			group = group == NONE ? station->group : group;
+			if (station->group == group)
+				unit->per_s_by_station[route->to] += route->per_s * route->batch;
 		}
 	}
+	unit->kind = UNIT_MESSAGES;
+	unit->name = "messages";
+	return group != NONE;
 }
 
-/* The one that has the role, or else any, with the most waits. */
-static uint32_t find_group_in_role(const struct finder *finder, enum role role)
+/* One thread that sets others going and waits for them, again and again. */
+static bool count_rounds(struct unit_of_work *unit, const struct network *network)
 {
-	const struct group *groups = finder->grouping->groups.at;
-	uint32_t best = finder->busiest.at[0];
+	const struct station *main = &network->stations.at[network->main_source];
+	bool calls = false;
 
-	vec_each(group, &finder->busiest) {
-		if ((COMPARE(groups[*group].role == role, groups[best].role == role)
-			     ?: COMPARE(waits_of(&groups[*group]), waits_of(&groups[best]))) > 0)
-			best = *group;
+	vec_each(route, &main->routes) {
+		const struct station *to = &network->stations.at[route->to];
+
+		calls |= to->credit != NONE && network->credits.at[to->credit].is_call &&
+			 !to->is_born && route->per_s >= main->visits_per_s &&
+			 to->group != main->group;
 	}
-	return best;
+	if (!calls || main->threads.len > 1)
+		return false;
+	unit->kind = UNIT_VISITS;
+	unit->name = "rounds";
+	unit->has_latency = true;
+	unit->clients = 1;
+	unit->per_s_by_station[network->main_source] = main->visits_per_s;
+	return true;
 }
 
-/* Among threads that look like equals, a process's first one is the one that hands out the work. */
-static uint32_t find_leader(const struct summary *summary, const struct group *group)
+/* Without messages, each wake-up from outside is taken for a request of the thread's own client. */
+static void count_wakeups(struct unit_of_work *unit, const struct network *network)
 {
-	const struct thread *threads = summary->trace->threads.at,
-			    *first = &threads[group->threads.at[0]];
-	const struct thread_summary *totals = &summary->threads.at[first->id];
+	const struct thread_summary *totals = &network->stations.at[network->main_source].totals;
 
-	return group->role == ROLE_MUTUAL && group->threads.len > 1 && first->tid == first->tgid &&
-			       threads[group->threads.at[1]].tgid == first->tgid &&
-			       totals->activations - totals->lock_waits > FEW_WAKEUPS
-		       ? first->id
-		       : NONE;
-}
-
-static void describe_closed_loop(struct unit_of_work *unit, const struct finder *finder)
-{
-	const struct grouping *grouping = finder->grouping;
-	uint32_t source = find_group_in_role(finder, ROLE_PRODUCER);
-	const struct group *group = &grouping->groups.at[source];
-	const struct thread_summary *totals;
-
-	unit->loop = LOOP_CLOSED;
-	unit->leader = find_leader(grouping->summary, group);
-	unit->name =
-		group->role == ROLE_PRODUCER || unit->leader != NONE ? "rounds" : "activations";
-	vec_push(&unit->sources, source);
-	totals = unit_source_totals(unit, grouping);
-	unit->per_s = per_second(grouping,
-				 totals->activations -
-					 (waits_of(group) > FEW_WAKEUPS ? totals->lock_waits : 0));
-	if (unit->leader == NONE)
-		histogram_merge(&unit->latencies, &finder->arrivals.at[source].intervals);
-}
-
-static void set_source(struct unit_of_work *unit, uint32_t group, enum unit_evidence evidence)
-{
-	unit->evidence = evidence;
-	unit->is_periodic = unit->is_generated = false;
-	unit->leader = NONE;
-	unit->sources.len = 0;
-	vec_push(&unit->sources, group);
-	histogram_deinit(&unit->latencies);
-	unit->latencies = (struct histogram){ 0 };
-}
-
-/* No timer is as short as the pauses that a client leaves when it goes as fast as it can. */
-static bool outside_waits_for_replies(const struct group_arrivals *server,
-				      const struct requests *requests)
-{
-	return requests->follow_replies ||
-	       ratio(server->outside_wait_ns, server->outside_waits) < TIMER_SLACK_NS;
-}
-
-static bool sleeps_for_fixed_times(const struct thread_summary *client)
-{
-	return client->by_cause[CAUSE_TIMER] >
-		       client->by_cause[CAUSE_OUTSIDE] + 2 * client->deadline_waits &&
-	       !thread_keeps_a_clock(client);
-}
-
-static void count_requests(struct unit_of_work *unit, const struct finder *finder, uint32_t group,
-			   bool is_server)
-{
-	CLEANUP(requests_deinit) struct requests requests;
-
-	requests_init(&requests, finder->grouping, group, is_server);
-	if (requests.count < FEW_WAKEUPS)
-		return;
-	set_source(unit, group, is_server ? UNIT_BY_OUTSIDE_REQUESTS : UNIT_BY_REQUESTS);
-	unit->name = requests.round_trips > 1 ? "transactions" : "requests";
-	unit->round_trips = requests.round_trips;
-	unit->in_flight = MAX(requests.in_flight, 1);
-	unit->per_s = sampled_per_s(finder->grouping, group, requests.count / requests.round_trips);
-	SWAP(unit->latencies, requests.latencies);
-	if (!is_server && unit->loop == LOOP_OPEN) {
-		unit->has_pauses =
-			requests.follow_replies ||
-			sleeps_for_fixed_times(&finder->grouping->groups.at[group].totals);
-		if (!unit->has_pauses)
-			SWAP(unit->gaps_ns, requests.gaps_ns);
-	}
-	if (is_server && outside_waits_for_replies(&finder->arrivals.at[group], &requests))
-		unit->loop = LOOP_CLOSED;
-}
-
-/* Messages, where they were seen at the start of the work, count it better than wake-ups do. */
-static void use_messages(struct unit_of_work *unit, const struct finder *finder)
-{
-	const struct grouping *grouping = finder->grouping;
-	uint32_t client = find_group_in_role(finder, ROLE_CLIENT), source = unit->sources.at[0];
-	const struct group *group = &grouping->groups.at[source];
-
-	if (grouping->groups.at[client].role == ROLE_CLIENT &&
-	    (unit->loop == LOOP_CLOSED || client == source)) {
-		count_requests(unit, finder, client, false);
-		return;
-	}
-	vec_each(server, &finder->busiest) {
-		if (find_flow(grouping, NONE, *server, MESSAGE_REQUEST) &&
-		    (unit->loop == LOOP_CLOSED || *server == source)) {
-			count_requests(unit, finder, *server, true);
-			return;
-		}
-	}
-	vec_each(flow, &grouping->flows) {
-		if (unit->loop != LOOP_CLOSED || flow->kind != MESSAGE_STREAM ||
-		    flow->sender != source || flow->receiver == NONE || !group->passes_messages)
+	unit->kind = UNIT_VISITS;
+	unit->name = "requests";
+	unit->has_latency = true;
+	unit->think_ns = ratio(totals->blocked_ns[CAUSE_OUTSIDE], totals->by_cause[CAUSE_OUTSIDE]);
+	vec_each(station, &network->stations) {
+		if (!station_begins_units(network, station))
 			continue;
-		set_source(unit, source, UNIT_BY_STREAM);
-		unit->name = "messages";
-		unit->per_s = sampled_per_s(grouping, source, group->traffic.sent);
+		unit->per_s_by_station[station - network->stations.at] = summary_per_s(
+			network->grouping->summary, station->totals.by_cause[CAUSE_OUTSIDE]);
+		unit->clients += station->size;
 	}
 }
 
-static struct error *find_path(struct unit_of_work *unit, const struct finder *finder)
+static void count_work(struct unit_of_work *unit, const struct network *network)
 {
-	size_t groups = finder->grouping->groups.len;
-	AUTO_FREE uint32_t *distance = NEW(uint32_t, groups);
+	const struct grouping *grouping = network->grouping;
+	uint32_t busiest = network->stations.at[network->main_source].group;
 
-	TRY(graph_distances(groups, &finder->arcs, &unit->sources, distance));
-	for (uint32_t step = 0, before = NONE; unit->path.len != before; step++) {
-		before = unit->path.len;
-		for (uint32_t group = 0; group < groups && step < LONGEST_PATH; group++) {
-			if (distance[group] == step)
-				vec_push(&unit->path, group);
+	vec_each(station, &network->stations) {
+		if (serves_unit(network, station) &&
+		    grouping->groups.at[station->group].totals.run_ns >
+			    grouping->groups.at[busiest].totals.run_ns)
+			busiest = station->group;
+	}
+	unit->kind = UNIT_WORK;
+	unit->name = "CPU microseconds";
+	vec_each(station, &network->stations) {
+		if (station->group == busiest)
+			unit->per_s_by_station[station - network->stations.at] =
+				summary_per_s(grouping->summary, station->totals.run_ns) /
+				NS_PER_US;
+	}
+}
+
+/* The group's messages if they were seen, and otherwise what sets it going. */
+static void count_group(struct unit_of_work *unit, const struct network *network, uint32_t group)
+{
+	const struct group *own = &network->grouping->groups.at[group];
+	double per_s =
+		own->passes_messages
+			? sampled_per_s(network->grouping, group,
+					own->traffic.received ?: own->traffic.sent)
+			: summary_per_s(network->grouping->summary, thread_bursts(&own->totals));
+	double visits_per_s = 0;
+
+	unit->kind = own->passes_messages ? UNIT_MESSAGES : UNIT_VISITS;
+	unit->name = own->passes_messages ? "messages" : "activations";
+	unit->has_latency = unit->loop == LOOP_OPEN;
+	vec_each(station, &network->stations)
+		visits_per_s += station->group == group ? station->visits_per_s : 0;
+	vec_each(station, &network->stations) {
+		if (station->group == group)
+			unit->per_s_by_station[station - network->stations.at] =
+				station->visits_per_s *
+				(unit->loop == LOOP_OPEN ? 1 : per_s / visits_per_s);
+	}
+}
+
+static int compare_wakeups(const void *left, const void *right)
+{
+	const struct slice *a = *(const struct slice *const *)left,
+			   *b = *(const struct slice *const *)right;
+
+	return COMPARE(a->ready_ns, b->ready_ns) ?: COMPARE(a, b);
+}
+
+/* Times each unit from the wake-up that began it to the end of all that it woke. */
+static void follow_units(struct unit_of_work *unit, const struct network *network)
+{
+	const struct summary *summary = network->grouping->summary;
+	AUTO_FREE uint32_t *unit_of = NEW(uint32_t, summary->threads.len); /* 0 for none */
+	AUTO_VEC VEC(const struct slice *) sorted = { 0 };
+	AUTO_VEC VEC(struct followed_unit) units = { 0 };
+
+	vec_push(&units, { 0 });
+	vec_each(slice, &summary->kept_slices) {
+		if (network->station_of[slice->thread] != NONE)
+			vec_push(&sorted, slice);
+	}
+	vec_sort(&sorted, compare_wakeups);
+	vec_each(each, &sorted) {
+		const struct slice *slice = *each;
+		const struct station *station =
+			&network->stations.at[network->station_of[slice->thread]];
+		bool goes_on = slice->cause == CAUSE_RESUMED || slice->cause == CAUSE_IO ||
+			       slice->wait == WAIT_LOCK;
+		bool is_reply =
+			slice->waker != NONE && unit->loop == LOOP_OPEN &&
+			network->station_of[slice->waker] > network->station_of[slice->thread];
+		uint32_t *own = &unit_of[slice->thread];
+
+		if (!goes_on && !is_reply && unit_begins_in(unit, network, slice->thread)) {
+			*own = units.len;
+			vec_push(&units,
+				 { { slice->ready_ns, 0 },
+				   !unit->is_forwarded || station->trigger == TRIGGER_MESSAGE });
+		} else if (!goes_on) {
+			*own = slice->waker == NONE ? 0 : unit_of[slice->waker];
+			units.at[*own].is_counted = *own;
 		}
+		units.at[*own].span.to_ns = MAX(units.at[*own].span.to_ns, slice->end_ns);
 	}
-	return NULL;
+	vec_each(followed, &units) {
+		if (followed->is_counted)
+			histogram_add(&unit->latencies, span_length(followed->span));
+	}
 }
 
-struct error *find_unit(struct unit_of_work *unit, const struct grouping *grouping)
+void find_unit(struct unit_of_work *unit, const struct network *network, uint32_t group)
 {
-	CLEANUP(finder_deinit) struct finder finder = { .grouping = grouping };
-	uint32_t driver;
+	AUTO_FREE bool *is_on_path = NEW(bool, network->grouping->groups.len);
+	const struct station *main;
+	double run_ns = 0;
 
-	*unit = (struct unit_of_work){ .leader = NONE };
-	follow_arrivals(&finder.arrivals, grouping);
-	TRY(find_busiest(&finder));
-	if (!finder.busiest.len)
-		return NULL;
-	unit->work_ns = finder.work_ns;
-	driver = find_driver(&finder);
-	if (driver == NONE)
-		describe_closed_loop(unit, &finder);
-	else
-		describe_open_loop(unit, &finder, driver);
-	use_messages(unit, &finder);
-	return find_path(unit, &finder);
+	*unit = (struct unit_of_work){ .per_s_by_station = NEW(double, network->stations.len) };
+	if (network->main_source == NONE)
+		return;
+	main = &network->stations.at[network->main_source];
+	unit->loop = main->is_closed ? LOOP_CLOSED : LOOP_OPEN;
+	vec_each(station, &network->stations) {
+		const struct station *feeder =
+			station->feeder == NONE ? NULL : &network->stations.at[station->feeder];
+
+		if (!serves_unit(network, station))
+			continue;
+		run_ns += station->totals.run_ns;
+		/* What few units set off, such as a collection, is not on their way. */
+		if (is_on_path[station->group] ||
+		    (feeder && (!is_on_path[feeder->group] ||
+				station->visits_per_s * RARE_VISITS < feeder->visits_per_s)))
+			continue;
+		is_on_path[station->group] = true;
+		vec_push(&unit->path, station->group);
+	}
+	if (group != NONE && (group != main->group || !main->requests_per_s))
+		count_group(unit, network, group);
+	else if (main->requests_per_s)
+		count_requests(unit, network);
+	else if (unit->loop == LOOP_OPEN)
+		count_arrivals(unit, network, run_ns);
+	else if (station_answers_at_once(main))
+		count_wakeups(unit, network);
+	else if (!count_messages(unit, network) && !count_rounds(unit, network))
+		count_work(unit, network);
+	for (size_t i = 0; i < network->stations.len; i++)
+		unit->per_s += unit->per_s_by_station[i];
+	if (unit->kind == UNIT_VISITS && unit->has_latency)
+		follow_units(unit, network);
 }
 
 void unit_deinit(struct unit_of_work *unit)
 {
+	free(unit->per_s_by_station);
 	histogram_deinit(&unit->latencies);
-	vec_free(&unit->gaps_ns);
-	vec_free(&unit->sources);
 	vec_free(&unit->path);
 }

@@ -20,6 +20,22 @@ static struct error *find_groups(struct workload *workload, struct span span)
 	return NULL;
 }
 
+struct error *workload_find_network(struct workload *workload)
+{
+	const char *name = workload->hints.unit_group;
+	uint32_t group = NONE;
+
+	if (name)
+		TRY(find_group(&workload->grouping, name, &group));
+	if (name && workload->grouping.groups.at[group].idle)
+		return error_new("group %s is idle, so it has nothing to count", name);
+	unit_deinit(&workload->unit);
+	network_deinit(&workload->network);
+	network_init(&workload->network, &workload->grouping, &workload->hints);
+	find_unit(&workload->unit, &workload->network, group);
+	return NULL;
+}
+
 struct error *workload_analyse(struct workload *workload, struct span wanted,
 			       const struct notifier *notifier)
 {
@@ -32,7 +48,7 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 	TRY(find_groups(workload, wanted));
 	trace_focus(trace, wanted);
 	TRY(assign_roles(&workload->grouping));
-	TRY(find_unit(&workload->unit, &workload->grouping));
+	TRY(workload_find_network(workload));
 	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);
 	trace_warn(trace, notifier);
 	if (workload->stack_profile.partial)
@@ -45,7 +61,6 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 struct error *workload_open(struct workload *workload, const char *path, struct span wanted,
 			    const struct notifier *notifier)
 {
-	*workload = (struct workload){ 0 };
 	TRY(trace_open(&workload->trace, path));
 	return workload_analyse(workload, wanted, notifier);
 }
@@ -72,6 +87,7 @@ void workload_deinit(struct workload *workload)
 {
 	stack_profile_deinit(&workload->stack_profile);
 	unit_deinit(&workload->unit);
+	network_deinit(&workload->network);
 	grouping_deinit(&workload->grouping);
 	summary_deinit(&workload->summary);
 	trace_deinit(&workload->trace);

@@ -10,6 +10,8 @@ struct workload {
 	struct trace trace;
 	struct summary summary;
 	struct grouping grouping;
+	struct network_hints hints; /* the caller may set them before the analysis */
+	struct network network;
 	struct unit_of_work unit;
 	struct stack_profile stack_profile;
 };
@@ -23,7 +25,10 @@ struct workload {
 struct error *workload_analyse(struct workload *workload, struct span wanted,
 			       const struct notifier *notifier);
 
-/* Opens the trace first. */
+/* A part of the analysis, to be repeated if the hints have changed. */
+struct error *workload_find_network(struct workload *workload);
+
+/* Opens the trace first. The workload starts as all zeroes, but for its hints. */
 struct error *workload_open(struct workload *workload, const char *path, struct span wanted,
 			    const struct notifier *notifier);
 

@@ -24,14 +24,6 @@ void profile_deinit(struct profile *profile)
 	vec_free(&profile->runnable_shares);
 }
 
-void profile_copy(struct profile *copy, const struct profile *profile)
-{
-	*copy = *profile;
-	vec_unshare(&copy->work_ns);
-	vec_unshare(&copy->bursts.buckets);
-	vec_unshare(&copy->runnable_shares);
-}
-
 static size_t next_probe(const struct profile *profile, int64_t time_ns)
 {
 	int64_t since_ns = CLAMP(time_ns - profile->span.from_ns, 0, span_length(profile->span));

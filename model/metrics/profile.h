@@ -42,9 +42,8 @@ void profile_add_work(struct profile *profile, uint32_t thread, int64_t from_ns,
 void profile_add_burst(struct profile *profile, int64_t end_ns, int64_t work_ns,
 		       bool woken_by_peer);
 
-/* Ends the additions. Only a closed profile can be copied or compared. */
+/* Ends the additions. Only a closed profile can be compared. */
 void profile_close(struct profile *profile);
-void profile_copy(struct profile *copy, const struct profile *profile);
 
 struct distance profile_distance(const struct profile *a, const struct profile *b);
 const char *measure_name(enum measure measure);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "core/machine.h"
 #include "core/priority.h"
 #include "core/text.h"
 
@@ -101,64 +102,53 @@ static void write_steps(step_vec *steps, const struct neighbour *neighbour, size
 	activations.len = MIN(activations.len, most);
 	vec_sort(&activations, compare_starts);
 	vec_each(activation, &activations) {
-		vec_push(steps, { .kind = STEP_TIMER,
-				  .ns = activation->start_ns - clock_ns,
-				  .period_ns = activation->start_ns - clock_ns });
-		vec_push(steps, { .kind = STEP_RUN, .ns = activation->work_ns });
+		vec_push(steps, { STEP_TICK, .amount = activation->start_ns - clock_ns,
+				  .begins_visit = true });
+		vec_push(steps, { STEP_RUN, .amount = activation->work_ns });
 		clock_ns = activation->start_ns;
 	}
-	vec_push(steps,
-		 { .kind = STEP_TIMER, .is_padding = true, .period_ns = length_ns - clock_ns });
+	vec_push(steps, { STEP_TICK, .amount = length_ns - clock_ns });
 }
 
 static char *list_cpus(const struct neighbour *neighbour)
 {
-	AUTO_FREE bool *is_listed = NEW(bool, TRACE_MAX_CPUS);
-	char *list = must_strdup("");
+	AUTO_VEC index_vec cpus = { 0 };
 
 	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++)
-		is_listed[stay->cpu] = true;
-	for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++) {
-		AUTO_FREE char *before = is_listed[cpu] ? list : NULL;
-
-		if (before)
-			list = must_printf("%s%s%u", before, *before ? "," : "", cpu);
-	}
-	return list;
+		vec_push(&cpus, stay->cpu);
+	return cpu_list_format(&cpus);
 }
 
-static void add_neighbour(struct program *program, const struct neighbour *neighbour, size_t most)
+static void add_neighbour(struct program *program, const struct neighbour *neighbour, size_t most,
+			  int64_t length_ns)
 {
-	struct component *component = program->components.at;
-	struct task *task = component_add_task(
-		component, (struct task){ .group = program->groups.len,
-					  .group_threads = 1,
-					  .instances = 1,
-					  .sched = sched_from_prio(neighbour->first->prio),
-					  .affinity = list_cpus(neighbour) });
+	struct task *task =
+		vec_push(&program->tasks, { .group = program->groups.len,
+					    .instances = 1,
+					    .sched = sched_from_prio(neighbour->first->prio),
+					    .affinity = list_cpus(neighbour),
+					    .plays_once = program->is_exact });
 	struct program_group *group =
 		vec_push(&program->groups,
 			 { .role = ROLE_INDEPENDENT, .is_neighbour = true, .process = NONE });
-	struct phase *phase = vec_push(&task->phases, { .repeats = 1, .plays = 1 });
+	step_vec *steps = task_open_phase(task, 1);
 
 	text_printable(group->name, sizeof(group->name),
 		       *neighbour->first->name ? neighbour->first->name : "unknown");
-	if (is_always_runnable(neighbour, component->pass_ns))
-		vec_push(&phase->steps, { .kind = STEP_RUN, .ns = component->pass_ns });
-	else
-		write_steps(&phase->steps, neighbour, most, component->pass_ns);
-	if (component->plays_once && vec_last(&phase->steps)->is_padding)
-		phase->steps.len--;
+	if (is_always_runnable(neighbour, length_ns)) {
+		vec_push(steps, { STEP_RUN, .amount = length_ns, .begins_visit = true });
+		return;
+	}
+	write_steps(steps, neighbour, most, length_ns);
+	steps->len -= task->plays_once;
 }
 
-void neighbours_build(struct program *neighbours, struct workload *workload, size_t activations,
-		      bool plays_once)
+void add_neighbours(struct program *program, struct workload *workload, size_t activations)
 {
 	struct collector collector = { .span = workload->summary.span };
 	AUTO_VEC VEC(struct neighbour) all = { 0 };
 	size_t kept = 0;
 
-	*neighbours = (struct program){ 0 };
 	trace_scan_stays(&workload->trace, collect, &collector);
 	vec_sort(&collector.stays, compare_stays);
 	vec_each(stay, &collector.stays) {
@@ -173,10 +163,8 @@ void neighbours_build(struct program *neighbours, struct workload *workload, siz
 	       all.at[kept].work_ns >=
 		       MAX(EXPLAINED_WAIT_NS, LEAST_NEIGHBOUR_SHARE * all.at[0].work_ns))
 		kept++;
-	if (kept)
-		vec_push(&neighbours->components,
-			 { .pass_ns = span_length(collector.span), .plays_once = plays_once });
 	for (size_t i = 0; i < kept; i++)
-		add_neighbour(neighbours, &all.at[i], MAX(activations / kept, 1));
+		add_neighbour(program, &all.at[i], MAX(activations / kept, 1),
+			      span_length(collector.span));
 	vec_free(&collector.stays);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/program/program.h"
 
-#include <math.h>
+#include "core/machine.h"
 
 void task_deinit(struct task *task)
 {
@@ -11,117 +11,87 @@ void task_deinit(struct task *task)
 	free(task->affinity);
 }
 
-void component_deinit(struct component *component)
-{
-	vec_each(task, &component->tasks)
-		task_deinit(task);
-	vec_free(&component->tasks);
-	vec_free(&component->channels);
-	profile_deinit(&component->traced);
-}
-
 void program_deinit(struct program *program)
 {
-	vec_each(component, &program->components)
-		component_deinit(component);
-	vec_free(&program->components);
-	vec_each(group, &program->groups) {
-		vec_each(affinity, &group->affinities)
-			free(*affinity);
-		vec_free(&group->affinities);
-	}
+	vec_each(task, &program->tasks)
+		task_deinit(task);
+	vec_free(&program->tasks);
+	vec_free(&program->queues);
 	vec_free(&program->groups);
 	vec_free(&program->cpu_groups);
 }
 
-void program_copy_without_components(struct program *copy, const struct program *program)
+static char *union_of_affinities(const struct trace *trace, const uint32_t *threads, size_t count)
 {
-	*copy = *program;
-	copy->components = (component_vec){ 0 };
-	vec_unshare(&copy->groups);
-	vec_unshare(&copy->cpu_groups);
-	vec_each(group, &copy->groups) {
-		vec_unshare(&group->affinities);
-		vec_each(affinity, &group->affinities)
-			*affinity = must_strdup(*affinity);
+	AUTO_VEC index_vec cpus = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const char *own = trace->threads.at[threads[i]].affinity;
+
+		if (!*own)
+			return must_strdup("");
+		if (!i || strcmp(own, trace->threads.at[threads[i - 1]].affinity) != 0)
+			cpu_list_parse(own, &cpus);
 	}
+	return cpu_list_format(&cpus);
 }
 
-void component_copy(struct component *copy, const struct component *component)
+struct task task_for_threads(const struct grouping *grouping, const uint32_t *threads, size_t count)
 {
-	*copy = *component;
-	profile_copy(&copy->traced, &component->traced);
-	vec_unshare(&copy->channels);
-	vec_unshare(&copy->tasks);
-	vec_each(task, &copy->tasks) {
-		task->affinity = must_strdup(task->affinity);
-		vec_unshare(&task->phases);
-		vec_each(phase, &task->phases)
-			vec_unshare(&phase->steps);
-	}
-}
+	const struct trace *trace = grouping->summary->trace;
+	const struct thread *first = &trace->threads.at[threads[0]];
+	struct task task = { .group = grouping->group_of[threads[0]],
+			     .instances = 1,
+			     .sched = first->sched,
+			     .affinity = union_of_affinities(trace, threads, count),
+			     .is_process = first->tid == first->tgid };
 
-struct task task_for_instance(const struct task *pool)
-{
-	struct task task = *pool;
-
-	task.affinity = must_strdup(pool->affinity);
-	task.instances = 1;
-	task.is_pool = false;
-	task.waits_per_s /= pool->instances;
-	task.phases = (phase_vec){ 0 };
-	vec_push(&task.phases, { .repeats = 1, .plays = 1 });
+	memcpy(task.name, first->name, sizeof(task.name));
 	return task;
 }
 
-struct task *component_add_task(struct component *component, struct task task)
+void program_make_idle(struct program *program, uint32_t task)
 {
-	vec_push(&component->channels, { .kind = CHANNEL_QUEUE, .receiver = component->tasks.len });
-	return vec_push(&component->tasks, task);
+	program->tasks.at[task].is_idle = true;
+	vec_push(task_open_phase(&program->tasks.at[task], 1),
+		 { STEP_RECEIVE, program->queues.len });
+	vec_push(&program->queues, { .task = task, .credit = NONE });
 }
 
-void component_count_waits(struct component *component)
+step_vec *task_open_phase(struct task *task, uint64_t repeats)
 {
-	vec_each(task, &component->tasks) {
-		double waits = 0;
-
-		vec_each(phase, &task->phases) {
-			vec_each(step, &phase->steps)
-				waits += phase->plays * (step_waits(step) && !step->is_padding);
-		}
-		task->waits_per_s = ratio(waits * NS_PER_S, component->pass_ns);
-	}
-}
-
-double component_waits_per_s(const struct component *component)
-{
-	double sum = 0;
-
-	vec_each(task, &component->tasks)
-		sum += task->waits_per_s;
-	return sum;
-}
-
-bool program_marks_units(const struct program *program)
-{
-	program_each_task(task, program) {
-		task_each_step(step, task) {
-			if (step->is_arrival || step->units)
-				return true;
-		}
-	}
-	return false;
+	if (task->phases.len && !vec_last(&task->phases)->steps.len)
+		vec_last(&task->phases)->repeats = repeats;
+	else if (!task->phases.len || repeats > 1 || vec_last(&task->phases)->repeats > 1)
+		vec_push(&task->phases, { .repeats = repeats });
+	return &vec_last(&task->phases)->steps;
 }
 
 void steps_append(step_vec *steps, struct step step)
 {
-	if (step.kind != STEP_RUN || !steps->len || vec_last(steps)->kind != STEP_RUN) {
+	if (step.kind == STEP_RUN && !step.begins_visit && steps->len &&
+	    vec_last(steps)->kind == STEP_RUN)
+		vec_last(steps)->amount += step.amount;
+	else if (step.kind != STEP_RUN || step.amount > 0 || step.begins_visit)
 		vec_push(steps, step);
-		return;
-	}
-	vec_last(steps)->ns += step.ns;
-	vec_last(steps)->units += step.units;
-	vec_last(steps)->yields += step.yields;
+}
+
+double task_sum(const struct task *task, enum step_kind kind)
+{
+	double sum = 0;
+
+	task_each_step(step, task)
+		sum += step->kind == kind ? phase_->repeats * step->amount : 0;
+	return sum;
+}
+
+double task_count_visits(const struct task *task)
+{
+	double visits = 0;
+
+	task_each_step(step, task)
+		visits += step->begins_visit ? phase_->repeats : 0;
+	return visits;
 }
 
 bool task_has(const struct task *task, enum step_kind kind)
@@ -133,65 +103,8 @@ bool task_has(const struct task *task, enum step_kind kind)
 	return false;
 }
 
-/* Returns the time of the last tick. A pool's threads take turns at their clock. */
-static int64_t set_periods(struct phase *phase, const struct task *task)
+void task_scale(struct task *task, enum step_kind kind, double factor)
 {
-	int64_t clock_ns = 0;
-
-	vec_each(step, &phase->steps) {
-		if (step->kind == STEP_TIMER) {
-			step->period_ns = MAX(step->at_ns - clock_ns, 0);
-			clock_ns += step->period_ns;
-		}
-	}
-	vec_each(step, &phase->steps) {
-		if (task->is_pool)
-			step->period_ns =
-				llround(step->period_ns * ratio(phase->length_ns, clock_ns) /
-					task->instances);
-	}
-	return clock_ns;
-}
-
-/* For a phase in which the thread slept throughout. */
-static void pad_absence(struct phase *phase, const struct task *task, bool has_clock)
-{
-	int64_t ns = phase->repeats * phase->length_ns;
-
-	vec_push(&phase->steps, { .kind = has_clock ? STEP_TIMER : STEP_SLEEP,
-				  .is_padding = true,
-				  .ns = ns,
-				  .period_ns = ns / task->instances });
-	phase->length_ns = ns;
-	phase->repeats = 1;
-}
-
-void task_pad_iterations(struct task *task, bool plays_once)
-{
-	bool has_clock, is_fed = task_has(task, STEP_RECEIVE);
-
-	vec_each(phase, &task->phases)
-		phase->steps.len -= phase->steps.len && vec_last(&phase->steps)->is_padding;
-	has_clock = task_has(task, STEP_TIMER);
-	vec_each(phase, &task->phases) {
-		int64_t left_ns = phase->length_ns - set_periods(phase, task);
-		struct step padding = { .is_padding = true, .ns = phase->tail_ns };
-
-		if (!phase->steps.len) {
-			if (has_clock || !is_fed)
-				pad_absence(phase, task, has_clock);
-			continue;
-		}
-		if (task->is_pool || plays_once)
-			continue;
-		if (has_clock) {
-			padding.kind = STEP_TIMER;
-			padding.period_ns = left_ns;
-			if (left_ns > 0)
-				vec_push(&phase->steps, padding);
-		} else if (phase->steps.at[0].kind != STEP_RECEIVE && phase->tail_ns > 0) {
-			padding.kind = phase->steps.at[0].kind == STEP_IO ? STEP_IO : STEP_SLEEP;
-			vec_push(&phase->steps, padding);
-		}
-	}
+	task_each_step(step, task)
+		step->amount *= step->kind == kind ? factor : 1;
 }

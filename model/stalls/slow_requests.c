@@ -63,7 +63,7 @@ static void begin_activation(struct request_follower *follower, const struct sli
 	const struct workload *workload = follower->workload;
 	const struct unit_of_work *unit = &workload->unit;
 	struct origin *origin = &follower->origins[slice->thread];
-	bool is_source = unit_begins_in(unit, &workload->grouping, slice->thread);
+	bool is_source = unit_begins_in(unit, &workload->network, slice->thread);
 	bool arrives = slice->cause == CAUSE_TIMER || slice->cause == CAUSE_OUTSIDE;
 
 	if (slice->waker != NONE)

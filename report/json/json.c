@@ -150,25 +150,27 @@ static json_object *describe_latencies(const struct histogram *latencies)
 	return object;
 }
 
-static json_object *describe_unit(const struct unit_of_work *unit, const struct grouping *grouping)
+static json_object *describe_unit(const struct workload *workload)
 {
+	const struct unit_of_work *unit = &workload->unit;
+	const struct requests *requests = &workload->network.requests;
 	json_object *object, *path;
 
 	if (unit->loop == LOOP_NONE)
 		return NULL;
 	object = json_object_new_object();
 	json_add_text(object, "unit", unit->name);
-	json_add_text(object, "loop", loop_name(unit_true_loop(unit)));
+	json_add_text(object, "loop", loop_name(unit->loop));
 	json_add_real(object, "per_s", unit->per_s);
-	json_add_bool(object, "inferred", unit->evidence == UNIT_BY_WAKEUPS);
-	if (unit->round_trips) {
-		json_add_int(object, "round_trips", unit->round_trips);
-		json_add_int(object, "in_flight", unit->in_flight);
+	json_add_bool(object, "inferred", unit->kind >= UNIT_VISITS);
+	if (unit->kind == UNIT_REQUESTS) {
+		json_add_int(object, "round_trips", requests->round_trips);
+		json_add_int(object, "in_flight", requests->clients);
 	}
 	json_add(object, "latency_ns", describe_latencies(&unit->latencies));
 	path = json_add_array(object, "path");
 	vec_each(group, &unit->path)
-		json_add_text(path, NULL, grouping->groups.at[*group].name);
+		json_add_text(path, NULL, workload->grouping.groups.at[*group].name);
 	return object;
 }
 
@@ -235,7 +237,7 @@ json_object *report_json_object(struct workload *workload, const struct report_e
 	add_groups(json_add_array(root, "groups"), &workload->grouping, part.group_position);
 	add_links(root, workload, part.most_rows);
 	add_flows(root, &workload->grouping, part.most_rows);
-	json_add(root, "work", describe_unit(&workload->unit, &workload->grouping));
+	json_add(root, "work", describe_unit(workload));
 	json_add_details(root, workload, part.most_rows);
 	return root;
 }

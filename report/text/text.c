@@ -136,6 +136,6 @@ void report_text(FILE *out, struct workload *workload)
 	fputc('\n', out);
 	print_links(out, workload);
 	print_messages(out, &workload->grouping);
-	print_unit(out, &workload->unit, &workload->grouping);
+	print_unit(out, workload);
 	print_details(out, workload);
 }

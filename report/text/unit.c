@@ -28,24 +28,29 @@ void print_messages(FILE *out, const struct grouping *grouping)
 	table_print(&table, out);
 }
 
-void print_unit(FILE *out, const struct unit_of_work *unit, const struct grouping *grouping)
+void print_unit(FILE *out, const struct workload *workload)
 {
+	const struct unit_of_work *unit = &workload->unit;
+	const struct grouping *grouping = &workload->grouping;
+	const struct requests *requests = &workload->network.requests;
+	bool is_from_outside = unit->kind == UNIT_REQUESTS && requests->are_from_outside;
 	const struct histogram *latencies = &unit->latencies;
 
 	if (unit->loop == LOOP_NONE)
 		return;
 	fprintf(out, "\nWork:    %.1f %s/s in %s loop", unit->per_s, unit->name,
-		unit_true_loop(unit) == LOOP_OPEN ? "an open" : "a closed");
-	if (unit->has_pauses)
-		fputs(" with pauses", out);
-	if (unit->round_trips > 1)
-		fprintf(out, ", %u round trips each", unit->round_trips);
-	if (unit->evidence == UNIT_BY_REQUESTS)
-		fprintf(out, ", at most %u in flight", unit->in_flight);
-	if (unit->evidence == UNIT_BY_WAKEUPS)
+		unit->loop == LOOP_OPEN ? "an open" : "a closed");
+	if (unit->kind == UNIT_REQUESTS && unit->clients)
+		fprintf(out, " of %u client%s", unit->clients, unit->clients == 1 ? "" : "s");
+	if (unit->think_ns >= NS_PER_US)
+		fprintf(out, " thinking for %s", text_duration(unit->think_ns).text);
+	if (unit->kind == UNIT_REQUESTS && requests->round_trips > 1)
+		fprintf(out, ", %u round trips each", requests->round_trips);
+	if (unit->kind == UNIT_VISITS)
 		fputs(", inferred from wake-ups", out);
-	fprintf(out, "\nPath:    %s",
-		unit->evidence == UNIT_BY_OUTSIDE_REQUESTS ? "(outside), " : "");
+	if (unit->kind == UNIT_WORK)
+		fputs("; no unit shows, so this is the busiest group's CPU time", out);
+	fprintf(out, "\nPath:    %s", is_from_outside ? "(outside), " : "");
 	for (size_t i = 0; i < MIN(unit->path.len, MOST_PATH_NAMES); i++)
 		fprintf(out, "%s%s", i ? ", " : "", end_name(grouping, unit->path.at[i]));
 	if (unit->path.len > MOST_PATH_NAMES)
@@ -56,5 +61,5 @@ void print_unit(FILE *out, const struct unit_of_work *unit, const struct groupin
 			text_duration(histogram_quantile(latencies, 0.5)).text,
 			text_duration(histogram_quantile(latencies, 0.99)).text,
 			text_duration(latencies->max).text,
-			unit->evidence == UNIT_BY_OUTSIDE_REQUESTS ? ", within the server" : "");
+			is_from_outside ? ", within the server" : "");
 }

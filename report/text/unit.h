@@ -8,4 +8,4 @@
 
 /* Each begins with an empty line, and prints nothing if there is nothing to tell. */
 void print_messages(FILE *out, const struct grouping *grouping);
-void print_unit(FILE *out, const struct unit_of_work *unit, const struct grouping *grouping);
+void print_unit(FILE *out, const struct workload *workload);

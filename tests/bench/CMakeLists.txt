@@ -1,7 +1,5 @@
 add_executable(synthetic synthetic.c)
 target_link_libraries(synthetic PRIVATE core)
-add_executable(predict predict.c)
-target_link_libraries(predict PRIVATE emit)
 add_executable(set_slice set_slice.c)
 add_executable(rounds programs/rounds.c)
 target_compile_options(rounds PRIVATE -fopenmp)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The input is a byte of options, and a recipe for a trace to report, compare or emit. */
 #include "emit/caveats.h"
-#include "emit/dialects.h"
 #include "emit/names.h"
 #include "report/comparison.h"
 #include "report/html/html.h"
@@ -74,10 +73,10 @@ static struct error *emit_file(FILE *out, struct workload *workload, enum option
 	};
 	if (chosen & OPTION_WHAT_IFS) {
 		memcpy(count.group, vec_last(&workload->grouping.groups)->name, GROUP_NAME_SIZE);
-		options.thread_counts.at = &count;
-		options.thread_counts.len = 1;
-		options.scale_work = 2;
-		options.scale_rate = 0.5;
+		options.what_ifs.threads.at = &count;
+		options.what_ifs.threads.len = 1;
+		options.what_ifs.work = 2;
+		options.what_ifs.rate = 0.5;
 	}
 	TRY(emit(&emitted, workload, &options));
 	notify_caveats(&emitted, workload, &options, NULL);

@@ -18,6 +18,10 @@ jq -e '.unit == "transactions" and .loop == "open" and .latency_ns.p50 > 0' pgbe
 	fail "the unit is lost: $(cat pgbench-paced-messages.json)"
 pass "run scores C files"
 
+emit_c "$sources/examples/thumbnailer.bin"
+(($(wc -l <app.c) <= 500 && $(wc -L <app.c) <= 120)) || fail "the example's file is too large: $(wc -lL <app.c)"
+pass "the example's file is short"
+
 emit_c "$corpus/nginx-messages.bin" --duration 1
 for compiler in "gcc -static" "clang -std=c11" "musl-gcc -static"; do
 	$compiler -O2 -Wall -Werror -pthread app.c || fail "$compiler does not build it"
@@ -31,7 +35,7 @@ trace -- ./a.out -d 0.5
 expect "it has the program's processes and mechanisms" '
 	([.threads[] | select(.name | test("^nginx.b")) | .tgid] | length == 2 and (unique | length) == 2)
 	and ([.threads[] | select(.name | test("^wrk")) | .tgid] | unique | length) == 1
-	and ([named_edges | select(.count > 100) | .via] | unique) == ["socket"]'
+	and ([named_edges | select(.count > 100 and (.wakee | startswith("nginx"))) | .via] | unique) == ["socket"]'
 "$wlsynth" verify "$corpus/nginx-messages.bin" app.c --json >verdict.json 2>err || fail "verify: $(cat err)"
 jq -e 'any(.groups[]; .name == "nginx.b" and .b.activations_per_s > 0)' verdict.json >/dev/null ||
 	fail "verify does not find the replay's threads: $(cat verdict.json)"
@@ -44,7 +48,7 @@ for name in thread-per-job make; do
 	trace -- "./$name" -d 3
 	# shellcheck disable=SC2016
 	expect "$name's short-lived threads are born anew" '
-		[.threads[] | select(.name | test("^(python3.b|as-)"))]
+		[.threads[] | select(.name | test("^(python3.b|as)"))]
 		| length > ([.[].name] | unique | length)
 		and (map(.tid == .tgid) | mostly(. == ($name == "make")))' --arg name "$name"
 done
@@ -71,33 +75,40 @@ pass "a setting holds, and an interrupted run leaves nothing"
 
 # A made-up workload, whose score is known: two of a unit's parts sleep for 20 and 40 ms.
 {
-	sed "/^\/\* Each task's inbox/,\$d" app.c
+	printf '#define USES_%s 1\n' ARRIVALS ARRIVES DESCRIPTORS EPOLL EVENTFDS IO PIPES QUEUES YIELDS
 	cat <<-'END'
-		static const struct channel channels[] = { { PIPE, .carries_units = true }, { EVENTFD, .carries_units = true } };
-		static void source(void) { await_tick(200000); arrive(); send_to(0); send_to(1); }
-		static void quick(void) { receive_from(0); wait_for_io(20000); work(10); }
-		static void slow(void) { receive_from(1); wait_for_io(40000); }
-		static const struct task tasks[] = { { "a", source, 1 }, { "b", quick, 1, 1, .working_set_kb = 64 }, { "c", slow, 2, -1 } };
-		const struct workload workload = { tasks, channels, 3, 2, .unit = "jobs", .is_open_loop = 1, .has_latency = 1 };
+		#define UNIT "jobs"
+		#define TRACED_PER_S 5.0
+		#define LOAD 1.0
+		#define WORK_FACTOR 1.0
+		enum { SECONDS = 1, TURN_NS = 0, IS_OPEN_LOOP = 1, IS_PERIODIC = 0, HAS_LATENCY = 1, HAS_PROCESSES = 0 };
+		#include "reproducer/libc.h"
+		#include "reproducer/workload.h"
+		static const struct queue queues[] = { { PIPE, .carries_units = true }, { EVENTFD, .carries_units = true } };
+		static const struct step source[] = { {TICK, 200000}, {ARRIVE, 0}, {SEND, 0}, {SEND, 1}, {END, 0} };
+		static const struct step quick[] = { {RECEIVE, 0}, {IO, 20000}, {WORK, 10}, {END, 0} };
+		static const struct step slow[] = { {RECEIVE, 1}, {IO, 40000}, {END, 0} };
+		static const struct task tasks[] = { { "a", source, 1 }, { "b", quick, 1 }, { "c", slow, 2 } };
+		#include "reproducer/runtime.h"
 	END
-	sed -n '/^\/\* All that follows/,$p' app.c
 } >known.c
+export CC="cc -I$sources"
 "$wlsynth" run known.c -d 1.19 --warm-up 0 --json >result.json 2>err || fail "$(cat err)"
 jq -e '.units + .unfinished == 5 and .latency_ns.p50 > 39.5e6' result.json >/dev/null || fail "$(cat result.json)"
 pass "a unit lasts until its last part ends"
 
-sed 's/{ PIPE, /&.by_epoll = true, /; s/void quick(void) {/& spin_for(0, 500); work_yielding(100, 3);/
-	s/"b", quick, 1,/"b", quick, 2,/' known.c >polling.c
-cc -O2 -pthread polling.c
+sed 's/{ PIPE, /&.by_epoll = true, /; s/{WORK, 10}, /&{YIELD, 0}, {WORK, 100}, /; s/"b", quick, 1/"b", quick, 2/
+	s/{IO, 20000}/{WORK, 20000}/; s/{SEND, 0}, /&&/' known.c >polling.c
+$CC -O2 -pthread polling.c
 trace -- taskset -c 0 ./a.out -d 1.1
 expect_slices "its yields are traced" 'any(.name == "b" and .yielded == 1) and all(.name == "b" or .yielded == 0)'
 expect_slices "and its waits in epoll" 'map(select(.waker == "a")) | length > 0 and all(.polled == (if .name == "b" then 1 else 0 end))'
 emit_c trace.bin
 [[ $(grep -F '.by_epoll = true' app.c) == *'_b'* ]] || fail "epoll is lost: $(grep -F .mechanism app.c)"
 
-sed 's/send_to(1);/send_to(1)/' known.c >broken.c
+sed 's/{SEND, 1},/{SEND, 1}/' known.c >broken.c
 expect_refusal 1 "compiling broken.c .*error: expected" "$wlsynth" run broken.c
-sed 's/{ await_tick/{ receive_from(0); await_tick/' known.c >hung.c
+sed 's/{ {TICK/{ {RECEIVE, 0}, {TICK/' known.c >hung.c
 expect_refusal 1 "too few jobs" "$wlsynth" run hung.c -d 0.3 --warm-up 0
 
 cp "$(command -v sh)" '*"\??'

@@ -15,7 +15,7 @@ make_sound_tree() {
 	rm -rf tree
 	add cli/main.c '#include "emit/plan.h"' '#include "tracer/import/import.h"' \
 		'{ "max-size", required_argument, NULL, 1 },' '{ "force", no_argument, NULL, 2 },' '"try --force"'
-	add emit/plan.c '#include "emit/plan.h"' '#include "sim/run.h"' '#include "model/graph.h"' \
+	add emit/plan.c '#include "emit/plan.h"' '#include "model/graph.h"' \
 		'/* "--force" */' "'\"' --force '\"'" '"--forced --other"'
 	add model/graph.c '#include "model/graph.h"' '#include "model/groups.h"'
 	add model/graph.h '#include "core/error.h"'
@@ -39,8 +39,8 @@ expect_offender model/groups.c '#include "model/graph.h"' '^include circle:( mod
 expect_offender model/groups.h '#include "graph.h"' '^include circle:( model/(graph|groups)){2}$'
 expect_offender model/graph.c '#include "emit/writer.h"' '^model/graph.c:3: model may not include emit/writer.h$'
 expect_offender core/text.c '#include "model/groups.h"' 'core may not include'
-expect_offender sim/run.c '#include "../emit/writer.h"' 'sim may not include'
+expect_offender replay/run.c '#include "../emit/writer.h"' 'replay may not include'
 expect_offender tracer/import/import.c '#include "tracer/rings.h"' 'tracer/import may not include'
 expect_offender report/scores.c '#include "replay/player.h"' 'report may not include'
-expect_offender emit/plan.c '"raise --max-size, or"' '^emit/plan.c:7: .* --max-size$'
+expect_offender emit/plan.c '"raise --max-size, or"' '^emit/plan.c:6: .* --max-size$'
 expect_offender tracer/import/converter.c '"try --force"' 'converter.c:2: .* --force$'

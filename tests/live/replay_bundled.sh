@@ -25,14 +25,18 @@ if [[ ${RT_APP:-} ]]; then
 	"$wlsynth" emit "$recorded" --dialect 1.0 --exact --to 1 --calibration 20 >app.json
 	timeout -s KILL 30 "$RT_APP" app.json 2>rt-app.err || fail "$(cat rt-app.err)"
 	pass "a 1.0 file without a pool ends cleanly on $RT_APP"
+	"$wlsynth" emit "$recorded" --dialect 1.0 --calibration 20 >app.json
+	status=0
+	timeout -s KILL 30 "$RT_APP" app.json 2>rt-app.err || status=$?
+	((status > 0 && status < 128)) || fail "a 1.0 file with a pool gave status $status"
+	pass "and one with a pool is refused"
 fi
 
 "$wlsynth" emit "$recorded" --calibration 20 >app.json
 check "Debian's rt-app gets the 1.0 dialect" '.wlsynth.dialect == "1.0"'
 check "a replay lasts as long as its trace" '.global.duration == 3 and .global.calibration == 20'
 check "a pool is one task" '.tasks.render.instance == 3'
-phases=$(jq '[.tasks[].phases | length] | add' app.json)
-(($(grep -cE '^\s+"[0-9]+": \{.*\},?$' app.json) == phases)) || fail "not a phase a line"
+(($(grep -E '^\s+"[0-9]+": ' app.json | wc -L) <= 170)) || fail "a phase's line is too long to read"
 "$wlsynth" emit - --calibration 20 < <(cat "$recorded") | cmp - app.json || fail "a pipe reads differently"
 
 "$wlsynth" emit "$recorded" --dialect upstream --calibration CPU1 --duration forever >app.json

@@ -26,7 +26,7 @@ expect "a client and its server are found" '
 	(.groups | map([.name, .role]) | sort) == [["client", "client"], ["server", "server"]]
 	and (.work | .unit == "requests" and .loop == "closed" and .in_flight == 1 and .inferred == false
 		and .path == ["client", "server"])'
-plays "a client and its server" trace.bin requests open
+plays "a client and its server" trace.bin requests closed
 
 trace -- sh -c 'timeout 1.5 dd if=/dev/zero bs=4k | base64 | md5sum >/dev/null'
 expect "a pipeline is found" '.work | .unit == "messages" and .path == ["dd", "base64", "md5sum"]'

@@ -17,7 +17,7 @@ target_link_libraries(messages PRIVATE Threads::Threads)
 add_executable(limited limited.c)
 target_compile_options(limited PRIVATE -fno-sanitize=all)
 target_link_options(limited PRIVATE -static -fno-sanitize=all)
-target_link_libraries(limited PRIVATE reproducer Threads::Threads)
+target_link_libraries(limited PRIVATE Threads::Threads)
 
 add_bpf_skeleton(scheduler)
 add_executable(scheduler scheduler.c scheduler.skel.h)

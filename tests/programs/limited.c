@@ -1,22 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A workload for the C file's runtime: a hog that may have a fifth of a CPU, and a weighted ticker.
  */
+#define USES_CGROUPS 1
+#define USES_DONE 1
+
+#define UNIT "bursts"
+#define TRACED_PER_S 200.0
+#define CLIENTS 0
+#define THINK_US 0
+#define LOAD 1.0
+#define WORK_FACTOR 1.0
+#define SECONDS 2
+#define TURN_NS 0
+#define COUNTING_THREADS 1
+#define IS_OPEN_LOOP 0
+#define IS_PERIODIC 0
+#define HAS_LATENCY 0
+
+#include "reproducer/libc.h"
 #include "reproducer/workload.h"
 
-static void hog(void)
-{
-	work(1000);
-}
-
-static void tick(void)
-{
-	await_tick(10000);
-	work(300);
-}
+static const struct step hog[] = { { WORK, 1000 }, { DONE, 1 }, { END, 0 } };
+static const struct step tick[] = { { TICK, 10000 }, { WORK, 300 }, { END, 0 } };
 
 static const struct task tasks[] = {
-	{ .name = "hog", .pass = hog, .threads = 1, .cgroup = 2 },
-	{ .name = "ticker", .pass = tick, .threads = 1, .cgroup = 1 },
+	{ "hog", hog, .threads = 1, .cgroup = 2 },
+	{ "ticker", tick, .threads = 1, .cgroup = 1 },
 };
 
 static const struct cgroup cgroups[] = {
@@ -24,6 +33,4 @@ static const struct cgroup cgroups[] = {
 	{ .parent = 1, .shares = 512, .quota = 10000, .period = 50000 },
 };
 
-const struct workload workload = {
-	.tasks = tasks, .task_count = 2, .seconds = 2, .cgroups = cgroups, .cgroup_count = 2
-};
+#include "reproducer/runtime.h"

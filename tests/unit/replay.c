@@ -34,22 +34,27 @@ void replay_emit(struct replay *replay, struct workload *workload)
 		       &(struct notifier){ keep_note, replay });
 	replay->text = replay->emitted.text;
 	replay->file = json_tokener_parse(replay->text);
-	assert_non_null(replay->file);
+	assert_true(replay->file || settings->dialect->has_mechanisms);
 }
 
-void replay_simulate(const struct replay *replay, int64_t length_ns, struct simulation *simulation)
+struct pace replay_pace(const struct replay *replay, uint32_t cpus)
 {
-	const struct program *program = &replay->emitted.lowered.program;
+	CLEANUP(dry_run_deinit) struct dry_run run;
+	struct pace pace = { 0 };
 
-	simulate(simulation, program->components.at, program->components.len, &program->host,
-		 length_ns);
+	dry_run(&run, &replay->emitted.program, cpus, 4.0 * NS_PER_S);
+	assert_int_equal(run.stalled, NONE);
+	pace.units_per_s = run.units_per_s;
+	vec_each(load, &run.loads)
+		pace.load += *load;
+	return pace;
 }
 
 void replay_deinit(struct replay *replay)
 {
 	json_object_put(replay->file);
 	emitted_deinit(&replay->emitted);
-	vec_free(&replay->options.thread_counts);
+	vec_free(&replay->options.what_ifs.threads);
 }
 
 json_object *replay_task(const struct replay *replay, const char *name)

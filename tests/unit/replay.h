@@ -3,9 +3,7 @@
 #pragma once
 
 #include "core/json.h"
-#include "emit/dialects.h"
 #include "emit/emit.h"
-#include "sim/simulator.h"
 #include "tests/unit/sketch.h"
 
 #define NEW_REPLAY(name)                                                                           \
@@ -23,13 +21,20 @@ struct replay {
 
 #define RTAPP_1_0 dialect_named("1.0")
 #define RTAPP_UPSTREAM dialect_named("upstream")
+#define C_FILE dialect_named("c")
 
 /* emit's, for rt-app 1.0. */
 struct emit_options replay_defaults(void);
 
 /* Uses replay->options. */
 void replay_emit(struct replay *replay, struct workload *workload);
-void replay_simulate(const struct replay *replay, int64_t length_ns, struct simulation *simulation);
+
+/* What a dry run of four seconds gives on so many CPUs. A load of 1 is a CPU. */
+struct pace {
+	double units_per_s, load;
+};
+
+struct pace replay_pace(const struct replay *replay, uint32_t cpus);
 void replay_deinit(struct replay *replay);
 
 json_object *replay_task(const struct replay *replay, const char *name);

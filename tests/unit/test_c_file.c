@@ -3,27 +3,35 @@
 #include "tests/unit/conversations.h"
 #include "tests/unit/replay.h"
 
-/* Returns the workload's part of the text. The caller frees it. */
-static char *emit_c(struct workload *workload)
+/* The steps of a task, up to their end. The caller frees them. */
+static char *steps_in_c(struct workload *workload, const char *task)
 {
-	struct emit_options options = replay_defaults();
-	CLEANUP(emitted_deinit) struct emitted emitted = { 0 };
+	NEW_REPLAY(replay);
 	const char *start;
 
-	options.settings.dialect = dialect_named("c");
-	options.settings.duration_s = 1;
-	assert_ok(emit(&emitted, workload, &options));
-	start = strstr(emitted.text, "Each task's inbox");
-	return must_printf("%.*s", (int)(strstr(start, "All that follows") - start), start);
+	replay.options.settings.dialect = C_FILE;
+	replay_emit(&replay, workload);
+	start = strstr(replay.text, task);
+	assert_non_null(start);
+	return must_printf("%.*s", (int)(strstr(start, "{END") - start), start);
 }
 
-static double number_after(const char *text, const char *before)
+static double sum_after(const char *text, const char *before)
 {
-	const char *found = strstr(text, before);
+	double sum = 0;
 
-	if (!found)
-		fail_msg("'%s' is not in: %s", before, text);
-	return found ? strtod(found + strlen(before), NULL) : 0;
+	while ((text = strstr(text, before)))
+		sum += strtod(text += strlen(before), NULL);
+	return sum;
+}
+
+static size_t count_in(const char *text, const char *word)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, word)); text++)
+		count++;
+	return count;
 }
 
 /* "worker" does 300 µs a job, and then yields 20 times, `turn_us` apart, before it blocks. */
@@ -47,54 +55,49 @@ static void load_yielding_worker(struct workload *workload, double turn_us)
 	sketch_load(&sketch, SECONDS(0.995), workload);
 }
 
-static void quick_yields_before_a_block_are_a_wait(void **state)
+static void yields_stay_between_pieces_of_work(void **state)
 {
-	AUTO_FREE char *text = NULL;
-	WORKLOAD(workload);
-	NEW_REPLAY(replay);
-
-	load_yielding_worker(&workload, 10);
-	text = emit_c(&workload);
-	assert_near(number_after(text, "spin_for(q1_worker, "), 200, 0.05);
-	assert_near(number_after(strstr(text, "void t1_worker"), "work_yielding("), 300, 0.1);
-
-	replay_emit(&replay, &workload);
-	assert_near(mean_of(&replay, "worker", "run"), 500, 0.05);
-}
-
-static void yields_between_pieces_of_work_stay_there(void **state)
-{
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *steps = NULL;
 	WORKLOAD(workload);
 
 	load_yielding_worker(&workload, 100);
-	text = emit_c(&workload);
-	assert_null(strstr(text, "spin_for"));
-	assert_near(number_after(text, "work_yielding("), 2300, 0.05);
-	assert_int_equal(number_after(strstr(text, "work_yielding("), ", "), 20);
+	steps = steps_in_c(&workload, "t1_worker[]");
+	assert_non_null(strstr(steps, "{YIELD, 0}, {AGAIN"));
+	assert_near(sum_after(steps, "{REPEAT, "), 19.5, 0.03);
+	assert_near(sum_after(steps, "{WORK, ") / count_in(steps, "{WORK, "), 2300 / 21.0, 0.05);
 }
 
-static void a_message_draws_its_work(void **state)
+/* Each takes 100 µs, of which blocking, waking and the message are the replay's own affair. */
+static void a_message_has_its_work(void **state)
 {
-	AUTO_FREE char *text = NULL;
-	const char *server;
+	AUTO_FREE char *steps = NULL;
 	WORKLOAD(workload);
 
 	load_open_service(&workload);
-	text = emit_c(&workload);
-	server = strstr(text, "/* server");
-	assert_non_null(strstr(server, "work(draw(work_us));"));
-	/* Each takes 100 µs, of which blocking and waking are the replay's own affair. */
-	assert_in_range(number_after(server, "{ 0.5, "), 75, 100);
-	assert_near(number_after(server, "{ 1, "), number_after(server, "{ 0.5, "), 0.02);
+	steps = steps_in_c(&workload, "_server[]");
+	assert_in_range(sum_after(steps, "{WORK, ") / count_in(steps, "{RECEIVE"), 70, 100);
+}
+
+static void a_file_holds_only_what_it_uses(void **state)
+{
+	static const char *const unused[] = { "epoll_wait", "cgroups_make", "pthread_mutex_lock",
+					      "fork(",	    "socketpair",   "#if" };
+	WORKLOAD(workload);
+	NEW_REPLAY(replay);
+
+	load_pool(&workload, SECONDS(2));
+	replay.options.settings.dialect = C_FILE;
+	replay_emit(&replay, &workload);
+	for (size_t i = 0; i < ARRAY_SIZE(unused); i++)
+		assert_null(strstr(replay.text, unused[i]));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(quick_yields_before_a_block_are_a_wait),
-		cmocka_unit_test(yields_between_pieces_of_work_stay_there),
-		cmocka_unit_test(a_message_draws_its_work),
+		cmocka_unit_test(yields_stay_between_pieces_of_work),
+		cmocka_unit_test(a_message_has_its_work),
+		cmocka_unit_test(a_file_holds_only_what_it_uses),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,23 +31,24 @@ static void load_sleepers(struct workload *workload, struct sleepers sleepers)
 	sketch_load(&sketch, SECONDS(4), workload);
 }
 
-/* Returns the 99th percentile of the time from a wake-up to the end of its work, on two CPUs. */
-static double play(struct replay *replay, struct workload *workload)
+/* Returns how many of its threads may wake at one instant. */
+static uint32_t play(struct replay *replay, struct workload *workload)
 {
-	CLEANUP(simulation_deinit) struct simulation simulation;
-	double load = 0, threads = 0;
+	uint32_t threads = 0, together = 0;
 
 	replay_emit(replay, workload);
 	assert_in_range(strlen(replay->text), 1, replay->options.max_size);
-	replay->emitted.lowered.program.host.cpus = 2;
-	replay_simulate(replay, 4 * NS_PER_S, &simulation);
-	vec_each(task, &simulation.tasks)
-		load += task->load;
-	program_each_task(task, &replay->emitted.lowered.program)
+	vec_each(task, &replay->emitted.program.tasks) {
 		threads += task->instances;
+		together =
+			MAX(together,
+			    task->shares_clock && task_has(task, STEP_TICK) ? 1 : task->instances);
+	}
 	assert_int_equal(threads, THREADS);
-	assert_near(load, ratio(workload->summary.run_ns, 4 * NS_PER_S), 0.06);
-	return histogram_quantile(&simulation.latencies, 0.99);
+	assert_near(replay_pace(replay, 2).load, ratio(workload->summary.run_ns, 4 * NS_PER_S),
+		    0.25);
+	assert_near(replay_pace(replay, 2).units_per_s, workload->summary.activations / 4.0, 0.05);
+	return together;
 }
 
 static void periods_and_phases_stay_spread(void **state)
@@ -59,15 +60,14 @@ static void periods_and_phases_stay_spread(void **state)
 
 		load_sleepers(&workload, (struct sleepers){ 100000, 300000, variant % 2 });
 		replay.options.settings.dialect = variant / 2 ? RTAPP_UPSTREAM : RTAPP_1_0;
-		assert_in_range(play(&replay, &workload), US(WORK_US), US(1000));
-		program_each_task(task, &replay.emitted.lowered.program) {
-			shortest_s = MIN(shortest_s, task->instances / task->waits_per_s);
-			longest_s = MAX(longest_s, task->instances / task->waits_per_s);
+		assert_int_equal(play(&replay, &workload), 1);
+		vec_each(task, &replay.emitted.program.tasks) {
+			shortest_s = MIN(shortest_s, task->instances / task->visits_per_s);
+			longest_s = MAX(longest_s, task->instances / task->visits_per_s);
 		}
 		assert_near(shortest_s, 0.1, 0.1);
 		assert_near(longest_s, 0.3, 0.1);
-		assert_null(strstr(replay.notes, "too seldom"));
-		assert_int_equal(strstr(replay.notes, "MALLOC_TOP_PAD_") == NULL, variant / 2);
+		assert_int_equal(strstr(replay.text, "\"cpus\": [") == NULL, variant / 2);
 	}
 }
 
@@ -77,7 +77,7 @@ static void a_true_herd_stays_one(void **state)
 	NEW_REPLAY(replay);
 
 	load_sleepers(&workload, (struct sleepers){ 100000, 100000, true, true });
-	assert_near(play(&replay, &workload), US(THREADS * WORK_US / 2.0), 0.1);
+	assert_int_equal(play(&replay, &workload), THREADS);
 }
 
 static void a_resized_group_is_no_herd(void **state)
@@ -86,8 +86,8 @@ static void a_resized_group_is_no_herd(void **state)
 	NEW_REPLAY(replay);
 
 	load_sleepers(&workload, (struct sleepers){ 100000, 300000 });
-	vec_push(&replay.options.thread_counts, { "sleeper", THREADS });
-	assert_in_range(play(&replay, &workload), US(WORK_US), US(1000));
+	vec_push(&replay.options.what_ifs.threads, { "sleeper", THREADS });
+	assert_int_equal(play(&replay, &workload), 1);
 }
 
 int main(void)

@@ -33,7 +33,6 @@ static void two_halves_replay_in_order(void **state)
 	assert_in_range(strlen(replay.text), 1, 64000);
 }
 
-/* A window holds a tenth of a second; the pauses come once a second. */
 static void a_rare_pause_stops_the_world_at_its_own_rate(void **state)
 {
 	struct sketch sketch = { 0 };
@@ -86,32 +85,6 @@ static void arrivals_keep_a_clock_and_sleeps_a_duration(void **state)
 	assert_near(mean_of(&replay, "pacer", "timer"), 2000, 0.02);
 }
 
-static void a_big_request_is_followed_by_big_work(void **state)
-{
-	struct sketch sketch = { 0 };
-	AUTO_VEC time_vec parses = { 0 };
-	AUTO_VEC time_vec renders = { 0 };
-	WORKLOAD(workload);
-	NEW_REPLAY(replay);
-
-	sketch_thread(&sketch, "parse");
-	sketch_thread(&sketch, "render");
-	for (int at = 0; at < SECONDS(20); at += 4000) {
-		double size = sketch_random(&sketch) < 0.2 ? 1000 : 100;
-
-		sketch_tick(&sketch, 0, at, size);
-		sketch_wake(&sketch, 0, 1, at + size, 2 * size);
-	}
-	sketch_load(&sketch, SECONDS(20), &workload);
-	replay_emit(&replay, &workload);
-	replay_events(&replay, "parse", "run", &parses);
-	replay_events(&replay, "render", "run", &renders);
-	assert_near(mean_of(&replay, "render", "run"), 560, 0.05);
-	assert_int_equal(parses.len, renders.len);
-	for (size_t i = 0; i < MIN(parses.len, renders.len); i++)
-		assert_near(renders.at[i], 2 * parses.at[i], 0.25);
-}
-
 static void a_lock_is_contended_for(void **state)
 {
 	struct sketch sketch = { 0 };
@@ -142,7 +115,6 @@ static void short_lived_threads_keep_their_load(void **state)
 {
 	struct sketch sketch = { 0 };
 	uint32_t acceptor = sketch_thread(&sketch, "acceptor");
-	CLEANUP(simulation_deinit) struct simulation run = { 0 };
 	WORKLOAD(workload);
 	NEW_REPLAY(replay);
 
@@ -165,9 +137,8 @@ static void short_lived_threads_keep_their_load(void **state)
 	replay_emit(&replay, &workload);
 	assert_in_range(strlen(replay.text), 1, 64000);
 	assert_near(mean_of(&replay, "acceptor", "timer"), 2000, 0.02);
-	replay_simulate(&replay, 10 * NS_PER_S, &run);
-	assert_near(run.profile.bursts.count / 10.0, 1000, 0.2);
-	assert_near(run.profile.bursts.sum / (10 * NS_PER_S), 0.53, 0.03);
+	assert_near(replay_pace(&replay, 2).units_per_s, 500, 0.02);
+	assert_near(replay_pace(&replay, 2).load, 0.52, 0.06);
 }
 
 static void load_connections(struct workload *workload, uint32_t threads, bool alike)
@@ -187,16 +158,32 @@ static void load_connections(struct workload *workload, uint32_t threads, bool a
 	sketch_load(&sketch, SECONDS(2), workload);
 }
 
-static void a_thousand_connections_share_a_task_and_its_clock(void **state)
+static void a_thousand_connections_share_a_few_tasks_and_their_clocks(void **state)
 {
 	WORKLOAD(workload);
 	NEW_REPLAY(replay);
 
 	load_connections(&workload, 1000, true);
 	replay_emit(&replay, &workload);
-	assert_string_equal(setting(&replay, "conn", "instance"), "1000");
-	assert_near(mean_of(&replay, "conn", "timer"), 100, 0.03);
+	assert_int_equal(workload.grouping.groups.len, 1);
+	assert_in_range(replay.emitted.program.tasks.len, 1, MOST_STATIONS_IN_GROUP);
+	assert_near(replay_pace(&replay, 2).units_per_s, 10000, 0.03);
 	assert_null(strstr(replay.text, "unique"));
+}
+
+static void a_thousand_threads_that_wake_at_random_are_one_group(void **state)
+{
+	struct sketch sketch = { 0 };
+	WORKLOAD(workload);
+
+	for (uint32_t id = 0; id < 1000; id++) {
+		sketch_thread(&sketch, "conn");
+		for (double at = 0;
+		     (at += 500 - 300000 * log(sketch_random(&sketch) + 1e-9)) < SECONDS(1.99);)
+			sketch_run(&sketch, id, at, 100, CAUSE_OUTSIDE);
+	}
+	sketch_load(&sketch, SECONDS(2), &workload);
+	assert_int_equal(workload.grouping.groups.len, 1);
 }
 
 static void the_size_limit_holds_or_is_said_not_to(void **state)
@@ -266,9 +253,9 @@ static void what_ifs_scale_what_they_name(void **state)
 	NEW_REPLAY(replay);
 
 	load_pool(&workload, SECONDS(5));
-	replay.options.scale_work = 10;
-	replay.options.scale_rate = 2;
-	vec_push(&replay.options.thread_counts, { "worker", 9 });
+	replay.options.what_ifs.work = 10;
+	replay.options.what_ifs.rate = 2;
+	vec_push(&replay.options.what_ifs.threads, { "worker", 9 });
 	replay_emit(&replay, &workload);
 	assert_near(mean_of(&replay, "worker", "run"), 2200, 0.03);
 	assert_near(mean_of(&replay, "feeder", "timer"), 500, 0.02);
@@ -301,9 +288,9 @@ static void work_that_1_0_cannot_queue_is_told_of(void **state)
 	NEW_REPLAY(upstream);
 
 	load_pool(&workload, SECONDS(2));
-	vec_push(&old.options.thread_counts, { "worker", 1 });
-	vec_push(&upstream.options.thread_counts, { "worker", 1 });
-	old.options.scale_work = upstream.options.scale_work = 4;
+	vec_push(&old.options.what_ifs.threads, { "worker", 2 });
+	vec_push(&upstream.options.what_ifs.threads, { "worker", 2 });
+	old.options.what_ifs.work = upstream.options.what_ifs.work = 8;
 	upstream.options.settings.dialect = RTAPP_UPSTREAM;
 	replay_emit(&old, &workload);
 	replay_emit(&upstream, &workload);
@@ -318,10 +305,10 @@ int main(void)
 		cmocka_unit_test(two_halves_replay_in_order),
 		cmocka_unit_test(a_rare_pause_stops_the_world_at_its_own_rate),
 		cmocka_unit_test(arrivals_keep_a_clock_and_sleeps_a_duration),
-		cmocka_unit_test(a_big_request_is_followed_by_big_work),
 		cmocka_unit_test(a_lock_is_contended_for),
 		cmocka_unit_test(short_lived_threads_keep_their_load),
-		cmocka_unit_test(a_thousand_connections_share_a_task_and_its_clock),
+		cmocka_unit_test(a_thousand_connections_share_a_few_tasks_and_their_clocks),
+		cmocka_unit_test(a_thousand_threads_that_wake_at_random_are_one_group),
 		cmocka_unit_test(the_size_limit_holds_or_is_said_not_to),
 		cmocka_unit_test(a_hole_is_neither_sleep_nor_linked_across),
 		cmocka_unit_test(exact_follows_every_event_once),

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "emit/rtapp/phases.h"
 #include "tests/unit/replay.h"
 
 #include <math.h>
 
-#include "sim/costs.h"
+#include "emit/rtapp/phases.h"
 
 static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 {
@@ -20,13 +19,11 @@ static void a_pool_is_one_task_that_its_producer_wakes(void **state)
 		replay.options.settings.dialect = upstream ? RTAPP_UPSTREAM : RTAPP_1_0;
 		replay_emit(&replay, &workload);
 		assert_string_equal(setting(&replay, "worker", "instance"), "4");
-		assert_true(count_of(&replay, "worker", waits[upstream]) > 50);
+		assert_true(count_of(&replay, "worker", waits[upstream]) >= SCRIPT_VISITS);
 		assert_int_equal(count_of(&replay, "feeder", wakes[upstream]),
 				 count_of(&replay, "feeder", "timer"));
 		assert_near(mean_of(&replay, "feeder", "timer"), 1000, 0.02);
-		assert_near(mean_of(&replay, "worker", "run"),
-			    220 - block_cost_ns(&replay.emitted.lowered.program.host, US(3780)) /
-					    1e3,
+		assert_near(mean_of(&replay, "worker", "run"), 220 - block_cost_ns(US(3780)) / 1e3,
 			    0.03);
 	}
 }
@@ -42,12 +39,11 @@ static void bursts_keep_their_spread(void **state)
 	replay_emit(&replay, &workload);
 	replay_events(&replay, "worker", "run", &runs);
 	vec_each(run, &runs) {
-		below_median += *run < 20 + 200 * log(2);
+		below_median += *run < 20 + 200 * log(2) - block_cost_ns(US(3780)) / 1e3;
 		in_tail += *run > 20 + 200 * log(20);
 	}
 	assert_near(below_median / runs.len, 0.5, 0.1);
-	/* Each of the four workers brings its own longest bursts. */
-	assert_in_range(in_tail, 0.05 * runs.len, 0.05 * runs.len + 4);
+	assert_in_range(in_tail, 0.03 * runs.len, 0.09 * runs.len);
 }
 
 static void the_same_options_give_the_same_bytes(void **state)
@@ -188,26 +184,25 @@ static void no_timer_outlasts_the_replay(void **state)
 	replay.options.settings.duration_s = 3;
 	replay_emit(&replay, &workload);
 	replay_events(&replay, "slow-0", "timer", &periods);
-	for (size_t i = 0; i < periods.len && wake < SECONDS(3); i++)
-		wake += periods.at[i];
+	for (size_t i = 0; periods.len && wake < SECONDS(3); i++)
+		wake += periods.at[i % periods.len];
 	assert_in_range(wake, SECONDS(3), SECONDS(3.1));
 }
 
 static void no_phase_has_only_marks(void **state)
 {
-	struct step marks[] = { { .kind = STEP_RUN, .units = 2 },
-				{ .kind = STEP_RUN, .ns = NS_PER_S / 2, .units = 3 } };
-	struct phase phases[] = { { .steps = { marks, 1 }, .repeats = 4 },
-				  { .steps = { marks + 1, 1 }, .repeats = 1 } };
+	struct step steps[] = { { STEP_DONE, .amount = 2 },
+				{ STEP_RUN, .amount = NS_PER_S / 4.0 } };
+	struct phase phases[] = { { .steps = { steps, 1 }, .repeats = 4 },
+				  { .steps = { steps + 1, 1 }, .repeats = 1 } };
 	struct task task = { .phases = { phases, ARRAY_SIZE(phases) } };
-	struct component component = { .tasks = { &task, 1 } };
 	CLEANUP(json_release)
-	json_object *written = phases_section(&(struct placed_component){ .component = &component },
-					      0, &(struct calibration){ 0 });
+	json_object *written = phases_section(&(struct program){ .tasks = { &task, 1 } },
+					      &(struct file_settings){ 0 }, NULL, 0);
 
 	assert_string_equal(
 		json_compact(written),
-		"{\"0\":{\"loop\":4,\"done\":2,\"run\":0},\"1\":{\"done\":3,\"run\":0},\"2\":{\"loop\":5,\"run\":100000}}");
+		"{\"0\":{\"loop\":4,\"done\":2,\"run\":0},\"1\":{\"run\":83333,\"run1\":83334,\"run2\":83333}}");
 }
 
 int main(void)

@@ -85,7 +85,7 @@ static void describe_handoffs(struct trace *trace, json_object *object)
 /* Groups are left out: they are the model's opinion, and may get better. */
 static json_object *describe(const char *path)
 {
-	CLEANUP(workload_deinit) struct workload workload;
+	CLEANUP(workload_deinit) struct workload workload = { 0 };
 	json_object *report, *object;
 	struct sums sums = { 0 };
 

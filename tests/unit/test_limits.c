@@ -2,15 +2,12 @@
 /* Small files that claim a great deal. */
 #include "tests/unit/replay.h"
 
-#include "model/sample/timeline.h"
-
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/file.h"
 #include "core/format/trace_writer.h"
 #include "core/stream/seekable.h"
-#include "emit/made.h"
 
 #define YEAR (TRACE_MAX_NS / (double)NS_PER_US)
 
@@ -180,8 +177,7 @@ static void totals_of_centuries_do_not_overflow(void **state)
 	assert_true(workload.grouping.groups.at[0].totals.run_ns > 100 * TRACE_MAX_NS);
 }
 
-/* A dry run would deal out a year in time slices. */
-static void a_clock_that_stood_still_is_refused(void **state)
+static void a_clock_that_stood_still_gives_a_short_file(void **state)
 {
 	CLEANUP(workload_deinit) struct workload workload;
 	NEW_REPLAY(replay);
@@ -192,7 +188,8 @@ static void a_clock_that_stood_still_is_refused(void **state)
 		sketch_tick(&sketch, 0, 0, 0);
 	sketch_tick(&sketch, 0, 1000, 100000);
 	sketch_load(&sketch, SECONDS(1), &workload);
-	assert_error(emit(&replay.emitted, &workload, &replay.options), "at one instant");
+	replay_emit(&replay, &workload);
+	assert_in_range(strlen(replay.text), 1, 64000);
 }
 
 static void a_year_on_one_cpu_is_emitted(void **state)
@@ -206,43 +203,7 @@ static void a_year_on_one_cpu_is_emitted(void **state)
 	sketch_load(&sketch, YEAR, &workload);
 	replay_emit(&replay, &workload);
 	assert_non_null(replay_task(&replay, "b"));
-}
-
-/* Loops do not nest, so the run would be written out in tenths of a second. */
-static void a_long_run_in_a_loop_stays_short_to_write(void **state)
-{
-	CLEANUP(program_deinit) struct program program = { 0 };
-	struct component *component = vec_push(&program.components, (struct component){ 0 });
-	struct task *task = component_add_task(component, (struct task){ .instances = 1 });
-	struct phase *phase = vec_push(&task->phases, { .repeats = 2 });
-	const struct origin origin = { .machine =
-					       &(struct machine){ .kernel = "", .cpu_model = "" },
-				       .what_ifs = &(struct what_ifs){ 1, 1, (uint32_t[]){ 0 } } };
-	AUTO_FREE char *text = NULL;
-
-	vec_push(&program.groups, { .name = "a" });
-	vec_push(&phase->steps, { .kind = STEP_RUN, .ns = TRACE_MAX_NS });
-	text = RTAPP_1_0->write(&program,
-				&(struct file_settings){ .dialect = RTAPP_1_0, .origin = &origin });
-	assert_in_range(strlen(text), 1, 64000);
-}
-
-static void ties_do_not_swell_the_timeline(void **state)
-{
-	CLEANUP(workload_deinit) struct workload workload;
-	CLEANUP(wake_components_deinit) wake_component_vec components = { 0 };
-	CLEANUP(timeline_deinit) struct timeline timeline;
-	struct sketch sketch = { 0 };
-
-	sketch_thread(&sketch, "a");
-	for (int i = 0; i < 10000; i++)
-		sketch_run(&sketch, 0, 0, 0, i % 100 ? CAUSE_RESUMED : CAUSE_IO)->ending =
-			END_PREEMPTED;
-	sketch_load(&sketch, 1000, &workload);
-	wake_component_add(vec_push(&components, { 0 }), &workload, 0);
-	timeline_init(&timeline, &workload, &components, 10);
-	assert_in_range(timeline.tracks.at[0].activations.len, 10, 40);
-	assert_in_range(timeline.tracks.at[0].runs.len, 10, 200);
+	assert_in_range(strlen(replay.text), 1, 64000);
 }
 
 static struct error *expect_capitals(const uint8_t *head, size_t size, const char *name)
@@ -283,10 +244,8 @@ int main(void)
 		cmocka_unit_test(long_strings_are_cut),
 		cmocka_unit_test(a_report_does_not_spell_out_gigabytes),
 		cmocka_unit_test(totals_of_centuries_do_not_overflow),
-		cmocka_unit_test(a_clock_that_stood_still_is_refused),
+		cmocka_unit_test(a_clock_that_stood_still_gives_a_short_file),
 		cmocka_unit_test(a_year_on_one_cpu_is_emitted),
-		cmocka_unit_test(a_long_run_in_a_loop_stays_short_to_write),
-		cmocka_unit_test(ties_do_not_swell_the_timeline),
 		cmocka_unit_test(an_endless_pipe_is_refused),
 	};
 

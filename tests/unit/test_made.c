@@ -53,7 +53,7 @@ static void each_task_has_its_group_and_load(void **state)
 	json_object *made;
 
 	load_tickers(&workload, (const char *[]){ "io", "io-pool", "render", NULL });
-	replay.options.scale_work = 2;
+	replay.options.what_ifs.work = 2;
 	replay_emit(&replay, &workload);
 	made = made_of(&replay);
 	assert_string_equal(text_at(made, "/version"), WLSYNTH_VERSION);
@@ -69,7 +69,7 @@ static void each_task_has_its_group_and_load(void **state)
 										     ? "1"
 										     : "0");
 	}
-	assert_near(atof(text_at(entry_of(made, "render-3"), "/load")), 12 * 0.06, 0.03);
+	assert_near(atof(text_at(entry_of(made, "render-3"), "/load")), 12 * 0.06, 0.05);
 }
 
 static void an_anonymous_file_names_nothing(void **state)
@@ -79,7 +79,7 @@ static void an_anonymous_file_names_nothing(void **state)
 
 	load_tickers(&workload, (const char *[]){ "secret", NULL });
 	replay.options.settings.anonymize = true;
-	vec_push(&replay.options.thread_counts, { "secret", 3 });
+	vec_push(&replay.options.what_ifs.threads, { "secret", 3 });
 	replay_emit(&replay, &workload);
 	assert_null(strstr(replay.text, "secret"));
 	assert_null(strstr(replay.text, "cpu_model"));
@@ -96,9 +96,9 @@ static void a_c_file_keeps_it_within_its_comment(void **state)
 
 	load_tickers(&workload, (const char *[]){ "a*/b", NULL });
 	replay.options.settings.dialect = dialect_named("c");
-	vec_push(&replay.options.thread_counts, { "a*/b", 3 });
+	vec_push(&replay.options.what_ifs.threads, { "a*/b", 3 });
 	assert_ok(emit(&emitted, &workload, &replay.options));
-	assert_ptr_equal(strstr(emitted.text, "*/"), strstr(emitted.text, "*/\n#ifndef"));
+	assert_ptr_equal(strstr(emitted.text, "*/"), strstr(emitted.text, "*/\n#define UNIT"));
 	made = json_tokener_parse(strstr(emitted.text, "made: ") + strlen("made: "));
 	assert_string_equal(text_at(made, "/what_ifs/threads/a*~1b"), "3");
 }

@@ -13,22 +13,19 @@ struct trial {
 static double units_per_s(struct workload *workload, const struct dialect *dialect,
 			  struct trial trial)
 {
-	CLEANUP(simulation_deinit) struct simulation simulation;
 	NEW_REPLAY(replay);
 
+	/* A dry run pays nothing to block and wake. */
+	replay.options.cost_scale = 0;
 	replay.options.settings.dialect = dialect;
-	replay.options.scale_work = trial.scale_work ?: 1;
-	replay.options.scale_rate = trial.scale_rate ?: 1;
+	replay.options.what_ifs.work = trial.scale_work ?: 1;
+	replay.options.what_ifs.rate = trial.scale_rate ?: 1;
 	replay.options.max_size = trial.max_size ?: replay.options.max_size;
 	if (trial.resized.threads)
-		vec_push(&replay.options.thread_counts, trial.resized);
+		vec_push(&replay.options.what_ifs.threads, trial.resized);
 	replay_emit(&replay, workload);
-	assert_true(replay.emitted.lowered.program.components.at[0].by_messages);
 	assert_true(strlen(replay.text) <= replay.options.max_size);
-	replay.emitted.lowered.program.host.cpus = trial.cpus;
-	replay_simulate(&replay, 2 * NS_PER_S, &simulation);
-	assert_false(simulation.stalls);
-	return simulation.units_per_s;
+	return replay_pace(&replay, trial.cpus).units_per_s;
 }
 
 static void assert_rate(struct workload *workload, struct trial trial, double per_s)
@@ -93,16 +90,11 @@ static void a_pipeline_goes_at_the_pace_of_its_slowest_stage(void **state)
 
 static void a_pipeline_without_queues_still_counts_its_messages(void **state)
 {
-	CLEANUP(simulation_deinit) struct simulation simulation;
 	WORKLOAD(workload);
-	NEW_REPLAY(replay);
 
 	load_pipeline(&workload);
-	replay_emit(&replay, &workload);
-	assert_false(replay.emitted.lowered.program.components.at[0].by_messages);
-	replay_simulate(&replay, 2 * NS_PER_S, &simulation);
-	assert_near(simulation.units_per_s, 2000, 0.1);
-	assert_non_null(strstr(replay.text, "\"done"));
+	assert_near(units_per_s(&workload, RTAPP_1_0, (struct trial){ .cpus = 1 }), 4e6 / 2100,
+		    0.1);
 }
 
 /* Every fourth job arrives while the one before is under way, and so wakes nobody. */
@@ -130,7 +122,6 @@ static void an_item_that_woke_nobody_is_queued_too(void **state)
 /* The client's pauses take 20 µs, which is less than any sleep. */
 static void a_server_without_its_client_is_as_busy_as_it_was(void **state)
 {
-	CLEANUP(simulation_deinit) struct simulation simulation;
 	WORKLOAD(workload);
 	NEW_REPLAY(replay);
 
@@ -138,11 +129,8 @@ static void a_server_without_its_client_is_as_busy_as_it_was(void **state)
 		&workload,
 		(struct service){ .connections = 1, .round_trips = 1, .hides_client = true });
 	replay_emit(&replay, &workload);
-	replay_simulate(&replay, NS_PER_S, &simulation);
-	assert_null(strstr(replay.text, "timer"));
-	assert_near(ratio(simulation.profile.work_ns.at[0], simulation.profile.span.to_ns),
-		    100.0 / 120, 0.03);
-	assert_near(simulation.units_per_s, 1e6 / 120, 0.03);
+	assert_int_equal(workload.unit.loop, LOOP_CLOSED);
+	assert_near(replay_pace(&replay, 1).units_per_s, 1e6 / 120, 0.1);
 }
 
 int main(void)

@@ -152,7 +152,7 @@ static void assert_fits(struct workload *workload, const struct dialect *dialect
 	replay.options.max_size = 16000;
 	replay.options.exact = exact;
 	if (threads)
-		memcpy(vec_push(&replay.options.thread_counts, { .threads = threads })->group,
+		memcpy(vec_push(&replay.options.what_ifs.threads, { .threads = threads })->group,
 		       workload->grouping.groups.at[0].name, GROUP_NAME_SIZE);
 	replay_emit(&replay, workload);
 	assert_true(exact || strlen(replay.text) <= 16000);

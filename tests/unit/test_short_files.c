@@ -71,15 +71,14 @@ static void tasks_say_what_they_do_and_for_whom(void **state)
 	load_jobs(&workload, INT32_MAX);
 	replay_emit(&replay, &workload);
 	assert_memory_equal(replay.text, "{\n\t\"wlsynth\": {\n\t\t\"about\"", 25);
+	assert_non_null(strstr(setting(&replay, "worker", "about"), "ms a message"));
 	assert_non_null(
-		strstr(setting(&replay, "worker", "about"), "ms at a time, waits for producer"));
-	assert_non_null(
-		strstr(setting(&replay, "producer", "about"), "by its clock, wakes worker"));
+		strstr(setting(&replay, "producer", "about"), "its clock, sends to worker"));
 	assert_non_null(strstr(replay.text, "\"why_logdir\""));
 
 	anonymous.options.settings.anonymize = true;
 	replay_emit(&anonymous, &workload);
-	assert_non_null(strstr(setting(&anonymous, "anon.a", "about"), "wakes anon.c"));
+	assert_non_null(strstr(setting(&anonymous, "anon.a", "about"), "sends to anon.c"));
 	assert_null(strstr(anonymous.text, "worker"));
 }
 
@@ -89,7 +88,7 @@ static void a_what_if_changes_the_numbers_and_not_the_length(void **state)
 	NEW_REPLAY(replay);
 
 	load_jobs(&workload, INT32_MAX);
-	replay.options.scale_rate = 2;
+	replay.options.what_ifs.rate = 2;
 	replay_emit(&replay, &workload);
 	assert_int_equal(sum_of(&replay, "producer", "timer"), 2500);
 }

@@ -6,7 +6,6 @@
 
 #include "core/file.h"
 #include "core/machine.h"
-#include "model/program/build.h"
 
 static void an_hourly_wait_lasts_an_hour(void **state)
 {
@@ -34,7 +33,7 @@ static void a_long_io_wait_is_not_scaled_with_the_rate(void **state)
 	for (int i = 1; i < 30; i++)
 		sketch_run(&sketch, writer, 410000.0 * i, 10000, CAUSE_IO)->ending = END_IO;
 	sketch_load(&sketch, 410000.0 * 29 + 10000, &workload);
-	replay.options.scale_rate = 2;
+	replay.options.what_ifs.rate = 2;
 	replay_emit(&replay, &workload);
 	assert_near(sum_of(&replay, "writer", "sleep_io") / count_of(&replay, "writer", "run"),
 		    400000, 0.05);
@@ -84,17 +83,14 @@ static void a_span_has_the_policy_that_held_in_it(void **state)
 }
 
 /* Two pairs of threads each hand a lock back and forth, and one of each feeds a fifth thread. */
-static uint32_t count_locks(uint64_t address, bool pairs_are_processes)
+static uint32_t count_locks(const char *second_pair)
 {
 	struct sketch sketch = { 0 };
-	CLEANUP(sampled_trace_deinit) struct sampled_trace sampled = { 0 };
-	CLEANUP(program_deinit) struct program program = { 0 };
 	WORKLOAD(workload);
 	uint32_t sink;
 
 	for (uint32_t id = 0; id < 4; id++) {
-		sketch_thread(&sketch, "worker");
-		sketch.threads.at[id].tgid = pairs_are_processes ? 100 + id / 2 : 100;
+		sketch_thread(&sketch, id < 2 ? "worker" : second_pair);
 	}
 	sink = sketch_thread(&sketch, "sink");
 	for (int at = 1000; at < SECONDS(0.2); at += 1000) {
@@ -106,26 +102,17 @@ static uint32_t count_locks(uint64_t address, bool pairs_are_processes)
 			waiter = sketch_wake(&sketch, holder, holder + 1, at + 200 * holder + 150,
 					     100);
 			waiter->wait = WAIT_LOCK;
-			waiter->object = address;
 			sketch_wake(&sketch, holder + 1, sink, at + 200 * holder + 200, 20);
 		}
 	}
 	sketch_load(&sketch, SECONDS(0.201), &workload);
-	assert_ok(sample_trace(
-		&sampled, &workload,
-		(struct sampling_options){ .exact = true, .keep_whole = (bool[8]){ 0 } }));
-	AUTO_FREE size_t *shares = share_out_activations(&sampled, SIZE_MAX);
-
-	program_build(&program, &sampled, shares);
-	assert_int_equal(program.components.len, 1);
-	return program.components.at[0].mutexes;
+	return workload.network.locks;
 }
 
 static void a_lock_is_known_by_who_meets_at_it(void **state)
 {
-	assert_int_equal(count_locks(0x1000, false), 1);
-	assert_int_equal(count_locks(0x1000, true), 2);
-	assert_int_equal(count_locks(0, false), 2);
+	assert_int_equal(count_locks("worker"), 1);
+	assert_int_equal(count_locks("other"), 2);
 }
 
 static void load_pinned_crowd(struct workload *workload)
@@ -160,7 +147,7 @@ static void a_crowded_group_keeps_each_threads_mask(void **state)
 	assert_non_null(strstr(replay.text, "\"cpus\": [0]"));
 	assert_non_null(strstr(replay.text, "\"cpus\": [1]"));
 
-	vec_push(&resized.options.thread_counts, { "w", 8 });
+	vec_push(&resized.options.what_ifs.threads, { "w", 8 });
 	replay_emit(&resized, &workload);
 	assert_non_null(strstr(resized.text, "\"cpus\": [0,1]"));
 }

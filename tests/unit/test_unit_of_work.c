@@ -16,9 +16,9 @@ static void requests_are_counted_although_few_of_them_wake(void **state)
 	assert_int_equal(workload.grouping.groups.at[0].role, ROLE_SERVER);
 	assert_int_equal(workload.grouping.groups.at[1].role, ROLE_CLIENT);
 	assert_int_equal(workload.unit.loop, LOOP_CLOSED);
-	assert_int_equal(workload.unit.evidence, UNIT_BY_REQUESTS);
-	assert_int_equal(workload.unit.in_flight, 8);
-	assert_int_equal(workload.unit.round_trips, 1);
+	assert_int_equal(workload.unit.kind, UNIT_REQUESTS);
+	assert_int_equal(workload.network.requests.clients, 8);
+	assert_int_equal(workload.network.requests.round_trips, 1);
 	assert_near(workload.unit.per_s, 1e6 / 150, 0.01);
 	assert_near(histogram_quantile(&workload.unit.latencies, 0.5), US(1152), 0.02);
 	assert_string_equal(path_name(&workload, 0), "client");
@@ -34,7 +34,7 @@ static void a_client_is_told_from_a_server_of_the_same_name(void **state)
 		(struct service){ .connections = 1, .round_trips = 1, .shares_name = true });
 	assert_int_equal(workload.grouping.groups.len, 2);
 	assert_int_equal(workload.grouping.groups.at[0].role, ROLE_SERVER);
-	assert_int_equal(workload.unit.evidence, UNIT_BY_REQUESTS);
+	assert_int_equal(workload.unit.kind, UNIT_REQUESTS);
 }
 
 static void a_transaction_has_several_round_trips(void **state)
@@ -43,7 +43,7 @@ static void a_transaction_has_several_round_trips(void **state)
 
 	load_closed_service(&workload, (struct service){ .connections = 2, .round_trips = 5 });
 	assert_string_equal(workload.unit.name, "transactions");
-	assert_int_equal(workload.unit.round_trips, 5);
+	assert_int_equal(workload.network.requests.round_trips, 5);
 	assert_near(workload.unit.per_s, 1e6 / 150 / 5, 0.01);
 }
 
@@ -53,8 +53,8 @@ static void a_client_with_a_clock_makes_an_open_loop(void **state)
 
 	load_open_service(&workload);
 	assert_int_equal(workload.unit.loop, LOOP_OPEN);
-	assert_int_equal(workload.unit.round_trips, 3);
-	assert_int_equal(workload.unit.in_flight, 2);
+	assert_int_equal(workload.network.requests.round_trips, 3);
+	assert_int_equal(workload.network.requests.clients, 2);
 	assert_near(workload.unit.per_s, 250, 0.01);
 	assert_near(histogram_quantile(&workload.unit.latencies, 0.5), US(342), 0.02);
 }
@@ -66,7 +66,7 @@ static void an_outside_client_that_never_rests_makes_a_closed_loop(void **state)
 	load_closed_service(
 		&workload,
 		(struct service){ .connections = 1, .round_trips = 1, .hides_client = true });
-	assert_true(unit_has_outside_client(&workload.unit));
+	assert_true(workload.network.requests.are_from_outside);
 	assert_int_equal(workload.grouping.groups.at[0].role, ROLE_SERVER);
 	assert_near(workload.unit.per_s, 1e6 / 120, 0.01);
 }
@@ -87,7 +87,7 @@ static enum loop loop_of_outside_client(bool has_clock)
 		at += has_clock ? 1500 : work + 1000;
 	}
 	sketch_load(&sketch, SECONDS(1), &workload);
-	assert_int_equal(workload.unit.evidence, UNIT_BY_OUTSIDE_REQUESTS);
+	assert_int_equal(workload.unit.kind, UNIT_REQUESTS);
 	return workload.unit.loop;
 }
 
@@ -117,7 +117,7 @@ static void a_pipeline_counts_what_its_source_writes(void **state)
 	WORKLOAD(workload);
 
 	load_pipeline(&workload);
-	assert_int_equal(workload.unit.evidence, UNIT_BY_STREAM);
+	assert_int_equal(workload.unit.kind, UNIT_MESSAGES);
 	assert_near(workload.unit.per_s, 2000, 0.01);
 	assert_string_equal(path_name(&workload, 0), "source");
 	assert_string_equal(path_name(&workload, 2), "sink");
@@ -132,7 +132,7 @@ static void without_hand_offs_the_unit_is_inferred(void **state)
 
 	load_pool(&workload, SECONDS(2));
 	assert_int_equal(workload.unit.loop, LOOP_OPEN);
-	assert_int_equal(workload.unit.evidence, UNIT_BY_WAKEUPS);
+	assert_int_equal(workload.unit.kind, UNIT_VISITS);
 	assert_false(workload.unit.is_periodic);
 	assert_near(workload.unit.per_s, 1000, 0.05);
 	assert_near(workload.unit.latencies.sum / workload.unit.latencies.count, US(250), 0.1);
@@ -174,14 +174,15 @@ static void a_teams_rounds_are_those_of_its_first_thread(void **state)
 	assert_near(workload.unit.per_s, 1000, 0.01);
 }
 
-static void a_thread_that_never_waits_has_no_unit(void **state)
+static void a_thread_that_never_waits_is_counted_by_its_cpu_time(void **state)
 {
 	struct sketch sketch = { 0 };
 	WORKLOAD(workload);
 
 	sketch_run(&sketch, sketch_thread(&sketch, "hog"), 0, SECONDS(1), CAUSE_UNKNOWN);
 	sketch_load(&sketch, SECONDS(1), &workload);
-	assert_int_equal(workload.unit.loop, LOOP_NONE);
+	assert_int_equal(workload.unit.kind, UNIT_WORK);
+	assert_near(workload.unit.per_s, 1e6, 0.01);
 }
 
 int main(void)
@@ -198,7 +199,7 @@ int main(void)
 		cmocka_unit_test(without_hand_offs_the_unit_is_inferred),
 		cmocka_unit_test(a_poll_that_finds_nothing_is_no_unit),
 		cmocka_unit_test(a_teams_rounds_are_those_of_its_first_thread),
-		cmocka_unit_test(a_thread_that_never_waits_has_no_unit),
+		cmocka_unit_test(a_thread_that_never_waits_is_counted_by_its_cpu_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What-ifs do what they say, and emit tells what they reach. */
+#include "tests/unit/conversations.h"
 #include "tests/unit/replay.h"
 
 /* As Go's do: whichever thread a request finds does half of it, and wakes another for the rest. */
@@ -49,19 +50,29 @@ static void load_unlinked(struct workload *workload, enum cause cause)
 	sketch_load(&sketch, SECONDS(2), workload);
 }
 
+static uint32_t count_threads(const struct replay *replay, const char *group)
+{
+	const struct program *program = &replay->emitted.program;
+	uint32_t threads = 0;
+
+	vec_each(task, &program->tasks) {
+		if (!task->is_starter && strcmp(program->groups.at[task->group].name, group) == 0)
+			threads += task->instances;
+	}
+	return threads;
+}
+
 static void assert_growth(struct workload *workload, double growth, const char *note)
 {
 	for (int upstream = 0; upstream < 2; upstream++) {
 		NEW_REPLAY(replay);
-		const struct forecast *forecast = &replay.emitted.forecast;
 		double traced = ratio(workload->summary.run_ns, SECONDS(2) * NS_PER_US);
 
 		replay.options.settings.dialect = upstream ? RTAPP_UPSTREAM : RTAPP_1_0;
-		vec_push(&replay.options.thread_counts, { "worker", 16 });
+		vec_push(&replay.options.what_ifs.threads, { "worker", 16 });
 		replay_emit(&replay, workload);
-		assert_string_equal(setting(&replay, "worker", "instance"), "16");
-		assert_near(forecast->before, traced, 0.15);
-		assert_near(forecast->after, growth * traced, 0.15);
+		assert_int_equal(count_threads(&replay, "worker"), 16);
+		assert_near(replay_pace(&replay, 16).load, growth * traced, 0.15);
 		assert_noted(&replay, note);
 	}
 }
@@ -100,15 +111,15 @@ static void a_rate_is_reached_or_told_of(void **state)
 	assert_null(strstr(plain.notes, "predicted load"));
 
 	doubled.options.settings.dialect = overloaded.options.settings.dialect = RTAPP_UPSTREAM;
-	doubled.options.scale_rate = 2;
+	doubled.options.what_ifs.rate = 2;
 	replay_emit(&doubled, &workload);
-	assert_near(doubled.emitted.forecast.after, 2 * doubled.emitted.forecast.before, 0.1);
+	assert_near(replay_pace(&doubled, 4).load, 2 * replay_pace(&plain, 4).load, 0.1);
 	assert_noted(&doubled, "predicted load");
 	assert_null(strstr(doubled.notes, "traced rate"));
 
-	overloaded.options.scale_rate = 100;
+	overloaded.options.what_ifs.rate = 100;
 	replay_emit(&overloaded, &workload);
-	assert_noted(&overloaded, "not 100: its threads are busy all the time");
+	assert_noted(&overloaded, "cannot keep up: its threads are busy all the time");
 	assert_noted(&overloaded, "the file needs 5 CPUs");
 }
 
@@ -124,9 +135,73 @@ static void a_loop_without_a_clock_is_told_of(void **state)
 		sketch_wake(&sketch, !(turn % 2), turn % 2, 200 * turn + 10, 200);
 	sketch_load(&sketch, SECONDS(1), &workload);
 	replay.options.settings.dialect = RTAPP_UPSTREAM;
-	replay.options.scale_rate = 2;
+	replay.options.what_ifs.rate = 2;
 	replay_emit(&replay, &workload);
 	assert_noted(&replay, "times its traced rate, not 2: the loop is closed");
+}
+
+static void clients_set_the_units_in_flight(void **state)
+{
+	WORKLOAD(workload);
+	NEW_REPLAY(one);
+	NEW_REPLAY(many);
+
+	load_closed_service(&workload, (struct service){ .connections = 8, .round_trips = 1 });
+	one.options.settings.dialect = many.options.settings.dialect = RTAPP_UPSTREAM;
+	one.options.what_ifs.clients = 1;
+	many.options.what_ifs.clients = 64;
+	replay_emit(&one, &workload);
+	replay_emit(&many, &workload);
+	assert_near(replay_pace(&one, 2).units_per_s, 1e6 / 150, 0.1);
+	assert_near(replay_pace(&many, 2).units_per_s, 1e6 / 100, 0.1);
+	assert_non_null(strstr(many.text, "\"clients\": 64"));
+}
+
+static void an_open_loop_has_no_clients_to_set(void **state)
+{
+	WORKLOAD(workload);
+	NEW_REPLAY(replay);
+	struct error *error;
+
+	load_pool(&workload, SECONDS(1));
+	replay.options.what_ifs.clients = 4;
+	error = emit(&replay.emitted, &workload, &replay.options);
+	assert_non_null(error);
+	assert_int_equal(error->code, ERROR_NO_CLIENTS);
+	error_free(error);
+}
+
+/* A server with a thread on each CPU, which is half busy. */
+static void load_half_busy_machine(struct workload *workload, uint32_t cpus)
+{
+	struct sketch sketch = { 0 };
+
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		uint32_t worker = sketch_thread(&sketch, "worker");
+
+		for (int at = 0; at < SECONDS(0.996); at += 4000)
+			sketch_run(&sketch, worker, at + 1900 * sketch_random(&sketch), 2000,
+				   CAUSE_OUTSIDE);
+	}
+	sketch_load(&sketch, SECONDS(1), workload);
+}
+
+static void other_cpus_are_loaded_as_the_traced_ones_were(void **state)
+{
+	static const uint32_t sizes[][2] = { { 64, 2 }, { 2, 64 } };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
+		uint32_t traced = sizes[i / 2][0], wanted = sizes[i / 2][1];
+		WORKLOAD(workload);
+		NEW_REPLAY(replay);
+
+		load_half_busy_machine(&workload, traced);
+		replay.options.settings.dialect = i % 2 ? RTAPP_UPSTREAM : RTAPP_1_0;
+		replay.options.what_ifs.cpus = wanted;
+		replay_emit(&replay, &workload);
+		assert_int_equal(count_threads(&replay, "worker"), wanted);
+		assert_near(replay_pace(&replay, wanted).load, wanted / 2.0, 0.05);
+	}
 }
 
 static void probes_are_told_of(void **state)
@@ -151,6 +226,9 @@ int main(void)
 		cmocka_unit_test(sleepers_bring_their_own),
 		cmocka_unit_test(a_rate_is_reached_or_told_of),
 		cmocka_unit_test(a_loop_without_a_clock_is_told_of),
+		cmocka_unit_test(clients_set_the_units_in_flight),
+		cmocka_unit_test(an_open_loop_has_no_clients_to_set),
+		cmocka_unit_test(other_cpus_are_loaded_as_the_traced_ones_were),
 		cmocka_unit_test(probes_are_told_of),
 	};
 
