@@ -12,7 +12,7 @@
 
 static bool is_anonymous(const struct made_tasks *entry)
 {
-	return strncmp(entry->prefix, ANONYMOUS, strlen(ANONYMOUS)) == 0;
+	return text_starts_with(entry->prefix, ANONYMOUS);
 }
 
 /* A task's name starts with as much of its group's as fits. */
@@ -52,6 +52,19 @@ static bool is_span_of(const struct workload *workload, struct span span)
 	       workload->summary.span.to_ns == MIN(span.to_ns, workload->trace.duration_ns);
 }
 
+/* An anonymous file's name for a group is none of the trace's. */
+static struct network_hints hints_of(const struct made *made)
+{
+	struct network_hints hints = { 0 };
+
+	if (*made->unit_of && !text_starts_with(made->unit_of, ANONYMOUS))
+		hints.unit_group = made->unit_of;
+	if (*made->loop)
+		hints.loop =
+			strcmp(made->loop, loop_name(LOOP_OPEN)) == 0 ? LOOP_OPEN : LOOP_CLOSED;
+	return hints;
+}
+
 struct error *original_open(struct original *original, const char *path,
 			    const struct app_file *file, const struct span *wanted)
 {
@@ -62,6 +75,7 @@ struct error *original_open(struct original *original, const char *path,
 	TRY(trace_open(&first->trace, path));
 	if (!file || !window_fits(&file->made, &first->trace))
 		return workload_analyse(first, span, &terminal);
+	first->hints = second->hints = hints_of(&file->made);
 	TRY(workload_analyse(first, file->made.window, &terminal));
 	if (tasks_fit(&file->made, &first->grouping))
 		original->made_groups = &first->grouping;

@@ -10,9 +10,10 @@
 #include "cli/terminal.h"
 #include "core/file.h"
 #include "core/machine.h"
-#include "emit/dialects.h"
+#include "core/text.h"
 #include "emit/emit.h"
 #include "emit/rtapp/global.h"
+#include "replay/experiment.h"
 #include "replay/foreign_load.h"
 #include "replay/reproducer.h"
 #include "replay/rtapp_program.h"
@@ -224,5 +225,39 @@ struct error *trial_play(const struct trial *trial, struct workload *replay,
 	}
 	TRY(error ?: analyse(&playback, replay));
 	note_load(&playback, replay, conditions);
+	return NULL;
+}
+
+/* A file that plays its window once may end a little early, so the last tenth is left out. */
+struct error *trial_score(const struct trial *trial, int64_t length_ns, struct work_outcome *work)
+{
+	int64_t pass_ns = app_file_single_pass_ns(trial->file);
+	struct setting setting = { .name = "default", .series_name = "default" };
+	struct experiment experiment = {
+		trial->file,
+		trial->program,
+		{ &setting, 1 },
+		.rounds = 1,
+		.duration_ns = pass_ns ? MIN(pass_ns - pass_ns / 10, length_ns) : length_ns,
+		.stop = catch_stop_signals(),
+		.notifier = &terminal
+	};
+	CLEANUP(result_deinit) struct result result = { 0 };
+	struct error *error = experiment_run(&experiment, &result);
+	const struct score *score;
+
+	release_stop_signals();
+	if (error && !*experiment.stop) {
+		notify(&terminal, NOTICE_WARNING, "the replay's units cannot be counted: %s",
+		       error->message);
+		error_free(error);
+		return NULL;
+	}
+	TRY(error);
+	score = &result.settings.at[0].total;
+	*work = (struct work_outcome){ "", score->throughput, score->latency_ns[LATENCY_P50],
+				       score->latency_ns[LATENCY_P99],
+				       score->latency_ns[LATENCY_MAX] };
+	text_printable(work->unit, sizeof(work->unit), result.unit);
 	return NULL;
 }

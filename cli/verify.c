@@ -118,16 +118,16 @@ static struct error *replay_file(const char *program, struct verification *verif
 {
 	struct workload *original = verification->original.compared;
 	CLEANUP(workload_deinit) struct workload replay = { 0 };
+	const struct trial trial = { program, &verification->file, &original->summary };
 	AUTO_FREE uint32_t *played = NULL;
 
-	TRY(trial_play(&(struct trial){ program, &verification->file, &original->summary }, &replay,
-		       &verification->checks.conditions));
+	TRY(trial_play(&trial, &replay, &verification->checks.conditions));
 	played = NEW(uint32_t, replay.trace.threads.len);
 	observe_workload(&verification->sides[0], original, original->summary.span);
 	original_observe_replay(&verification->original, &verification->file, &replay,
 				&verification->sides[1], played);
 	find_herds(original, &replay, played, &verification->checks);
-	return NULL;
+	return trial_score(&trial, span_length(replay.summary.span), &verification->sides[1].work);
 }
 
 /* rt-app plays files that `run` cannot score, so it has the last word on them. */
@@ -174,6 +174,24 @@ static struct error *verify(const struct verify_options *options, struct verific
 	return NULL;
 }
 
+/* A file that marks no unit, or another one, has no rate to be judged by. */
+static enum exit_status judge_rate(const struct verdict_options *options,
+				   const struct verification *verification)
+{
+	const struct work_outcome *traced = &verification->sides[0].work,
+				  *played = &verification->sides[1].work;
+	double percent = 100 * relative_gap(traced->per_s, played->per_s);
+	bool is_comparable = *played->unit ? strcmp(traced->unit, played->unit) == 0
+					   : verification->original.made_groups != NULL;
+
+	if (!is_comparable || percent <= 2 * options->max_error)
+		return STATUS_DONE;
+	terminal_finish(error_new(
+		"the replay does %.1f %s/s and the program did %.1f: the gap of %.1f%% is over twice --max-error %g",
+		played->per_s, traced->unit, traced->per_s, percent, options->max_error));
+	return STATUS_ABOVE_MAX_ERROR;
+}
+
 static enum exit_status print_verdict(const struct verdict_options *options,
 				      struct verification *verification)
 {
@@ -186,7 +204,7 @@ static enum exit_status print_verdict(const struct verdict_options *options,
 		verification_json(stdout, &comparison, &verification->checks);
 	else
 		verification_text(stdout, &comparison, &verification->checks);
-	return finish_verdict(options, &comparison);
+	return finish_verdict(options, &comparison) ?: judge_rate(options, verification);
 }
 
 static enum exit_status run(int argc, char **argv)
@@ -208,13 +226,15 @@ const struct command verify_command = {
 	.help = "Usage: wlsynth verify TRACE [APP.json] [OPTION...]\n"
 		"\n"
 		"Runs APP.json, or what 'wlsynth emit TRACE' would write, in rt-app and traces it.\n"
+		"A second play, untraced, gives the rate and the latency of its unit of work.\n"
 		"Shows the original beside the replay for each group, and one overall error; a program\n"
 		"differs from its own next few seconds by 2 to 8%. It needs the right to trace, and an\n"
 		"otherwise idle machine. APP may also be a C file of emit's, which is compiled and run.\n"
 		"Either may be - for standard input. The replay lasts no longer than the trace. It also\n"
 		"says if the replay has a herd that the program had not, or if the machine disturbed it.\n"
 		"\n"
-		"  --max-error PERCENT     exit with status 3 if the error is above this\n"
+		"  --max-error PERCENT     exit with status 3 if the error is above this, or if the\n"
+		"                          rate of units is off by over twice as much\n"
 		"  --json                  for scripts\n"
 		"  --from TIME, --to TIME  use only this part of TRACE; TIME is 30, 500ms or 2m\n"
 		"                          (default: the part that APP was made from)\n"

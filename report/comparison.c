@@ -84,10 +84,23 @@ static struct table tabulate(const struct comparison *comparison, const char *co
 	return table;
 }
 
+static void print_work(FILE *out, const struct work_outcome *work, const char *label)
+{
+	if (!*work->unit)
+		return;
+	fprintf(out, "%s: %.1f %s/s", label, work->per_s, text_name(work->unit).text);
+	if (work->max_ns)
+		fprintf(out, ", latency p50 %s, p99 %s", text_duration(work->p50_ns).text,
+			text_duration(work->p99_ns).text);
+	fputc('\n', out);
+}
+
 /* `checks` may be NULL. The error comes last, where scripts look for it. */
 static void print_findings(FILE *out, const struct comparison *comparison,
 			   const char *const labels[2], const struct replay_checks *checks)
 {
+	for (int side = 0; side < 2; side++)
+		print_work(out, &comparison->sides[side]->work, labels[side]);
 	vec_each(pairing, &comparison->pairings) {
 		for (int side = 0; side < 2 && pairing->sides[0] && pairing->sides[1]; side++)
 			print_regressions(out, comparison, pairing, side, labels[side]);
@@ -196,6 +209,24 @@ static json_object *outcome_json(const struct observation *side, const struct gr
 	return object;
 }
 
+static json_object *work_json(const struct work_outcome *work)
+{
+	json_object *object = *work->unit ? json_object_new_object() : NULL,
+		    *latency = work->max_ns ? json_object_new_object() : NULL;
+
+	if (latency) {
+		json_add_int(latency, "p50", work->p50_ns);
+		json_add_int(latency, "p99", work->p99_ns);
+		json_add_int(latency, "max", work->max_ns);
+	}
+	if (object) {
+		json_add_text(object, "unit", work->unit);
+		json_add_real(object, "per_s", work->per_s);
+		json_add(object, "latency_ns", latency);
+	}
+	return object;
+}
+
 void comparison_json(FILE *out, const struct comparison *comparison)
 {
 	verification_json(out, comparison, NULL);
@@ -205,13 +236,16 @@ void verification_json(FILE *out, const struct comparison *comparison,
 		       const struct replay_checks *checks)
 {
 	CLEANUP(json_release) json_object *root = json_object_new_object();
-	json_object *errors, *groups;
+	json_object *errors, *work, *groups;
 
 	json_add_real(root, "error_percent", 100 * comparison->distance.mean);
 	errors = json_add_object(root, "errors_percent");
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		json_add_real(errors, measure_name(measure),
 			      100 * comparison->distance.by_measure[measure]);
+	work = json_add_object(root, "work");
+	for (int side = 0; side < 2; side++)
+		json_add(work, side ? "b" : "a", work_json(&comparison->sides[side]->work));
 	if (checks)
 		replay_checks_add_json(root, checks);
 	groups = json_add_array(root, "groups");

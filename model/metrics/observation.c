@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/metrics/observation.h"
 
+#include <stdio.h>
+
 #include "model/analysis/slice_work.h"
 
 struct open_burst {
@@ -122,8 +124,14 @@ static void find_main_peers(struct observation *observation, const struct groupi
 void observe_workload(struct observation *observation, struct workload *workload, struct span span)
 {
 	const struct grouping *grouping = &workload->grouping;
+	const struct unit_of_work *unit = &workload->unit;
 
-	*observation = (struct observation){ .has_own_names = true };
+	*observation = (struct observation){
+		.has_own_names = true,
+		.work = { "", unit->per_s, (int64_t)histogram_quantile(&unit->latencies, 0.5),
+			  (int64_t)histogram_quantile(&unit->latencies, 0.99), unit->latencies.max }
+	};
+	snprintf(observation->work.unit, sizeof(observation->work.unit), "%s", unit->name ?: "");
 	add_groups(observation, grouping);
 	for (size_t i = 0; i < grouping->groups.len; i++)
 		observation->groups.at[i].traits =

@@ -33,8 +33,16 @@ struct group_outcome {
 	struct histogram latencies; /* from a wake-up to running */
 };
 
+/* How many units of work were done, and how long one took. */
+struct work_outcome {
+	char unit[32]; /* empty if that is not known */
+	double per_s;
+	int64_t p50_ns, p99_ns, max_ns; /* 0 where they are not */
+};
+
 struct observation {
 	struct span span;
+	struct work_outcome work;
 	struct profile profile;
 	VEC(struct group_outcome) groups;
 	bool has_own_names; /* a replay has those of its original */
