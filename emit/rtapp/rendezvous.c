@@ -173,6 +173,10 @@ static uint64_t copies_for_loop(const struct pairing *pairing, const struct acto
 {
 	double copies = 1;
 
+	/* Each round trip of a transaction gets a visit of its own. */
+	if (!phase->steps.at[0].begins_visit && phase->repeats <= MOST_ROUND_TRIPS &&
+	    root->partners.len)
+		return phase->repeats;
 	vec_each(partners, &root->partners) {
 		const struct queue *pool = &pairing->program->queues.at[partners->pool];
 		double sends = 0;
@@ -180,7 +184,7 @@ static uint64_t copies_for_loop(const struct pairing *pairing, const struct acto
 		vec_each(step, &phase->steps)
 			sends += step->kind == STEP_SEND &&
 				 pool_of(pairing->program, step->target) == partners->pool;
-		if (sends && phase->steps.at[0].begins_visit)
+		if (sends)
 			copies = fmax(copies, (pool->is_credit && !pool->initial ? 1 : 2) *
 						      partners->batch * partners->receivers.len /
 						      sends);
