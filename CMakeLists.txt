@@ -18,7 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 WLSYNTH_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds would make emit's output differ between architectures.
 add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers
-                    -ffp-contract=off)
+                    -ffp-contract=off -fno-math-errno)
 if(WLSYNTH_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -255,7 +255,9 @@ static bool all_have_met(const struct pairing *pairing, const index_vec *members
 	vec_each(member, members) {
 		const struct actor *actor = &pairing->actors.at[*member];
 
-		if (actor->is_receiver && actor->meetings < 2)
+		if ((actor->is_receiver && actor->meetings < 2) ||
+		    (task_has(actor->source, STEP_DONE) &&
+		     !task_has(&pairing->program->tasks.at[actor->task], STEP_DONE)))
 			return false;
 	}
 	return true;

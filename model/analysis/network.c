@@ -459,8 +459,10 @@ static void override_loop(struct builder *builder)
 		    station->is_closed != (builder->hints->loop == LOOP_CLOSED))
 			vec_push(&sources, station - network->stations.at);
 	}
-	vec_each(source, &sources)
+	vec_each(source, &sources) {
+		network->stations.at[*source].was_open = !network->stations.at[*source].is_closed;
 		make_source(builder, *source, builder->hints->loop);
+	}
 	vec_each(station, &network->stations)
 		station->is_closed = network->stations.at[station->source].is_closed;
 }

@@ -53,6 +53,7 @@ struct station {
 	uint32_t credit;       /* that it returns, or NONE */
 	uint32_t lock;	       /* that it contends for, or NONE */
 	bool is_closed;	       /* its source goes as fast as it is let */
+	bool was_open;	       /* until the user said otherwise */
 	bool is_background;    /* only a rare visit of another sets it off */
 	bool is_born;	       /* each of its messages is the birth of a thread */
 	bool by_messages;      /* its visits were counted, and are not inferred from wake-ups */

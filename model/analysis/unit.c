@@ -139,6 +139,18 @@ static void count_wakeups(struct unit_of_work *unit, const struct network *netwo
 	}
 }
 
+/* The user has closed the loop, and what arrived is still the unit. */
+static void count_closed_arrivals(struct unit_of_work *unit, const struct network *network)
+{
+	unit->kind = UNIT_VISITS;
+	unit->name = "requests";
+	vec_each(station, &network->stations) {
+		if (station_begins_units(network, station))
+			unit->per_s_by_station[station - network->stations.at] =
+				station->visits_per_s;
+	}
+}
+
 static void count_work(struct unit_of_work *unit, const struct network *network)
 {
 	const struct grouping *grouping = network->grouping;
@@ -266,6 +278,8 @@ void find_unit(struct unit_of_work *unit, const struct network *network, uint32_
 		count_requests(unit, network);
 	else if (unit->loop == LOOP_OPEN)
 		count_arrivals(unit, network, run_ns);
+	else if (main->was_open)
+		count_closed_arrivals(unit, network);
 	else if (station_answers_at_once(main))
 		count_wakeups(unit, network);
 	else if (!count_messages(unit, network) && !count_rounds(unit, network))

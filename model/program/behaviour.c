@@ -266,7 +266,16 @@ static void choose_visits(const struct subject *subject, double all_load)
 	uint32_t step = station->requests_per_s && station->is_closed
 				? subject->network->requests.round_trips
 				: 1;
+	const struct unit_of_work *unit = &subject->source->workload->unit;
+	double units_per_s =
+		unit->loop == LOOP_CLOSED
+			? unit->per_s_by_station[station - subject->network->stations.at]
+			: 0;
 
+	/* A pass must end a whole number of units. */
+	if (step == 1 && units_per_s)
+		step = (uint32_t)CLAMP(round(behaviour->visits_per_s / units_per_s), 1,
+				       MOST_ROUND_TRIPS);
 	behaviour->visits = (wanted_visits(subject, all_load) + step - 1) / step * step;
 	while (rounding_error(behaviour, behaviour->visits) >
 		       RATIO_TOLERANCE * SCRIPT_VISITS / subject->source->options.visits &&

@@ -47,7 +47,7 @@ struct scan {
 
 double block_cost_ns(double idle_ns)
 {
-	return HOT_BLOCK_NS * (1 + sqrt(MIN(idle_ns, CACHE_COLD_NS) / CACHE_COOLING_NS));
+	return HOT_BLOCK_NS * (1 + sqrt(MIN(idle_ns, CACHE_COLD_NS) * (1 / CACHE_COOLING_NS)));
 }
 
 static bool begins_visit(const struct scan *scan, uint32_t index, const struct slice *slice)
@@ -68,7 +68,8 @@ static void begin_burst(struct scan *scan, uint32_t index, const struct slice *s
 	struct demand *demand = &scan->demands[index];
 	struct meter *meter = &scan->meters[index];
 	struct burst *burst = &scan->bursts[slice->thread];
-	int64_t elapsed_ns = summary_elapsed_ns(scan->summary, slice->ready_ns);
+	int64_t elapsed_ns =
+		station->is_closed ? 0 : summary_elapsed_ns(scan->summary, slice->ready_ns);
 	int64_t blocked_ns =
 		burst->end_ns && !slice->after_hole ? slice->ready_ns - burst->end_ns : -1;
 	bool is_visit = begins_visit(scan, index, slice);
@@ -76,8 +77,10 @@ static void begin_burst(struct scan *scan, uint32_t index, const struct slice *s
 		     (slice->cause == CAUSE_OUTSIDE && station->calls_outside);
 	struct histogram *waits = is_io			 ? &demand->io_waits
 				  : slice->waker == NONE ? &demand->sleeps
-				  : is_visit		 ? &demand->message_waits
-							 : NULL;
+				  : is_visit && station->totals.by_cause[CAUSE_TIMER] +
+							  station->totals.by_cause[CAUSE_OUTSIDE]
+					  ? &demand->message_waits
+					  : NULL;
 
 	if (burst->histogram)
 		histogram_add(burst->histogram, (int64_t)burst->work_ns);
@@ -119,7 +122,8 @@ static void add_slice(struct scan *scan, uint32_t index, const struct slice *sli
 		work_ns *= ratio(span_overlap(span, slice->start_ns, slice->end_ns),
 				 slice->end_ns - slice->start_ns);
 	if (slice->cause != CAUSE_RESUMED && span_holds(span, slice->ready_ns)) {
-		cost_ns = fmin(charge_wakeup(scan, slice), work_ns);
+		cost_ns = charge_wakeup(scan, slice);
+		cost_ns = MIN(cost_ns, work_ns);
 		if (slice->wait != WAIT_LOCK)
 			begin_burst(scan, index, slice);
 	}
@@ -297,12 +301,20 @@ static void finish_station(struct scan *scan, uint32_t index)
 	const struct station *station = &scan->network->stations.at[index];
 	struct demand *demand = &scan->demands[index];
 	struct meter *meter = &scan->meters[index];
+	double woken_per_s = summary_per_s(
+		scan->summary, meter->bins.len * mean_of(meter->bins.at,
+							 meter->bins.at + meter->bins.len, VISITS));
 
 	demand->load = summary_share(scan->summary, fmax(meter->work_ns - meter->cost_ns, 0));
 	demand->cost_load = summary_share(scan->summary, meter->work_ns) - demand->load;
 	demand->cost_ns = ratio(meter->cost_ns, station->totals.activations);
 	demand->timer_ns = scan->cost_scale * BUSY_TIMER_NS *
 			   ratio(meter->busy_wakeups, station->totals.activations);
+	/* Where wake-ups do not count the visits, only the work shows how their rate changed. */
+	vec_each(bin, &meter->bins) {
+		if (relative_gap(woken_per_s, station->visits_per_s) > 0.5)
+			bin->totals[VISITS] = bin->totals[WORK];
+	}
 	find_segments(demand, station, meter);
 	if (meter->bins.at[0].arrivals.len)
 		demand->first_arrival_ns = meter->bins.at[0].arrivals.at[0].time_ns;

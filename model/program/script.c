@@ -240,6 +240,8 @@ static void mark_units(struct writer *writer, bool is_last)
 		return;
 	writer->unmarked_units += per_s / writer->behaviour->visits_per_s;
 	writer->unmarked_ns += NS_PER_S / writer->behaviour->visits_per_s;
+	if (is_last && !task_has(writer->tasks, STEP_DONE))
+		writer->unmarked_units = fmax(writer->unmarked_units, 1);
 	if (writer->unmarked_units < (is_last ? 0.5 : 0.999) ||
 	    !(is_last || writer->unit->has_latency || writer->unmarked_ns > NS_PER_MS))
 		return;

@@ -22,3 +22,10 @@ pass "every trace of the corpus is scored"
 jq -e '[.tasks[] | select(.instance == 4)] | length == 1 and all(.[0].phases[] | keys[]; startswith("sem_post") | not)' \
 	app.json >/dev/null || fail "the pool is split, or passes requests to a queue that grows"
 pass "no request is left in a queue that grows"
+
+for loop in open closed; do
+	"$wlsynth" run "$sources/tests/golden/emitted-$loop.json" -d 0.5 --warm-up 0.1 --json >result.json 2>err || fail "$(cat err)"
+	jq -e --arg loop $loop '.loop == $loop and .units > 0 and .latency_ns.p50 > 0' result.json >/dev/null ||
+		fail "$(cat result.json)"
+done
+pass "files that an earlier version emitted are scored"

@@ -157,6 +157,40 @@ static void clients_set_the_units_in_flight(void **state)
 	assert_non_null(strstr(many.text, "\"clients\": 64"));
 }
 
+static void the_user_says_what_the_unit_and_the_loop_are(void **state)
+{
+	for (int upstream = 0; upstream < 2; upstream++) {
+		WORKLOAD(pipeline);
+		WORKLOAD(service);
+		WORKLOAD(pool);
+		NEW_REPLAY(by_sink);
+		NEW_REPLAY(opened);
+		NEW_REPLAY(closed);
+
+		by_sink.options.settings.dialect = opened.options.settings.dialect =
+			closed.options.settings.dialect = upstream ? RTAPP_UPSTREAM : RTAPP_1_0;
+		load_pipeline(&pipeline);
+		pipeline.hints.unit_group = "sink";
+		replay_emit(&by_sink, &pipeline);
+		assert_near(pipeline.unit.per_s, 500, 0.01);
+		assert_near(replay_pace(&by_sink, 1).units_per_s, 1e6 / 2100, 0.1);
+
+		load_closed_service(&service,
+				    (struct service){ .connections = 8, .round_trips = 1 });
+		service.hints.loop = LOOP_OPEN;
+		replay_emit(&opened, &service);
+		assert_int_equal(service.unit.loop, LOOP_OPEN);
+		assert_near(replay_pace(&opened, 16).units_per_s, 1e6 / 150, 0.1);
+
+		load_pool(&pool, SECONDS(2));
+		pool.hints.loop = LOOP_CLOSED;
+		replay_emit(&closed, &pool);
+		assert_int_equal(pool.unit.loop, LOOP_CLOSED);
+		assert_string_equal(pool.unit.name, "requests");
+		assert_near(replay_pace(&closed, 4).units_per_s, 1000, 0.15);
+	}
+}
+
 static void an_open_loop_has_no_clients_to_set(void **state)
 {
 	WORKLOAD(workload);
@@ -227,6 +261,7 @@ int main(void)
 		cmocka_unit_test(a_rate_is_reached_or_told_of),
 		cmocka_unit_test(a_loop_without_a_clock_is_told_of),
 		cmocka_unit_test(clients_set_the_units_in_flight),
+		cmocka_unit_test(the_user_says_what_the_unit_and_the_loop_are),
 		cmocka_unit_test(an_open_loop_has_no_clients_to_set),
 		cmocka_unit_test(other_cpus_are_loaded_as_the_traced_ones_were),
 		cmocka_unit_test(probes_are_told_of),
