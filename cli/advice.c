@@ -41,6 +41,7 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 		"results come from 'wlsynth run --json'; traces are compared with traces, without --max-regression",
 	[ERROR_WRONG_PLAYER] = "name another with --rt-app, or emit again with the same --rt-app",
 	[ERROR_NO_ARRIVALS] = "leave out --load",
+	[ERROR_FIXED_CLIENTS] = "emit it again with --clients",
 	[ERROR_REPLAY_TOO_SHORT] = "give a shorter -d or --warm-up, or let its tasks loop",
 	[ERROR_NOTHING_SCORED] = "try a longer -d",
 	[ERROR_CALIBRATIONS_DIFFER] = "emit the file with --calibration N",

@@ -2,7 +2,7 @@
 /* From a workload to a file: builds the program, rewrites it for a dialect, and writes it. */
 #pragma once
 
-#include "emit/dialect.h"
+#include "emit/dialects.h"
 #include "model/program/dry_run.h"
 #include "model/program/what_ifs.h"
 

@@ -136,8 +136,8 @@ static struct error *edit_tasks(json_object *section, json_object *tasks)
 		}
 	}
 	if (edits.clients != 1 && edits.has_barriers)
-		return error_new(
-			"its threads meet at barriers, which fix its \"clients\"; emit it again with --clients");
+		return error_coded(ERROR_FIXED_CLIENTS,
+				   "its threads meet at barriers, which fix its \"clients\"");
 	scale_time(&edits, json_object_object_get(section, "think"), 1 / edits.load);
 	return NULL;
 }
@@ -147,7 +147,8 @@ struct error *apply_edits(json_object *root, const char *name)
 	json_object *section = json_member(root, "wlsynth", json_type_object),
 		    *tasks = json_member(root, "tasks", json_type_object);
 	struct error *cause = section && tasks ? edit_tasks(section, tasks) : NULL;
-	struct error *error = cause ? error_new("%s: %s", name, cause->message) : NULL;
+	struct error *error =
+		cause ? error_coded(cause->code, "%s: %s", name, cause->message) : NULL;
 
 	error_free(cause);
 	return error;

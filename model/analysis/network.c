@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "model/analysis/graph.h"
-#include "model/analysis/stations.h"
 
 struct builder {
 	struct network *network;

@@ -146,7 +146,8 @@ static void write_work(struct writer *writer, double ns)
 
 static void write_track(struct writer *writer, struct track *track)
 {
-	const struct wakeup *next = track->wakeups.at, *end = next + track->wakeups.len;
+	const struct wakeup *next = track->wakeups.at,
+			    *end = next ? next + track->wakeups.len : NULL;
 
 	vec_sort(&track->wakeups, compare_wakeups);
 	vec_each(run, &track->runs) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "emit/dialect.h"
+#include "emit/dialects.h"
 
 #include "emit/c/writer.h"
 #include "emit/rtapp/rewrite.h"
