@@ -4,19 +4,31 @@
 
 #include "bpf/state.h"
 
-/* The value of a glibc mutex that has waiters. */
+/* The value of a mutex that has waiters: glibc's, Rust's and Go's. musl's sets this bit instead. */
 #define LOCK_CONTENDED 2
+#define LOCK_WAITERS 0x80000000
+/* A word this near the waiter's stack pointer is one wait's own, as musl's conditions have. */
+#define OWN_FRAME_BYTES 512
 /* For this long, a descriptor that is used from the same place stays the same kind of file. */
 #define TRANSFER_KNOWN_NS 1000000
 
-static __always_inline enum call futex_call(__u32 operation, __u32 expected, __u64 timeout)
+/* Semaphores and parked threads wait on the waiters' bit alone, or on -1. */
+static __always_inline bool is_lock_value(__u32 value)
+{
+	return value == LOCK_CONTENDED || (value > LOCK_WAITERS && value != ~0U);
+}
+
+static __always_inline enum call futex_call(struct pt_regs *regs, __u64 address, __u32 operation,
+					    __u32 expected, __u64 timeout)
 {
 	__u32 command = operation & FUTEX_COMMAND_MASK;
 
-	if (command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 ||
-	    (command == FUTEX_WAIT && expected == LOCK_CONTENDED && !timeout))
+	if (command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2)
 		return CALL_FUTEX_LOCK;
-	return CALL_FUTEX;
+	if ((command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) || !is_lock_value(expected) ||
+	    timeout)
+		return CALL_FUTEX;
+	return address - READ(regs, sp) < OWN_FRAME_BYTES ? CALL_FUTEX : CALL_FUTEX_LOCK;
 }
 
 /* NULL unless the descriptor is open. */
@@ -84,7 +96,7 @@ static __noinline enum call current_call(struct task_struct *task, struct thread
 	switch (number) {
 	case NR_FUTEX:
 		*futex = READ(regs, SYSCALL_ARG1);
-		return futex_call(READ(regs, SYSCALL_ARG2), READ(regs, SYSCALL_ARG3),
+		return futex_call(regs, *futex, READ(regs, SYSCALL_ARG2), READ(regs, SYSCALL_ARG3),
 				  READ(regs, SYSCALL_ARG4));
 	case NR_FUTEX_WAIT: case NR_FUTEX_WAKE:
 		*futex = READ(regs, SYSCALL_ARG1);

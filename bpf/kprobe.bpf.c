@@ -84,8 +84,8 @@ int on_futex(struct pt_regs *context)
 		return 0;
 	regs = user_registers(task);
 	state->futex.address = context->FUNCTION_ARG1;
-	state->futex.call =
-		futex_call(context->FUNCTION_ARG2, context->FUNCTION_ARG3, context->FUNCTION_ARG4);
+	state->futex.call = futex_call(regs, state->futex.address, context->FUNCTION_ARG2,
+				       context->FUNCTION_ARG3, context->FUNCTION_ARG4);
 	state->futex.number = READ(regs, SYSCALL_NUMBER);
 	state->futex.ip = READ(regs, PROGRAM_COUNTER);
 	state->futex.sp = READ(regs, sp);

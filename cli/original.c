@@ -48,7 +48,7 @@ static bool window_fits(const struct made *made, const struct trace *trace)
 
 static bool is_span_of(const struct workload *workload, struct span span)
 {
-	return workload->summary.span.from_ns == span.from_ns &&
+	return workload->summary.span.from_ns == (span.from_ns ?: workload->trace.start_up_ns) &&
 	       workload->summary.span.to_ns == MIN(span.to_ns, workload->trace.duration_ns);
 }
 

@@ -187,9 +187,10 @@ static struct error *measure(const struct overhead_options *options)
 	notify(&terminal, NOTICE_PROGRESS, "%s", "");
 	TRY(error);
 	if (overhead.lost_samples)
-		notify(&terminal, NOTICE_WARNING,
-		       "%" PRIu64 " samples were lost, so the shares are too high",
-		       overhead.lost_samples);
+		return error_new(
+			"%" PRIu64
+			" samples were lost, which would make the shares too high; try again",
+			overhead.lost_samples);
 	(options->json ? print_json : print_text)(&overhead);
 	return output_flush_stdout();
 }

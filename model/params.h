@@ -44,9 +44,7 @@
 #define MESSAGES_PER_WAKEUP	0.5	/* [test] sent and received, for a thread to be known by them */
 #define SIGNIFICANT_FLOW_SHARE	0.05	/* [test] of either end's messages */
 
-/* Holes and time: analysis/summary.c and slice_work.c. */
-#define HOLE_RECORDS		64	/* [test] a smaller loss distorts no rate */
-#define HOLE_SHARE		0.95	/* [test] of the span: past this, holes are not cut out */
+/* Time: analysis/summary.c and slice_work.c. */
 #define CLOCK_LAG_SHARE		0.02	/* [measured] of a slice, and */
 #define CLOCK_LAG_NS		(5 * NS_PER_US)	  /* this: a CPU clock further behind was stolen from */
 #define TIMER_SLACK_NS		(50 * NS_PER_US)  /* [kernel] */

@@ -39,6 +39,7 @@ struct recorder {
 	slice_event_vec exits;	 /* in gaps; each follows its thread's slices into the file */
 	struct error *failure;	 /* from a callback */
 	struct describer describer;
+	bool sees_start_up;
 	int64_t origin_ns;
 	int64_t drained_ns;
 	int64_t flushed_ns;
@@ -205,6 +206,7 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 
 	new->probes = probes;
 	new->extras = extras;
+	new->sees_start_up = target->kind == TARGET_COMMAND;
 	new->memory = probes_memory(probes);
 	new->stays = (struct stay_filter){ .keep = on_stay, .context = new };
 	new->stay_positions = NEW(uint64_t, new->memory->cpu_count);
@@ -425,7 +427,10 @@ struct error *recorder_finish(struct recorder *recorder)
 	note_dropped(recorder);
 	if (recorder->extras.budget > 0)
 		trace_write_gaps(recorder->writer,
-				 *duration_ns - windows_join(&recorder->windows, *duration_ns));
+				 *duration_ns - windows_join(&recorder->windows, *duration_ns),
+				 recorder->sees_start_up
+					 ? windows_start_up_ns(&recorder->windows, *duration_ns)
+					 : 0);
 	*duration_ns = flush_tallies(recorder, *duration_ns);
 	TRY(trace_writer_finish(recorder->writer, *duration_ns));
 	if (recorder->flight)

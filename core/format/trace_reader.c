@@ -147,8 +147,12 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 		trace->complete = loader_load(loader, trace->fd, block, &in);
 		if (trace->complete && cursor_has_more(&in)) {
 			uint64_t gaps_ns = get_unsigned(&in);
+			uint64_t start_up_ns = cursor_has_more(&in) ? get_unsigned(&in) : 0;
 
 			trace->gaps_ns = (int64_t)MIN(gaps_ns, TRACE_MAX_NS);
+			trace->start_up_ns = start_up_ns < (uint64_t)block->chunk.time_ns
+						     ? (int64_t)start_up_ns
+						     : 0;
 		}
 		return trace->complete;
 	default:
@@ -234,7 +238,7 @@ static void index_chunks(struct trace *trace, struct loader *loader, struct open
 
 	while (!trace->complete && !opening->excess && find_chunk(trace->fd, offset, &block)) {
 		if (block.offset != offset + CHUNK_HEADER_SIZE) {
-			trace->damaged++;
+			vec_push(&trace->damage, { offset });
 			block.after_damage = true;
 		}
 		offset = block.offset + block.chunk.stored_size;
@@ -247,7 +251,9 @@ static void index_chunks(struct trace *trace, struct loader *loader, struct open
 			break;
 		}
 		block.since_ns = trace->duration_ns;
-		trace->damaged += !read_chunk(trace, loader, &block, opening);
+		if (!read_chunk(trace, loader, &block, opening))
+			vec_push(&trace->damage,
+				 { block.offset - CHUNK_HEADER_SIZE, block.chunk.kind });
 		/* The other kinds are written ahead of the slices of their time. */
 		if (block.chunk.kind == CHUNK_SLICES || block.chunk.kind == CHUNK_END) {
 			trace->duration_ns = MAX(trace->duration_ns, block.chunk.time_ns);
@@ -263,12 +269,12 @@ static struct error *read_chunks(struct trace *trace)
 
 	index_chunks(trace, &loader, &opening);
 	if (!opening.excess) {
-		if (trace->damaged)
+		if (trace->damage.len)
 			find_nameless_threads(trace, &loader, &opening.histories);
 		settle_threads(trace, &opening.histories);
 	}
 	vec_free(&opening.histories);
-	trace->complete &= !trace->damaged;
+	trace->complete &= !trace->damage.len;
 	return opening.excess ? trace_excess(trace, opening.excess) : NULL;
 }
 
@@ -301,7 +307,7 @@ struct error *trace_open_fd(struct trace *trace, int fd, const char *name)
 	TRY(read_chunks(trace));
 	if (trace->machine.source)
 		return NULL;
-	if (!trace->damaged || !trace->threads.len)
+	if (!trace->damage.len || !trace->threads.len)
 		return error_new(
 			"%s is damaged or cut off at its very start; copy or record it again",
 			name);
@@ -342,6 +348,8 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->tenures);
 	vec_free(&trace->cpu_groups);
 	vec_free(&trace->losses);
+	vec_free(&trace->damage);
+	vec_free(&trace->conditions);
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);
 	vec_free(&trace->handoff_blocks);
@@ -349,14 +357,36 @@ void trace_deinit(struct trace *trace)
 	*trace = (struct trace){ 0 };
 }
 
+static void warn_of_damage(const struct trace *trace, const struct notifier *notifier)
+{
+	static const char *const contents[] = {
+		[0] = "a header",
+		[CHUNK_MACHINE] = "the machine",
+		[CHUNK_THREADS] = "threads",
+		[CHUNK_SLICES] = "slices",
+		[CHUNK_LOSSES] = "losses",
+		[CHUNK_END] = "the end",
+		[CHUNK_LOCATIONS] = "code locations",
+		[CHUNK_STACKS] = "stacks",
+		[CHUNK_TALLIES] = "tallies",
+		[CHUNK_HANDOFFS] = "hand-offs",
+		[CHUNK_CPU_GROUPS] = "cgroups",
+		[CHUNK_STAYS] = "untraced threads' slices",
+	};
+
+	vec_each(damage, &trace->damage)
+		notify(notifier, NOTICE_WARNING,
+		       "%s is incomplete: skipped 1 damaged block at byte %" PRId64 " (%s)",
+		       trace->name, damage->offset, contents[damage->kind]);
+}
+
 void trace_warn(const struct trace *trace, const struct notifier *notifier)
 {
 	if (trace->lost)
 		notify(notifier, NOTICE_WARNING, "%s: %" PRIu64 " records were lost while tracing",
 		       trace->name, trace->lost);
-	if (trace->damaged)
-		notify(notifier, NOTICE_WARNING, "%s is incomplete: skipped %zu damaged block%s",
-		       trace->name, trace->damaged, trace->damaged == 1 ? "" : "s");
+	if (trace->damage.len)
+		warn_of_damage(trace, notifier);
 	else if (!trace->complete)
 		notify(notifier, NOTICE_WARNING, "%s is incomplete: it was cut short after %s",
 		       trace->name, text_duration(trace->duration_ns).text);

@@ -9,6 +9,14 @@
 #include "core/format/stays.h"
 #include "core/format/tenures.h"
 
+typedef VEC(uint64_t) futex_vec;
+
+/* A part of the file that was skipped. */
+struct damage {
+	int64_t offset;
+	uint32_t kind; /* enum chunk_kind, or 0 if the header was hit */
+};
+
 struct trace {
 	char *name; /* for messages */
 	struct machine machine;
@@ -17,12 +25,15 @@ struct trace {
 	tenure_vec tenures;	  /* of the threads whose parameters changed */
 	cpu_group_vec cpu_groups; /* by number less one; one that damage hid has number 0 */
 	int64_t duration_ns;
-	int64_t gaps_ns; /* that a budget left out, and that the rest stands for */
+	int64_t gaps_ns;     /* that a budget left out, and that the rest stands for */
+	int64_t start_up_ns; /* at the start, which stands only for itself */
+	/* Futexes whose waits look like a lock's, but are a condition's. Scans correct them. */
+	futex_vec conditions;
 	/* After a scan, also each damaged part of the file, with a count of 0. */
 	VEC(struct loss) losses;
 	uint64_t lost;
-	size_t damaged; /* parts of the file that were skipped; final after the first scan */
-	bool complete;	/* the recording was ended properly, and nothing is damaged */
+	VEC(struct damage) damage; /* final after the first scan and trace_check() */
+	bool complete;		   /* the recording was ended properly, and nothing is damaged */
 
 	int fd;
 	int64_t file_size;
@@ -43,7 +54,8 @@ void trace_deinit(struct trace *trace);
 static inline int64_t trace_stands_for_ns(const struct trace *trace, struct span span)
 {
 	return span_length(span) +
-	       (int64_t)((double)trace->gaps_ns * ratio(span_length(span), trace->duration_ns));
+	       (int64_t)((double)(trace->gaps_ns + trace->start_up_ns) *
+			 MIN(ratio(span_length(span), trace->duration_ns - trace->start_up_ns), 1));
 }
 
 /* Gives each thread the scheduling parameters that it had for longest within the span. */
@@ -92,6 +104,9 @@ void trace_scan_stays(struct trace *trace, stay_visitor *visit, void *context);
 
 /* The refusal of a file that has more of something than limits.h allows. */
 struct error *trace_excess(const struct trace *trace, const char *what);
+
+/* Finds the damage in the chunks that only some commands read. */
+void trace_check(struct trace *trace);
 
 /* Warns of lost records, damage and a missing end. Call it after a scan. */
 void trace_warn(const struct trace *trace, const struct notifier *notifier);

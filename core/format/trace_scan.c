@@ -10,7 +10,8 @@
 
 static void mark_damaged(struct trace *trace, struct stored_block *block)
 {
-	trace->damaged += !block->damaged;
+	if (!block->damaged)
+		vec_push(&trace->damage, { block->offset - CHUNK_HEADER_SIZE, block->chunk.kind });
 	trace->complete = false;
 	block->damaged = true;
 }
@@ -76,6 +77,14 @@ static inline void repair_cause(struct slice *slice, const struct position *posi
 		slice->cause = CAUSE_UNKNOWN;
 }
 
+static bool is_condition(const struct trace *trace, uint64_t futex)
+{
+	const futex_vec *sorted = &trace->conditions;
+	size_t index = vec_partition_point(sorted, middle, sorted->at[middle] < futex);
+
+	return index < sorted->len && sorted->at[index] == futex;
+}
+
 /* Returns how many slices are kept. */
 static size_t repair_block(const struct trace *trace, slice_vec *slices, struct position *positions,
 			   uint32_t holes)
@@ -93,6 +102,9 @@ static size_t repair_block(const struct trace *trace, slice_vec *slices, struct 
 		if (!is_in_order(slice, position, holes, duration_ns))
 			repair_times(slice, position, holes, duration_ns);
 		repair_cause(slice, position, threads);
+		if (trace->conditions.len && slice->wait == WAIT_LOCK &&
+		    is_condition(trace, slice->object))
+			slice->wait = WAIT_OTHER;
 		*position =
 			(struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
 		if (slice != kept)
@@ -280,5 +292,20 @@ void trace_scan_handoffs(struct trace *trace, handoff_visitor *visit, void *cont
 			continue;
 		previous_end_ns = sample.span.to_ns;
 		visit(context, &sample);
+	}
+}
+
+void trace_check(struct trace *trace)
+{
+	CLEANUP(loader_deinit) struct loader loader = { 0 };
+	struct cursor payload;
+
+	vec_each(block, &trace->stay_blocks) {
+		if (!loader_load(&loader, trace->fd, block, &payload))
+			mark_damaged(trace, block);
+	}
+	vec_each(block, &trace->detail_blocks) {
+		if (!loader_load(&loader, trace->fd, block, &payload))
+			mark_damaged(trace, block);
 	}
 }

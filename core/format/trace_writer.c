@@ -182,9 +182,10 @@ void trace_write_handoffs(struct trace_writer *writer, const struct handoff_samp
 	write_if_large(writer, &writer->output);
 }
 
-void trace_write_gaps(struct trace_writer *writer, int64_t gaps_ns)
+void trace_write_gaps(struct trace_writer *writer, int64_t gaps_ns, int64_t start_up_ns)
 {
 	put_unsigned(&writer->end, gaps_ns);
+	put_unsigned(&writer->end, start_up_ns);
 }
 
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns)

@@ -37,7 +37,7 @@ void trace_write_handoffs(struct trace_writer *writer, const struct handoff_samp
 struct error *trace_writer_flush(struct trace_writer *writer, int64_t now_ns);
 
 /* Notes, for the end, how much time a budget has left out between its windows. */
-void trace_write_gaps(struct trace_writer *writer, int64_t gaps_ns);
+void trace_write_gaps(struct trace_writer *writer, int64_t gaps_ns, int64_t start_up_ns);
 
 /* Flushes, and marks the trace complete. */
 struct error *trace_writer_finish(struct trace_writer *writer, int64_t duration_ns);

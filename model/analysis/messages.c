@@ -181,6 +181,10 @@ static void size_stream_message(struct message *message, const struct channel_us
 		return;
 	if (!message->is_send)
 		message->count = (float)(message->bytes / bytes);
+	if (use->channel.medium == MEDIUM_BINDER) {
+		message->capacity = MOST_BUFFERED;
+		return;
+	}
 	bytes += use->channel.medium == MEDIUM_UNIX ? SOCKET_BUFFER_OVERHEAD : 0;
 	message->capacity = (float)(use->channel.capacity_bytes / bytes);
 }

@@ -33,6 +33,7 @@ struct pass {
 	int64_t bin_ns;
 	struct span bin; /* of the last activation, and mostly of the next */
 	uint64_t bin_bit;
+	uint64_t slices; /* in the whole trace */
 	bool has_excess_edges;
 	bool used_cpus[TRACE_MAX_CPUS];
 };
@@ -192,6 +193,7 @@ static void keep_slices(struct summary *summary, const struct slice *slices, siz
 
 static void add_slices(struct pass *pass, const struct slice *slices, size_t count)
 {
+	pass->slices += count;
 	keep_slices(pass->summary, slices, count);
 	traffic_scan_add(&pass->traffic, slices, count);
 
@@ -292,29 +294,44 @@ static void feed_passes(void *passes, const struct slice *slices, size_t count)
 		add_slices(pass, slices, count);
 }
 
-static void find_holes(struct summary *summary)
+/*
+ * A recorder knows only between which two looks at its rings it lost records. They took as long as
+ * any others, and came last. An importer's hole, or a damaged block, is all of its span.
+ */
+static void find_holes(struct summary *summary, uint64_t slices)
 {
+	const struct trace *trace = summary->trace;
+	bool is_recorded = strcmp(trace->machine.source, "import") != 0;
+	double record_ns = ratio(trace->duration_ns, (double)slices + trace->lost);
 	struct span rest = summary->span;
 	int64_t total_ns = 0;
 
-	vec_each(loss, &summary->trace->losses) {
-		struct span span =
-			span_intersection(rest, (struct span){ loss->from_ns, loss->to_ns });
+	vec_each(loss, &trace->losses) {
+		struct span span = { loss->from_ns, loss->to_ns };
 
-		if ((loss->count && loss->count < HOLE_RECORDS) || span_length(span) <= 0)
+		if (is_recorded && loss->count)
+			span.from_ns = span.to_ns -
+				       (int64_t)MIN(loss->count * record_ns, span_length(span));
+		span = span_intersection(rest, span);
+		if (span_length(span) <= 0)
 			continue;
 		vec_push(&summary->holes, { span, total_ns });
 		total_ns += span_length(span);
 		rest.from_ns = span.to_ns;
 	}
-	/* If next to nothing would be left, a trace with holes is the better guide. */
-	if (total_ns > HOLE_SHARE * span_length(summary->span))
-		summary->holes.len = 0;
+}
+
+static int compare_wakeups(const void *left, const void *right)
+{
+	const struct slice *a = left, *b = right;
+
+	return COMPARE(a->ready_ns, b->ready_ns) ?: COMPARE(a->end_ns, b->end_ns) ?: COMPARE(a->thread, b->thread);
 }
 
 static void finish_pass(struct pass *pass)
 {
-	find_holes(pass->summary);
+	vec_sort(&pass->summary->kept_slices, compare_wakeups);
+	find_holes(pass->summary, pass->slices);
 	for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
 		pass->summary->cpus += pass->used_cpus[cpu];
 	traffic_scan_deinit(&pass->traffic);

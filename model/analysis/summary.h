@@ -57,7 +57,7 @@ struct summary {
 	uint32_t cpus; /* that the threads ran on */
 	VEC(struct hole) holes;
 	struct traffic traffic;
-	VEC(struct slice) kept_slices; /* a bounded run of them, for what totals cannot tell */
+	VEC(struct slice) kept_slices; /* a bounded run, by wake-up, for what totals cannot tell */
 };
 
 /*

@@ -196,44 +196,30 @@ static void count_group(struct unit_of_work *unit, const struct network *network
 	}
 }
 
-static int compare_wakeups(const void *left, const void *right)
-{
-	const struct slice *a = *(const struct slice *const *)left,
-			   *b = *(const struct slice *const *)right;
-
-	return COMPARE(a->ready_ns, b->ready_ns) ?: COMPARE(a, b);
-}
-
 /* Times each unit from the wake-up that began it to the end of all that it woke. */
 static void follow_units(struct unit_of_work *unit, const struct network *network)
 {
 	const struct summary *summary = network->grouping->summary;
 	AUTO_FREE uint32_t *unit_of = NEW(uint32_t, summary->threads.len); /* 0 for none */
-	AUTO_VEC VEC(const struct slice *) sorted = { 0 };
 	AUTO_VEC VEC(struct followed_unit) units = { 0 };
 
 	vec_push(&units, { 0 });
 	vec_each(slice, &summary->kept_slices) {
-		if (network->station_of[slice->thread] != NONE)
-			vec_push(&sorted, slice);
-	}
-	vec_sort(&sorted, compare_wakeups);
-	vec_each(each, &sorted) {
-		const struct slice *slice = *each;
-		const struct station *station =
-			&network->stations.at[network->station_of[slice->thread]];
+		uint32_t index = network->station_of[slice->thread];
 		bool goes_on = slice->cause == CAUSE_RESUMED || slice->cause == CAUSE_IO ||
 			       slice->wait == WAIT_LOCK;
-		bool is_reply =
-			slice->waker != NONE && unit->loop == LOOP_OPEN &&
-			network->station_of[slice->waker] > network->station_of[slice->thread];
+		bool is_reply = slice->waker != NONE && unit->loop == LOOP_OPEN &&
+				network->station_of[slice->waker] > index;
 		uint32_t *own = &unit_of[slice->thread];
 
+		if (index == NONE)
+			continue;
 		if (!goes_on && !is_reply && unit_begins_in(unit, network, slice->thread)) {
 			*own = units.len;
 			vec_push(&units,
 				 { { slice->ready_ns, 0 },
-				   !unit->is_forwarded || station->trigger == TRIGGER_MESSAGE });
+				   !unit->is_forwarded || network->stations.at[index].trigger ==
+								  TRIGGER_MESSAGE });
 		} else if (!goes_on) {
 			*own = slice->waker == NONE ? 0 : unit_of[slice->waker];
 			units.at[*own].is_counted = *own;

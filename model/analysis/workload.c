@@ -2,6 +2,7 @@
 #include "model/analysis/workload.h"
 
 #include "core/text.h"
+#include "model/analysis/conditions.h"
 #include "model/analysis/roles.h"
 
 /* Encoding and pairing them takes time that grows with their square. */
@@ -16,6 +17,11 @@ static struct error *find_groups(struct workload *workload, struct span span)
 	bool is_part = span_length(span) < workload->trace.duration_ns;
 
 	TRY(summary_init(summary, &workload->trace, span, is_part ? &whole : NULL));
+	if (find_conditions(summary, &workload->trace.conditions)) {
+		summary_deinit(summary);
+		summary_deinit(&whole);
+		TRY(summary_init(summary, &workload->trace, span, is_part ? &whole : NULL));
+	}
 	grouping_init(&workload->grouping, summary, is_part ? &whole : summary);
 	return NULL;
 }
@@ -45,11 +51,14 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 		return error_coded(ERROR_SPAN_TOO_LATE, "%s lasts only %s", trace->name,
 				   text_duration(trace->duration_ns).text);
 	wanted.to_ns = MIN(wanted.to_ns, trace->duration_ns);
+	if (!wanted.from_ns && wanted.to_ns > trace->start_up_ns)
+		wanted.from_ns = trace->start_up_ns;
 	TRY(find_groups(workload, wanted));
 	trace_focus(trace, wanted);
 	TRY(assign_roles(&workload->grouping));
 	TRY(workload_find_network(workload));
 	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);
+	trace_check(trace);
 	trace_warn(trace, notifier);
 	if (workload->stack_profile.partial)
 		notify(notifier, NOTICE_WARNING,
@@ -67,7 +76,8 @@ struct error *workload_open(struct workload *workload, const char *path, struct 
 
 struct error *workload_expect_activity(const struct workload *workload)
 {
-	bool whole = span_length(workload->summary.span) == workload->trace.duration_ns;
+	bool whole = span_length(workload->summary.span) >=
+		     workload->trace.duration_ns - workload->trace.start_up_ns;
 
 	if (workload->grouping.groups.len > MOST_GROUPS)
 		return error_coded(

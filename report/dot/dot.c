@@ -44,7 +44,7 @@ void report_dot(FILE *out, struct workload *workload)
 		print_escaped(out, group->name);
 		fprintf(out, "\\n%s, %zu thread%s\\n%.1f%% CPU\"];\n", role_name(group->role),
 			group->threads.len, group->threads.len == 1 ? "" : "s",
-			100 * ratio(group->totals.run_ns, span_length(workload->summary.span)));
+			100 * summary_share(&workload->summary, group->totals.run_ns));
 	}
 	vec_each(link, &grouping->links)
 		print_link(out, link, link_ends(&workload->stack_profile, link));

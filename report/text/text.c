@@ -67,7 +67,6 @@ static void print_threads(FILE *out, const struct workload *workload)
 static void print_groups(FILE *out, const struct workload *workload)
 {
 	struct table table = { .alignment = "llrrrrrrrr" };
-	double span_ns = span_length(workload->summary.span);
 
 	table_add(&table,
 		  "GROUP\tROLE\tTHREADS\tCPU\tWAKES/S\tMEAN BURST\tPEER\tTIMER\tIO\tOUTSIDE");
@@ -76,8 +75,8 @@ static void print_groups(FILE *out, const struct workload *workload)
 
 		table_add(&table, "%s\t%s\t%zu\t%.1f%%\t%.1f\t%s", group->name,
 			  role_name(group->role), group->threads.len,
-			  100 * ratio(totals->run_ns, span_ns),
-			  NS_PER_S * ratio(totals->activations, span_ns),
+			  100 * summary_share(&workload->summary, totals->run_ns),
+			  summary_per_s(&workload->summary, totals->activations),
 			  text_duration(ratio(totals->run_ns, totals->activations)).text);
 		for (enum cause cause = CAUSE_PEER; cause <= CAUSE_OUTSIDE; cause++)
 			table_add(&table, "%.0f%%",

@@ -57,7 +57,7 @@ static void check_output(int fd, const struct import_result *result, bool may_be
 	trace_scan(&trace, count_activations, &activations);
 	trace_scan_handoffs(&trace, ignore_sample, NULL);
 	REQUIRE(trace.complete || may_be_cut);
-	REQUIRE(!trace.damaged);
+	REQUIRE(!trace.damage.len);
 	REQUIRE(trace.threads.len == result->threads);
 	REQUIRE(trace.duration_ns == result->duration_ns);
 	REQUIRE(activations == result->activations);

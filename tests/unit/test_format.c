@@ -92,7 +92,7 @@ static void assert_middle_block_skipped(int64_t offset_in_payload)
 	assert_int_equal(pwrite(fd, "oops", 4, intact.blocks.at[1].offset + offset_in_payload), 4);
 	read_all(fd, &trace, &found);
 	assert_false(trace.complete);
-	assert_int_equal(trace.damaged, 1);
+	assert_int_equal(trace.damage.len, 1);
 	assert_int_equal(found.len, 2 * SLICES_PER_BLOCK);
 	assert_same_slice(&found.at[SLICES_PER_BLOCK], &written.at[2 * SLICES_PER_BLOCK]);
 	assert_true(found.at[SLICES_PER_BLOCK].after_hole);
@@ -183,7 +183,7 @@ static size_t write_and_scan(const sample_vec *written, sample_vec *found)
 	trace_writer_free(writer);
 	assert_ok(trace_open_fd(&trace, fd, "test"));
 	trace_scan_handoffs(&trace, collect_sample, found);
-	return trace.damaged;
+	return trace.damage.len;
 }
 
 /* A request and its reply every 20 ns. */

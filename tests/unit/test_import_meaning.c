@@ -114,13 +114,119 @@ static void lost_events_are_a_hole(void **state)
 	change(&text, 900, 0, 0, "R", 1);
 	change(&text, 950, 0, 1, "S", 0);
 	assert_holds(schedule(&text, NULL),
-		     "a 0 0 50 unknown sleep; a 900 900 950 unknown sleep after a hole; ");
+		     "a 0 0 50 unknown sleep; a 50 50 100 unknown sleep after a hole; ");
 	assert_int_equal(text.imported.trace.lost, 700);
 	assert_int_equal(text.imported.trace.losses.at[0].from_ns, US(50));
-	assert_int_equal(text.imported.trace.losses.at[0].to_ns, US(900));
+	assert_int_equal(text.imported.trace.duration_ns, US(100));
+	assert_null(strstr(text.imported.schedule, "peer"));
 	say(&text, must_strdup("instance: CPU:0 [5 EVENTS DROPPED]\n"));
 	schedule(&text, NULL);
 	assert_int_equal(text.imported.trace.lost, 705);
+}
+
+static int64_t run_ns_of(const struct text *text, uint32_t tid)
+{
+	int64_t sum_ns = 0;
+
+	vec_each(slice, &text->imported.slices)
+		sum_ns += text->imported.trace.threads.at[slice->thread].tid == tid
+				  ? slice->clock_ns
+				  : 0;
+	return sum_ns;
+}
+
+/* a and b each work a fifth of the time, on a CPU of their own. c never leaves its CPU. */
+static void one_cpus_hole_is_cut_out_of_all(void **state)
+{
+	TEXT(text, "flags");
+
+	change(&text, 0, 2, 0, "R", 3);
+	for (int i = 0; i < 100; i++) {
+		for (int cpu = i >= 30 && i < 80; cpu < 2; cpu++) {
+			change(&text, 1000 * i, cpu, 0, "R", 1 + cpu);
+			change(&text, 1000 * i + 200, cpu, 1 + cpu, "S", 0);
+		}
+		if (i == 50)
+			say(&text, must_strdup("CPU:0 [LOST 3 EVENTS]\n"));
+	}
+	schedule(&text, NULL);
+	assert_holds(text.imported.notices, "lost events in 1 place");
+	assert_int_equal(text.imported.trace.duration_ns, US(48400));
+	assert_int_equal(run_ns_of(&text, 1), US(10000));
+	assert_int_equal(run_ns_of(&text, 2), US(10000));
+	assert_int_equal(run_ns_of(&text, 3), US(48400));
+}
+
+static void a_thread_on_two_cpus_is_a_loss(void **state)
+{
+	TEXT(text, "flags");
+
+	for (int us = 0; us < 1000000; us += 100000) {
+		change(&text, us, 0, 0, "R", 1);
+		change(&text, us + 20000, 1, 0, "R", 1);
+		for (int cpu = 0; cpu < 2; cpu++) {
+			event(&text, us + 80000 + 10000 * cpu, cpu, 1, "d..2",
+			      must_strdup(
+				      "sched_stat_runtime: comm=a pid=1 runtime=75000000 [ns]"));
+			change(&text, us + 80000 + 10000 * cpu, cpu, 1, "S", 0);
+		}
+	}
+	schedule(&text, NULL);
+	assert_holds(text.imported.notices, "on two CPUs at once 10 times");
+	assert_int_equal(text.imported.trace.lost, 10);
+	assert_in_range(run_ns_of(&text, 1), US(700000), text.imported.trace.duration_ns);
+}
+
+static void give_birth(struct text *text, int parent, int child, const char *flags)
+{
+	say(text,
+	    must_printf(
+		    "x-%d [000] d..2 100.0: task_newtask: pid=%d comm=x clone_flags=%s oom_score_adj=0\n",
+		    parent, child, flags));
+}
+
+static void run_as(struct text *text, const char *name, int tid)
+{
+	say(text,
+	    must_printf(
+		    "x-0 [000] d..2 100.%06d: sched_switch: swapper:0 [120] R ==> %s:%d [120]\n"
+		    "x-%d [000] d..2 100.%06d: sched_switch: %s:%d [120] S ==> swapper:0 [120]\n",
+		    2 * tid, name, tid, tid, 2 * tid + 1, name, tid));
+}
+
+static void a_parent_tells_more_than_a_name(void **state)
+{
+	TEXT(text, "flags");
+
+	give_birth(&text, 1, 10, "1200000");
+	give_birth(&text, 2, 11, "800700");
+	run_as(&text, "rcu_server", 10);
+	run_as(&text, "vendor_thread", 11);
+	run_as(&text, "rcu_preempt", 12);
+	run_as(&text, "watchdogd", 13);
+	assert_holds(schedule(&text, NULL), "rcu_server");
+	assert_holds(text.imported.schedule, "watchdogd");
+	assert_null(strstr(text.imported.schedule, "vendor_thread"));
+	assert_null(strstr(text.imported.schedule, "rcu_preempt"));
+}
+
+static void a_forked_process_has_its_tgid(void **state)
+{
+	uint32_t tgid = 20;
+	const struct selection selection = { .tgids = { &tgid, 1 } };
+	TEXT(text, "flags");
+
+	give_birth(&text, 10, 20, "1200000");
+	give_birth(&text, 20, 21, "3d0f00");
+	give_birth(&text, 21, 22, "1200000");
+	for (int tid = 20; tid < 23; tid++)
+		run_as(&text, "job", tid);
+	schedule(&text, &selection);
+	assert_int_equal(text.imported.trace.threads.len, 2);
+	assert_int_equal(text.imported.trace.threads.at[1].tgid, 20);
+	tgid = 10;
+	schedule(&text, &selection);
+	assert_holds(text.imported.error, "no tgid column");
 }
 
 static void an_overrun_trace_starts_with_its_last_buffer(void **state)
@@ -372,14 +478,14 @@ static void threads_without_a_tgid_are_warned_of(void **state)
 		     "leaves out 1 thread whose process input does not tell, such as 3 (c)");
 }
 
-static void a_recording_of_one_process_is_warned_of(void **state)
+static void a_recording_of_one_process_is_refused(void **state)
 {
 	TEXT(text, "");
 
 	for (int i = 0; i < 10; i++)
 		change(&text, i * 1000, 0, 1, "S", 0);
 	schedule(&text, NULL);
-	assert_holds(text.imported.notices, "perf record -a");
+	assert_holds(text.imported.error, "perf record -a");
 }
 
 static void a_sleeping_idle_task_alone_shifts_no_state(void **state)
@@ -408,6 +514,10 @@ int main(void)
 		cmocka_unit_test(a_missing_switch_in_is_made_good),
 		cmocka_unit_test(an_interrupt_during_a_switch_does_not_undo_it),
 		cmocka_unit_test(lost_events_are_a_hole),
+		cmocka_unit_test(one_cpus_hole_is_cut_out_of_all),
+		cmocka_unit_test(a_thread_on_two_cpus_is_a_loss),
+		cmocka_unit_test(a_parent_tells_more_than_a_name),
+		cmocka_unit_test(a_forked_process_has_its_tgid),
 		cmocka_unit_test(an_overrun_trace_starts_with_its_last_buffer),
 		cmocka_unit_test(a_reused_tid_is_a_new_thread),
 		cmocka_unit_test(an_interrupt_is_not_blamed_on_the_thread_it_landed_on),
@@ -421,7 +531,7 @@ int main(void)
 		cmocka_unit_test(work_is_scaled_to_the_top_frequency),
 		cmocka_unit_test(threads_are_selected),
 		cmocka_unit_test(threads_without_a_tgid_are_warned_of),
-		cmocka_unit_test(a_recording_of_one_process_is_warned_of),
+		cmocka_unit_test(a_recording_of_one_process_is_refused),
 		cmocka_unit_test(a_sleeping_idle_task_alone_shifts_no_state),
 		cmocka_unit_test(a_frequency_out_of_order_is_refused),
 	};

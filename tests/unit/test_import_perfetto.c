@@ -154,7 +154,7 @@ static void damaged_and_huge_packets_are_passed_over(void **state)
 	assert_schedule(&file);
 	pb_append(&file, pb_text(1, "\x0a\x7f"));
 	pb_append(&file, pb_message(1, pb_text(50, "not deflated")));
-	pb_append(&file, pb_bundle(1, pb_message(4, pb_packed(1, AT(5)))));
+	pb_append(&file, pb_bundle(0, pb_message(4, pb_packed(1, AT(5)))));
 	import_bytes(&imported, file.at, file.len, NULL);
 	assert_string_equal(imported.schedule, SCHEDULE);
 	assert_holds(imported.notices,
@@ -195,9 +195,124 @@ static void lost_events_are_holes_and_are_counted(void **state)
 		pb_append(&file, stats(1, 50));
 		pb_append(&file, stats(2, 750));
 		import_bytes(&imported, file.at, file.len, NULL);
-		assert_holds(imported.schedule, "app 900 900 950 unknown sleep after a hole");
+		assert_holds(imported.schedule, "app 100 100 150 unknown sleep after a hole");
 		assert_int_equal(imported.trace.lost, 700);
 		assert_int_equal(imported.trace.losses.at[0].from_ns, US(100));
+	}
+}
+
+/* 50 ms in which a thread works for a fifth of each millisecond. `end_field` may be 0. */
+static void add_ticks(byte_vec *file, int cpu, int from_ms, int end_field, byte_vec packet_fields)
+{
+	byte_vec events = pb_number(end_field ?: 99, AT(from_ms * 1000 - 800)), bundle;
+
+	for (int us = from_ms * 1000; us < (from_ms + 50) * 1000; us += 1000) {
+		wake(&events, us, 0, HARDIRQ, APP + cpu);
+		change(&events, us, 0, 0, APP + cpu);
+		change(&events, us + 200, APP + cpu, 1, 0);
+	}
+	bundle = pb_message(1, pb_number(1, cpu), events);
+	pb_append(file, pb_message(1, bundle, packet_fields));
+}
+
+static byte_vec in_sequence(int sequence, bool follows_drop)
+{
+	byte_vec fields = pb_number(10, sequence);
+
+	pb_append(&fields, pb_number(42, follows_drop));
+	return fields;
+}
+
+static void assert_ticks(const byte_vec *file, double ms, const char *notice)
+{
+	IMPORTED(imported);
+	double run_ns[2] = { 0 };
+
+	import_bytes(&imported, file->at, file->len, NULL);
+	assert_string_equal(imported.error, "");
+	vec_each(slice, &imported.slices)
+		run_ns[slice->thread] += slice->clock_ns;
+	assert_near(imported.trace.duration_ns, US(1000 * ms), 0.02);
+	assert_near(run_ns[0], US(200 * ms), 0.02);
+	assert_near(run_ns[1], US(200 * ms), 0.02);
+	assert_holds(imported.notices, notice);
+}
+
+/* By each version's way of telling. */
+static void overwritten_and_dropped_packets_are_no_idleness(void **state)
+{
+	static const int end_fields[] = { 10, 9, 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(end_fields); i++) {
+		AUTO_VEC byte_vec wrapped = { 0 }, dropped = { 0 };
+
+		for (int ms = 0; ms < 600; ms += 50) {
+			add_ticks(&wrapped, 0, ms, end_fields[i], in_sequence(2, !ms));
+			if (ms >= 500)
+				add_ticks(&wrapped, 1, ms, end_fields[i], in_sequence(2, false));
+			add_ticks(&dropped, 0, ms, end_fields[i], in_sequence(2, !ms));
+			if (ms < 200 || ms >= 400)
+				add_ticks(&dropped, 1, ms, end_fields[i],
+					  in_sequence(3, !ms || ms == 400));
+		}
+		assert_ticks(&wrapped, 100, "is left out");
+		assert_ticks(&dropped, 400, "lost events in 1 place");
+	}
+}
+
+static void two_data_sources_give_each_event_once(void **state)
+{
+	AUTO_VEC byte_vec file = { 0 };
+
+	for (int ms = 0; ms < 200; ms += 50) {
+		for (int i = 0; i < 4; i++)
+			add_ticks(&file, i % 2, ms, 10,
+				  in_sequence(2 + (i / 2 + ms / 50) % 2, false));
+	}
+	assert_ticks(&file, 200, "");
+}
+
+static void a_guest_is_taken_only_without_a_host(void **state)
+{
+	AUTO_VEC byte_vec file = { 0 };
+
+	for (int i = 0; i < 4; i++)
+		add_ticks(&file, i % 2, i / 2 * 50, 10, pb_number(98, 7));
+	assert_ticks(&file, 100, "");
+	pb_append(&file, plain_file());
+	assert_schedule(&file);
+}
+
+/* local_timer and ipi; then a generic event by its name, and by its descriptor. */
+static void every_form_of_interrupt_event_is_read(void **state)
+{
+	static const int types[][2] = { { 559, 560 }, { 21, 22 }, { 327, 327 }, { 65536, 65537 } };
+	static const char *const generic[] = { "call_function_single_entry",
+					       "call_function_single_exit" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		AUTO_VEC byte_vec file = { 0 };
+		byte_vec events = { 0 }, waking = pb_waking("server", SERVER);
+		IMPORTED(imported);
+
+		change(&events, 0, SERVER, 1, APP);
+		for (int is_exit = 0; is_exit < 2; is_exit++) {
+			byte_vec type = pb_message(2, pb_text(1, generic[is_exit]));
+			byte_vec fields =
+				pb_message(types[i][is_exit], pb_text(1, generic[is_exit]));
+
+			pb_append(&events, pb_message(11, pb_number(1, 65536 + is_exit), type));
+			pb_append(&events,
+				  pb_message(2, pb_number(1, AT(10 + 2 * is_exit)), fields));
+			if (!is_exit)
+				pb_append(&events, pb_message(2, pb_number(1, AT(11)),
+							      pb_number(2, APP), waking));
+		}
+		change(&events, 20, APP, 1, SERVER);
+		end_bundle(&file, 0, &events);
+		import_bytes(&imported, file.at, file.len, NULL);
+		assert_holds(imported.schedule,
+			     i ? "server 11 20 20 outside" : "server 11 20 20 timer");
 	}
 }
 
@@ -255,7 +370,8 @@ static void receive(byte_vec *events, int64_t us, int thread, int id)
 	pb_append(events, pb_event(AT(us), thread, 0, pb_message(51, pb_number(1, id))));
 }
 
-/* The app calls two servers in turn, a thousand times a second. */
+/* The app calls two servers in turn, a thousand times a second, at a quarter of the top frequency.
+ */
 static void binder_transactions_are_handoffs(void **state)
 {
 	for (int is_one_way = 0; is_one_way < 2; is_one_way++) {
@@ -264,7 +380,11 @@ static void binder_transactions_are_handoffs(void **state)
 		size_t counts[MESSAGE_STREAM + 1] = { 0 };
 		byte_vec events = { 0 };
 		IMPORTED(imported);
+		WORKLOAD(workload) = { 0 };
 
+		for (int kilohertz = 2000000; kilohertz >= 500000; kilohertz /= 4)
+			pb_append(&events,
+				  pb_event(AT(0), 0, 0, pb_message(11, pb_number(1, kilohertz))));
 		change(&events, 0, 0, 0, APP);
 		for (int i = 0; i < 2000; i++) {
 			int server = SERVER + i % 2, us = i * 1000;
@@ -287,6 +407,9 @@ static void binder_transactions_are_handoffs(void **state)
 			counts[message->kind] += message->is_send;
 			assert_int_equal(message->thread == 0, message->peer != 0);
 		}
+		SWAP(workload.trace, imported.trace);
+		assert_ok(workload_analyse(&workload, (struct span){ 0, TRACE_MAX_NS }, NULL));
+		assert_near(workload.unit.per_s, 1000, 0.01);
 		assert_int_equal(counts[MESSAGE_STREAM], is_one_way ? 2000 : 0);
 		assert_int_equal(counts[MESSAGE_REQUEST], is_one_way ? 0 : 2000);
 		/* The last is received after the trace's last switch. */
@@ -302,6 +425,10 @@ int main(void)
 		cmocka_unit_test(damaged_and_huge_packets_are_passed_over),
 		cmocka_unit_test(compressed_packets_share_one_limit),
 		cmocka_unit_test(lost_events_are_holes_and_are_counted),
+		cmocka_unit_test(overwritten_and_dropped_packets_are_no_idleness),
+		cmocka_unit_test(two_data_sources_give_each_event_once),
+		cmocka_unit_test(a_guest_is_taken_only_without_a_host),
+		cmocka_unit_test(every_form_of_interrupt_event_is_read),
 		cmocka_unit_test(the_process_tree_gives_tgids),
 		cmocka_unit_test(work_is_scaled_by_capacity_and_frequency),
 		cmocka_unit_test(binder_transactions_are_handoffs),

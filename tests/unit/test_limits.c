@@ -57,7 +57,7 @@ static void huge_ids_of_stacks_are_damage(void **state)
 	sketch.locations.at[0].id = TRACE_MAX_LOCATIONS - 1;
 	sketch.stacks.at[0].id = TRACE_MAX_STACKS - 1;
 	sketch_load(&sketch, 1000, &workload);
-	assert_int_equal(workload.trace.damaged, 2);
+	assert_int_equal(workload.trace.damage.len, 2);
 	assert_int_equal(workload.stack_profile.sites.backtraces.locations.len, 0);
 	assert_int_equal(workload.stack_profile.sites.backtraces.stacks.len, 0);
 }

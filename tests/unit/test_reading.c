@@ -67,7 +67,7 @@ static void assert_blocks_come_in_order(void)
 	assert_int_equal(pwrite(trace.fd, "harm", 4, trace.blocks.at[3].offset), 4);
 	trace_scan(&trace, note_block, all);
 	assert_string_equal(all, "abcefghijkl");
-	assert_int_equal(trace.damaged, 1);
+	assert_int_equal(trace.damage.len, 1);
 	trace_scan_batches(&trace, &(index_vec){ (uint32_t[]){ 1, 3, 10 }, 3 }, note_block, some);
 	assert_string_equal(some, "bel");
 }

@@ -10,9 +10,14 @@ static void notify_of_gaps(const struct event_log *log, const struct notifier *n
 	int64_t overwritten_ns = log->span.from_ns - event_log_first_ns(log);
 
 	if (overwritten_ns)
-		notify(notifier, NOTICE_NOTE,
+		notify(notifier, NOTICE_WARNING,
 		       "the first %s is left out, since a CPU's buffer had overwritten it; a larger buffer_size_kb keeps more",
 		       text_duration((double)overwritten_ns).text);
+	if (log->holes.len)
+		notify(notifier, NOTICE_WARNING,
+		       "%s lost events in %zu place%s; those %s are cut out on every CPU, and the rest is joined",
+		       log->name, log->holes.len, log->holes.len == 1 ? "" : "s",
+		       text_duration((double)(span_length(log->span) - log->duration_ns)).text);
 	if (log->unreadable)
 		notify(notifier, NOTICE_WARNING,
 		       "%s: skipped %" PRIu64
@@ -24,11 +29,6 @@ static void notify_of_gaps(const struct event_log *log, const struct notifier *n
 		notify(notifier, NOTICE_WARNING,
 		       "%s is cut off in %s; the trace is marked incomplete", log->name,
 		       log->cpus_end_apart ? "a packet" : "its compressed data");
-	if (log->switches_to_idle > 2 * (log->states.idle_switches + log->cpus.len) &&
-	    !log->counts[EVENT_RUNTIME])
-		notify(notifier, NOTICE_WARNING,
-		       "%s lacks most switches from the idle task, as when perf follows one process, so run times are too short; record with 'perf sched record' or 'perf record -a'",
-		       log->name);
 }
 
 static void notify_of_wakeups(const struct event_log *log, const struct notifier *notifier)

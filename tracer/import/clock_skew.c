@@ -38,7 +38,7 @@ static void shift_clocks(struct event_log *log, const time_vec *behind_ns, int s
 	event_log_find_span(log);
 }
 
-static void notify_of_skew(const struct event_log *log, uint64_t overlaps,
+static void notify_of_skew(const struct event_log *log, uint64_t doubled,
 			   const struct notifier *notifier)
 {
 	int64_t most_ns = 0;
@@ -49,11 +49,11 @@ static void notify_of_skew(const struct event_log *log, uint64_t overlaps,
 		notify(notifier, NOTICE_WARNING,
 		       "%s has a clock skew of at least %s between CPUs, which is corrected for; " ONE_CLOCK,
 		       log->name, text_duration((double)most_ns).text);
-	if (overlaps)
+	if (doubled)
 		notify(notifier, NOTICE_WARNING,
-		       "%s has a changing clock skew: %" PRIu64
-		       " times a thread is on two CPUs at once, and loses run time; " ONE_CLOCK,
-		       log->name, overlaps);
+		       "%s shows a thread on two CPUs at once %" PRIu64
+		       " time%s, as after lost events or under a changing clock skew; each counts as a lost event",
+		       log->name, doubled, doubled == 1 ? "" : "s");
 }
 
 struct error *correct_clock_skew(struct event_log *log, skew_finder *find, void *context,
@@ -62,9 +62,8 @@ struct error *correct_clock_skew(struct event_log *log, skew_finder *find, void 
 	CLEANUP(clock_skew_deinit) struct clock_skew skew = { 0 };
 
 	TRY(find(context, &skew));
-	if (log->has_one_clock)
-		return NULL;
-	for (int round = 0; round < MOST_ROUNDS && skew.overlaps.count + skew.late_wakeups.count;
+	for (int round = 0; !log->has_one_clock && round < MOST_ROUNDS &&
+			    skew.overlaps.count + skew.late_wakeups.count;
 	     round++) {
 		const struct skew_evidence *best =
 			skew.overlaps.count ? &skew.overlaps : &skew.late_wakeups;
@@ -73,7 +72,7 @@ struct error *correct_clock_skew(struct event_log *log, skew_finder *find, void 
 
 		shift_clocks(log, &best->behind_ns, 1);
 		TRY(find(context, &left));
-		if (faults_of(&left) >= faults_of(&skew) || !span_length(log->span) ||
+		if (faults_of(&left) >= faults_of(&skew) || !log->duration_ns ||
 		    span_length(log->span) > TRACE_MAX_NS) {
 			shift_clocks(log, &best->behind_ns, -1);
 			TRY(find(context, &as_before));
@@ -81,6 +80,7 @@ struct error *correct_clock_skew(struct event_log *log, skew_finder *find, void 
 		}
 		SWAP(skew, left);
 	}
-	notify_of_skew(log, skew.overlaps.count, notifier);
+	log->lost_unplaced += skew.doubled;
+	notify_of_skew(log, skew.doubled, notifier);
 	return NULL;
 }

@@ -17,7 +17,8 @@ struct skew_evidence {
 struct clock_skew {
 	struct skew_evidence overlaps;	   /* of a thread with itself, which only skew explains */
 	struct skew_evidence late_wakeups; /* which a lost event may explain too */
-	uint64_t unwoken;		   /* switch-ins of a thread that was asleep */
+	uint64_t doubled; /* switch-ins of a thread that had not left another CPU */
+	uint64_t unwoken; /* switch-ins of a thread that was asleep */
 };
 
 void skew_evidence_add(struct skew_evidence *evidence, uint32_t cpu, int64_t behind_ns);

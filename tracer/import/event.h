@@ -6,6 +6,7 @@
 #include "tracer/import/limits.h"
 
 enum {
+	KTHREADD_PID = 2,
 	PRIORITY_UNKNOWN = INT16_MAX,
 	/* In a switch's value: the low byte is the state's first letter, and not a number. */
 	STATE_LETTER = 1 << 15,
@@ -13,15 +14,21 @@ enum {
 
 /* After each, what `subject`, `other` and `value` hold. */
 enum event_kind {
-	EVENT_SWITCH,  /* prev; next; prev's state as printed */
-	EVENT_WAKING,  /* the wakee; the current thread's name */
-	EVENT_WAKEUP,  /* likewise, but perhaps on the wakee's CPU */
-	EVENT_BIRTH,   /* the child; nothing; whether it is known to be a thread of its parent's */
-	EVENT_RUNTIME, /* a running thread; nothing; how far its CPU clock advanced */
+	EVENT_SWITCH,	 /* prev; next; prev's state as printed */
+	EVENT_WAKING,	 /* the wakee; the current thread's name */
+	EVENT_WAKEUP,	 /* likewise, but perhaps on the wakee's CPU */
+	EVENT_BIRTH,	 /* the child; nothing; an enum birth_kind */
+	EVENT_RUNTIME,	 /* a running thread; nothing; how far its CPU clock advanced */
 	EVENT_FREQUENCY, /* a CPU, as a tid; nothing; its new frequency */
 	EVENT_BINDER,	 /* an enum transaction_kind, as a tid; nothing; the transaction's number */
 	EVENT_LOSS,	 /* `value` events of `cpu` are missing before its next one */
 	EVENT_KIND_COUNT,
+};
+
+enum birth_kind {
+	BIRTH_UNKNOWN,
+	BIRTH_THREAD,
+	BIRTH_PROCESS,
 };
 
 enum transaction_kind {

@@ -14,6 +14,8 @@ void event_log_deinit(struct event_log *log)
 	machine_deinit(&log->machine);
 	vec_free(&log->cpus);
 	vec_free(&log->shifts_ns);
+	vec_free(&log->holes);
+	vec_free(&log->cpu_holes);
 	vec_free(&log->listed);
 	vec_free(&log->host_tids);
 }
@@ -34,7 +36,13 @@ void event_log_enter_interrupt(struct event_log *log, uint32_t cpu, enum interru
 			       int64_t time_ns, const char *name, uint32_t vector)
 {
 	log->has_interrupts[kind] = true;
-	irq_context_enter(&event_log_cpu(log, cpu)->irq, kind, time_ns, name, vector);
+	irq_context_enter(&event_log_cpu(log, cpu)->sources[log->source].irq, kind, time_ns, name,
+			  vector);
+}
+
+void event_log_leave_interrupt(struct event_log *log, uint32_t cpu, enum interrupt kind)
+{
+	irq_context_leave(&event_log_cpu(log, cpu)->sources[log->source].irq, kind);
 }
 
 static void note_switch(struct event_log *log, const struct event *event)
@@ -63,35 +71,39 @@ struct error *event_log_add(struct event_log *log, struct event *event,
 			    enum flagged_context flagged, uint64_t place)
 {
 	struct event_log_cpu *cpu = event_log_cpu(log, event->cpu);
+	struct event_source *source = &cpu->sources[log->source];
 	bool is_wakeup = event->kind == EVENT_WAKING || event->kind == EVENT_WAKEUP;
 	bool is_scheduling = is_wakeup || event->kind == EVENT_SWITCH || event->kind == EVENT_BIRTH;
 
-	if (is_scheduling && event->time_ns < cpu->latest_ns - DISORDER_NS)
+	if (is_scheduling && event->time_ns < source->latest_ns - DISORDER_NS)
 		return error_new("%s: time goes back by %s at %s %" PRIu64
 				 "; if two recordings were joined, import each alone",
 				 log->name,
-				 text_duration((double)(cpu->latest_ns - event->time_ns)).text,
+				 text_duration((double)(source->latest_ns - event->time_ns)).text,
 				 log->place, place);
-	event->time_ns = cpu->latest_ns = MAX(event->time_ns, cpu->latest_ns);
+	if (source->in_hole && event->time_ns > source->latest_ns)
+		vec_push(&log->cpu_holes, { event->cpu, { source->latest_ns, event->time_ns } });
+	source->in_hole = event->kind == EVENT_LOSS;
+	event->time_ns = source->latest_ns = MAX(event->time_ns, source->latest_ns);
 	event->number = log->added++;
-	if (is_scheduling && !cpu->events++)
+	if (is_scheduling && (!cpu->events++ || event->time_ns < cpu->first_ns))
 		cpu->first_ns = event->time_ns;
 	/* A fork event does not extend the span: on a truncated line, its tid may lack digits. */
-	if (is_scheduling &&
+	if (is_scheduling && event->time_ns >= cpu->last.time_ns &&
 	    (event->kind != EVENT_BIRTH || event->subject.priority != PRIORITY_UNKNOWN))
 		cpu->last = (struct event_mark){ event->time_ns, event->number };
 	if (is_wakeup) {
-		event->origin = irq_context_origin(&cpu->irq, flagged, event->time_ns);
+		event->origin = irq_context_origin(&source->irq, flagged, event->time_ns);
 		log->lacks_contexts |= event->origin == ORIGIN_UNKNOWN;
 	} else if (event->kind == EVENT_SWITCH) {
-		irq_context_leave_all(&cpu->irq);
+		irq_context_leave_all(&source->irq);
 		note_switch(log, event);
 	} else if (event->kind == EVENT_FREQUENCY) {
 		note_frequency(log, event);
 	}
 	log->counts[event->kind]++;
 	log->has_tgids |= event->current_tgid != 0;
-	return spool_add(&log->events, event);
+	return spool_add(&log->events, log->source, event);
 }
 
 struct error *event_log_add_loss(struct event_log *log, uint32_t cpu, uint64_t count)
@@ -100,9 +112,10 @@ struct error *event_log_add_loss(struct event_log *log, uint32_t cpu, uint64_t c
 			       .cpu = cpu,
 			       .value = CLAMP(count, 1, UINT32_MAX) };
 
-	if (cpu < log->cpus.len && log->cpus.at[cpu].events)
+	if (cpu < log->cpus.len && log->cpus.at[cpu].events &&
+	    log->cpus.at[cpu].sources[log->source].latest_ns)
 		return event_log_add(log, &event, FLAGGED_NOTHING, 0);
-	log->overran = true;
+	log->idle_share = MAX(log->idle_share, FULL_BUFFER_SHARE);
 	return NULL;
 }
 
@@ -138,10 +151,40 @@ static bool is_later(struct event_mark a, struct event_mark b)
 	return (COMPARE(a.time_ns, b.time_ns) ?: COMPARE(a.number, b.number)) > 0;
 }
 
-/*
- * After an overrun, the span starts where the last full ring buffer does. Full buffers hold similar
- * numbers of events; a CPU with far fewer was idle, and not overwritten or cut off.
- */
+static int compare_spans(const void *left, const void *right)
+{
+	return COMPARE(((const struct span *)left)->from_ns, ((const struct span *)right)->from_ns);
+}
+
+static void join_holes(struct event_log *log)
+{
+	size_t kept = 0;
+
+	log->holes.len = 0;
+	vec_each(hole, &log->cpu_holes) {
+		int64_t shift_ns = log->shifts_ns.at[hole->cpu];
+		struct span span =
+			span_intersection(log->span, (struct span){ hole->span.from_ns + shift_ns,
+								    hole->span.to_ns + shift_ns });
+
+		if (span_length(span) > 0)
+			vec_push(&log->holes, span);
+	}
+	vec_sort(&log->holes, compare_spans);
+	vec_each(hole, &log->holes) {
+		struct span *last = kept ? &log->holes.at[kept - 1] : NULL;
+
+		if (last && hole->from_ns < last->to_ns)
+			last->to_ns = MAX(last->to_ns, hole->to_ns);
+		else
+			log->holes.at[kept++] = *hole;
+	}
+	log->holes.len = kept;
+	log->duration_ns = span_length(log->span);
+	vec_each(hole, &log->holes)
+		log->duration_ns -= span_length(*hole);
+}
+
 void event_log_find_span(struct event_log *log)
 {
 	int64_t start_ns = event_log_first_ns(log);
@@ -155,16 +198,20 @@ void event_log_find_span(struct event_log *log)
 	}
 	for (size_t i = 0; i < log->cpus.len; i++) {
 		int64_t first_ns = log->cpus.at[i].first_ns + log->shifts_ns.at[i];
+		double share = ratio(log->cpus.at[i].events, most);
 
-		if (log->cpus.at[i].events <= most / 4)
-			continue;
-		if (log->cpus_end_apart && last_of(log, i).time_ns > start_ns &&
-		    is_later(log->end, last_of(log, i)))
+		if (log->cpus.at[i].covered_ns)
+			start_ns =
+				MAX(start_ns, MIN(log->cpus.at[i].covered_ns + log->shifts_ns.at[i],
+						  log->end.time_ns));
+		if (log->cpus_end_apart && share > FULL_BUFFER_SHARE &&
+		    last_of(log, i).time_ns > start_ns && is_later(log->end, last_of(log, i)))
 			log->end = last_of(log, i);
-		if (log->overran && first_ns < log->end.time_ns)
+		if (log->idle_share && share > log->idle_share && first_ns < log->end.time_ns)
 			start_ns = MAX(start_ns, first_ns);
 	}
-	log->span = (struct span){ start_ns, log->end.time_ns };
+	log->span = (struct span){ MIN(start_ns, log->end.time_ns), log->end.time_ns };
+	join_holes(log);
 }
 
 struct error *event_log_close(struct event_log *log)
@@ -174,9 +221,26 @@ struct error *event_log_close(struct event_log *log)
 			"%s has no sched_switch events, which tell when threads ran; record them with " HOW_TO_RECORD
 			", or with the category sched of atrace or Perfetto",
 			log->name);
+	if (log->switches_to_idle > 2 * (log->states.idle_switches + log->cpus.len) &&
+	    !log->counts[EVENT_RUNTIME])
+		return error_new(
+			"%s lacks most switches from the idle task, as when perf follows one process, so it does not tell how long threads ran; record with 'perf sched record' or 'perf record -a'",
+			log->name);
+	vec_each(cpu, &log->cpus) {
+		for (struct event_source *source = cpu->sources;
+		     source < cpu->sources + IMPORT_MAX_SOURCES; source++) {
+			if (source->in_hole)
+				vec_push(&log->cpu_holes, { cpu - log->cpus.at,
+							    { source->latest_ns, INT64_MAX / 2 } });
+		}
+	}
 	vec_extend(&log->shifts_ns, log->cpus.len);
 	event_log_find_span(log);
-	if (!span_length(log->span))
+	if (!log->duration_ns && log->span.to_ns > event_log_first_ns(log))
+		return error_new(
+			"%s has no time in which every CPU's events were kept; record it with larger buffers",
+			log->name);
+	if (!log->duration_ns)
 		return error_new(
 			"%s covers no time: its scheduler events are all at one instant; record for longer",
 			log->name);

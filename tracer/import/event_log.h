@@ -8,6 +8,9 @@
 
 #define HOW_TO_RECORD "'trace-cmd record -e sched' or 'perf sched record'"
 
+/* The kernel's buffers are of one size, so full ones hold similar numbers of events. */
+#define FULL_BUFFER_SHARE 0.25
+
 /* A place in the order of events. */
 struct event_mark {
 	int64_t time_ns;
@@ -18,14 +21,25 @@ struct event_log_cpu {
 	uint64_t events; /* switches, wake-ups and births */
 	int64_t first_ns;
 	struct event_mark last; /* of those that extend the span */
-	int64_t latest_ns;	/* of any event */
+	int64_t covered_ns;	/* if not 0, its events up to this time were overwritten */
 	uint64_t top_frequency;
-	struct irq_context irq;
+	struct event_source {
+		int64_t latest_ns; /* of any event */
+		bool in_hole;	   /* events are missing since then */
+		struct irq_context irq;
+	} sources[IMPORT_MAX_SOURCES];
+};
+
+/* A time in which a CPU's events are missing, by that CPU's clock. */
+struct cpu_hole {
+	uint32_t cpu;
+	struct span span;
 };
 
 /* What a list of processes says of a thread. */
 struct listed_thread {
-	uint32_t tgid : 31;
+	uint32_t tgid : 30;
+	bool has_parent : 1; /* so the next is known */
 	bool kernel_thread : 1;
 };
 
@@ -46,7 +60,12 @@ struct event_log {
 
 	/* Of the switches, wake-ups and births, by the trace's own clock. Set when it is closed. */
 	struct span span;
-	struct event_mark end; /* the span's last event */
+	struct event_mark end;	/* the span's last event */
+	VEC(struct span) holes; /* in it, of any CPU: in order, and apart */
+	int64_t duration_ns;	/* of the rest */
+
+	VEC(struct cpu_hole) cpu_holes;
+	uint32_t source; /* of the events that are being added */
 
 	VEC(struct listed_thread) listed; /* by tid */
 	index_vec host_tids;		  /* by the id in the first column, where the two differ */
@@ -59,7 +78,9 @@ struct event_log {
 	bool cut_short;
 	bool cpus_end_apart; /* the file was cut off between one CPU's events and another's */
 	bool lacks_contexts; /* a wake-up may be an interrupt's or the current thread's */
-	bool overran;	     /* the kernel's buffers dropped their oldest events */
+	/* If buffers dropped their oldest events: a CPU with under this share of another's was
+	 * idle. */
+	double idle_share;
 };
 
 void event_log_deinit(struct event_log *log);
@@ -79,7 +100,10 @@ void event_log_keep_text(const char *value, char **text);
 void event_log_enter_interrupt(struct event_log *log, uint32_t cpu, enum interrupt kind,
 			       int64_t time_ns, const char *name, uint32_t vector);
 
-/* Each CPU's events come in order. `flagged` is for a wake-up, and `place` for messages. */
+void event_log_leave_interrupt(struct event_log *log, uint32_t cpu, enum interrupt kind);
+
+/* The events of each CPU and source come in order. `flagged` is for a wake-up, and `place` for
+ * messages. */
 struct error *event_log_add(struct event_log *log, struct event *event,
 			    enum flagged_context flagged, uint64_t place);
 struct error *event_log_add_loss(struct event_log *log, uint32_t cpu, uint64_t count);

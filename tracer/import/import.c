@@ -81,7 +81,6 @@ struct error *import_trace(const struct import_options *options, struct import_r
 	*result = (struct import_result){ 0 };
 	TRY(read_input(options, &log));
 	notify_import_caveats(&log, options->notifier);
-	TRY(selection_check(&options->selection, &log));
 	TRY(correct_clock_skew(&log, run_survey, &survey, options->notifier));
 	TRY(selection_apply(options, &log, &survey.table, &ids));
 	TRY(import_write(options, &log, &survey.table, &survey.stats, &ids, result));

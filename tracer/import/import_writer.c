@@ -167,7 +167,7 @@ static struct error *write_all(struct import_writer *import, struct event_log *l
 {
 	CLEANUP(task_table_deinit) struct task_table second_pass = { 0 };
 	CLEANUP(clock_skew_deinit) struct clock_skew skew = { 0 };
-	int64_t duration_ns = span_length(log->span);
+	int64_t duration_ns = log->duration_ns;
 	uint64_t unplaced = log->unreadable + log->lost_unplaced;
 
 	for (uint32_t index = 0; index < import->ids->len; index++) {

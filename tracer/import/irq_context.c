@@ -10,6 +10,38 @@ enum {
 	HRTIMER_SOFTIRQ = 8,
 };
 
+bool interrupt_named(const char *name, size_t length, enum interrupt *kind, bool *is_entry)
+{
+	static const struct {
+		const char *name;
+		enum interrupt kind;
+	} types[] = {
+		{ "softirq", INTERRUPT_SOFTIRQ },
+		{ "irq_handler", INTERRUPT_DEVICE },
+		{ "hrtimer_expire", INTERRUPT_HRTIMER },
+		{ "timer_expire", INTERRUPT_TIMER_WHEEL },
+		{ "local_timer", INTERRUPT_TICK },
+		{ "call_function", INTERRUPT_IPI },
+		{ "call_function_single", INTERRUPT_IPI },
+		{ "irq_work", INTERRUPT_IPI },
+		{ "ipi", INTERRUPT_IPI },
+	};
+	const char *suffix = memrchr(name, '_', length);
+	size_t stem = suffix ? (size_t)(suffix - name) : 0;
+
+	*is_entry = length - stem == strlen("_entry") &&
+		    memcmp(name + stem, "_entry", length - stem) == 0;
+	if (!*is_entry &&
+	    (length - stem != strlen("_exit") || memcmp(name + stem, "_exit", length - stem) != 0))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		*kind = types[i].kind;
+		if (strlen(types[i].name) == stem && memcmp(name, types[i].name, stem) == 0)
+			return true;
+	}
+	return false;
+}
+
 static enum origin origin_of(enum interrupt kind, const char *name, uint32_t vector)
 {
 	switch (kind) {

@@ -30,6 +30,9 @@ struct irq_context {
 	bool has_exits[INTERRUPT_COUNT];
 };
 
+/* False unless the event of this name is an interrupt's entry or exit. */
+bool interrupt_named(const char *name, size_t length, enum interrupt *kind, bool *is_entry);
+
 /* `name` is a device's, and `vector` a softirq's. */
 void irq_context_enter(struct irq_context *irq, enum interrupt kind, int64_t time_ns,
 		       const char *name, uint32_t vector);

@@ -9,5 +9,6 @@ enum {
 	IMPORT_MAX_UNPACKED = 64 << 20, /* what one may take in memory */
 	IMPORT_MAX_THREADS = 1 << 20,
 	IMPORT_MAX_TID = 1 << 22, /* the kernel's own */
+	IMPORT_MAX_SOURCES = 4,	  /* of Perfetto, for one CPU */
 	IMPORT_MAX_LAYERS = 4,	  /* of compression and encoding */
 };

@@ -25,8 +25,8 @@ void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum end
 {
 	struct task *task = task_at(tracker, index);
 	struct cpu *cpu = &tracker->cpus[task->cpu];
-	bool after_hole =
-		task->has_slices && (task->in_hole || task->end_ns < tracker->hole_end_ns);
+	bool after_hole = task->has_slices && (task->in_hole || task->holes != tracker->holes);
+	bool is_hidden = tracker->in_hole && task->start_ns == tracker->now_ns;
 	struct raw_slice raw = {
 		.slice = { .start_ns = task->start_ns,
 			   .end_ns = end_ns,
@@ -53,12 +53,15 @@ void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum end
 	slice->ready_ns = CLAMP(task->reason.time_ns, task->end_ns, slice->start_ns);
 	slice->clock_ns =
 		task->runtime_ns && slice->start_ns ? task->runtime_ns : end_ns - slice->start_ns;
+	/* The clock may start early, but a thread cannot run for longer than time has passed. */
+	slice->clock_ns = MIN(slice->clock_ns, end_ns - MIN(task->end_ns, slice->start_ns));
 	if (slice->cause == CAUSE_RESUMED && after_hole)
 		slice->cause = CAUSE_UNKNOWN;
 	if (slice->cause == CAUSE_BIRTH)
 		slice->waker = task->parent;
 	raw.blocked_ns = slice->ready_ns - task->end_ns;
-	tracker->visitor->slice(tracker->visitor->context, &raw);
+	if (!is_hidden || ending == END_EXIT)
+		tracker->visitor->slice(tracker->visitor->context, &raw);
 
 	task->phase = ending == END_EXIT      ? TASK_GONE
 		      : ending_blocks(ending) ? TASK_BLOCKED
@@ -67,7 +70,8 @@ void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum end
 	task->end_ns = end_ns;
 	task->runtime_ns = 0;
 	task->has_slices = true;
-	task->in_hole = false;
+	task->in_hole = is_hidden;
+	task->holes = tracker->holes;
 	if (cpu->task == index)
 		cpu->task = NONE;
 }
@@ -86,7 +90,7 @@ void begin_slice(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t 
 
 	if (task->phase == TASK_READY)
 		task->reason = (struct waking){ .time_ns = task->end_ns, .waker = NONE };
-	else if (task->latest.origin != ORIGIN_UNSEEN)
+	else if (is_woken(tracker, task))
 		task->reason = task->latest;
 	else
 		task->reason = (struct waking){ .time_ns = start_ns, .waker = NONE };
@@ -105,10 +109,10 @@ void mark_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
 	struct task *task = task_at(tracker, index);
 
 	if (cpu->task != index) {
-		bool was_ready = task->phase == TASK_READY || task->latest.origin != ORIGIN_UNSEEN;
+		bool was_ready = task->phase == TASK_READY || is_woken(tracker, task);
 		bool could_run = cpu->task == NONE &&
 				 (was_ready || (task->phase == TASK_UNSEEN && !cpu->switched_ns));
-		int64_t ready_ns = task->latest.origin != ORIGIN_UNSEEN ? task->latest.time_ns : 0;
+		int64_t ready_ns = is_woken(tracker, task) ? task->latest.time_ns : 0;
 
 		infer_switch_out(tracker, cpu->task);
 		infer_switch_out(tracker, index);

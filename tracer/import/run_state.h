@@ -8,9 +8,8 @@
 
 struct cpu {
 	uint32_t task; /* on it, or NONE for the idle task */
-	int64_t switched_ns, seen_ns;
+	int64_t switched_ns;
 	uint32_t last_tids[2]; /* prev and next of the last switch */
-	uint64_t lost;	       /* since seen_ns */
 
 	/* Its task has started on another CPU without leaving this one. */
 	struct {
@@ -29,7 +28,9 @@ struct tracker {
 	struct task_table *table;
 	struct cpu *cpus;
 	int64_t now_ns;
-	int64_t hole_end_ns;
+	int64_t cut_ns; /* the length of the holes that have been passed */
+	uint32_t holes;
+	bool in_hole;
 	struct clock_skew *skew;
 	bool past_span;
 };
@@ -37,6 +38,12 @@ struct tracker {
 static inline struct task *task_at(const struct tracker *tracker, uint32_t index)
 {
 	return &tracker->table->tasks.at[index];
+}
+
+/* No wake-up is linked across a hole. */
+static inline bool is_woken(const struct tracker *tracker, const struct task *task)
+{
+	return task->latest.origin != ORIGIN_UNSEEN && task->latest.holes == tracker->holes;
 }
 
 static inline double lost_time_at(const struct cpu *cpu, int64_t time_ns)

@@ -19,16 +19,6 @@ static bool is_empty(const struct selection *selection)
 	return !selection->tgids.len && !selection->tids.len && !selection->name;
 }
 
-struct error *selection_check(const struct selection *selection, const struct event_log *log)
-{
-	if (selection->tgids.len && !log->has_tgids)
-		return error_coded(
-			ERROR_NO_TGIDS,
-			"%s has no tgid column, or an empty one, so no process can be chosen",
-			log->name);
-	return NULL;
-}
-
 static bool selects(const struct selection *selection, const struct task *task)
 {
 	if (is_empty(selection))
@@ -78,6 +68,18 @@ static void warn_of_missing_tgids(const struct import_options *options,
 			example->info.name);
 }
 
+/* Of a process that was born in the trace, the births tell every thread. */
+static bool all_were_born(const struct selection *selection, const struct task_table *table)
+{
+	vec_each(tgid, &selection->tgids) {
+		uint32_t leader = *tgid < IMPORT_MAX_TID ? task_table_find(table, *tgid) : NONE;
+
+		if (leader == NONE || table->tasks.at[leader].birth != BIRTH_PROCESS)
+			return false;
+	}
+	return true;
+}
+
 static struct error *apply(const struct import_options *options, const struct task_table *table,
 			   index_vec *ids)
 {
@@ -85,7 +87,7 @@ static struct error *apply(const struct import_options *options, const struct ta
 
 	TRY(check_found(options, table, true));
 	TRY(check_found(options, table, false));
-	if (options->selection.tgids.len)
+	if (!all_were_born(&options->selection, table))
 		warn_of_missing_tgids(options, table);
 	vec_each(task, &table->tasks)
 		vec_push(ids, selects(&options->selection, task) ? count++ : NONE);
@@ -118,6 +120,11 @@ struct error *selection_apply(const struct import_options *options, const struct
 
 	on_host.selection.tgids = tgids;
 	on_host.selection.tids = tids;
+	if (!log->has_tgids && !all_were_born(&on_host.selection, table))
+		return error_coded(
+			ERROR_NO_TGIDS,
+			"%s has no tgid column, or an empty one, so no process can be chosen",
+			log->name);
 	return apply(&on_host, table, ids);
 }
 

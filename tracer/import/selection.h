@@ -6,9 +6,6 @@
 #include "tracer/import/task_table.h"
 #include "tracer/import/wakeup_stats.h"
 
-/* Fails early if the selection needs tgids and the log has none. */
-struct error *selection_check(const struct selection *selection, const struct event_log *log);
-
 /* Gives each task its id in the trace, or NONE. */
 struct error *selection_apply(const struct import_options *options, const struct event_log *log,
 			      const struct task_table *table, index_vec *ids);

@@ -30,15 +30,16 @@ struct reader {
 	struct event_codec codec;
 };
 
-struct error *spool_add(struct spool *spool, const struct event *event)
+struct error *spool_add(struct spool *spool, uint32_t source, const struct event *event)
 {
+	uint32_t index = event->cpu * IMPORT_MAX_SOURCES + source;
 	struct spool_cpu *cpu;
 	struct batch batch;
 
-	vec_extend(&spool->cpus, event->cpu + 1);
-	cpu = spool->cpus.at[event->cpu];
+	vec_extend(&spool->cpus, index + 1);
+	cpu = spool->cpus.at[index];
 	if (!cpu)
-		cpu = spool->cpus.at[event->cpu] = NEW(struct spool_cpu, 1);
+		cpu = spool->cpus.at[index] = NEW(struct spool_cpu, 1);
 	event_encode(&cpu->codec, &cpu->pending, event);
 	if (cpu->pending.len < BATCH_SIZE)
 		return NULL;
@@ -89,12 +90,13 @@ static struct error *merge(const struct spool *spool, struct reader *readers,
 {
 	AUTO_VEC VEC(struct head) heads = { 0 };
 
-	for (uint32_t cpu = 0; cpu < spool->cpus.len; cpu++) {
-		struct reader *reader = &readers[cpu];
+	for (uint32_t index = 0; index < spool->cpus.len; index++) {
+		uint32_t cpu = index / IMPORT_MAX_SOURCES;
+		struct reader *reader = &readers[index];
 
-		reader->cpu = spool->cpus.at[cpu];
-		if (!reader->cpu)
+		if (!spool->cpus.at[index])
 			continue;
+		reader->cpu = spool->cpus.at[index];
 		event_codec_start_reading(&reader->codec, cpu, shifts_ns[cpu]);
 		TRY(load_batch(spool, reader));
 		event_decode(&reader->codec, &reader->in);

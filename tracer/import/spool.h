@@ -11,15 +11,15 @@
 
 /* All zeroes means empty. */
 struct spool {
-	VEC(struct spool_cpu *) cpus; /* NULL for one without events */
+	VEC(struct spool_cpu *) cpus; /* by CPU and then source; NULL for one without events */
 	int fd;
 	int64_t size; /* of the file, which does not exist while this is 0 */
 };
 
 typedef struct error *event_visitor(void *context, const struct event *event);
 
-/* A CPU's events come in the order of their times. */
-struct error *spool_add(struct spool *spool, const struct event *event);
+/* The events of one CPU and source come in the order of their times. */
+struct error *spool_add(struct spool *spool, uint32_t source, const struct event *event);
 
 /*
  * Visits all events by time and then by number, until the visitor fails. Each CPU's times are first

@@ -25,73 +25,41 @@ uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns
 	return table->tasks.len - 1;
 }
 
-/* No event says which threads are the kernel's, so the usual ones are known by name. */
+/* For threads whose parent the trace does not show. */
 static bool is_kernel_name(const char *name)
 {
 	static const char *const patterns[] = {
-		"kthreadd",
-		"kworker/*",
-		"ksoftirqd/*",
-		"ktimers/*",
-		"ktimersoftd/*",
-		"migration/*",
-		"cpuhp/*",
-		"idle_inject/*",
-		"watchdog/*",
-		"watchdogd",
-		"irq/*",
-		"irq_work/*",
-		"napi/*",
-		"rcu_*",
-		"rcu[obcg]*/*",
-		"sugov:*",
-		"kschedfreq:*",
-		"cfinteractive",
-		"core_ctl/*",
-		"kswapd*",
-		"kcompactd*",
-		"khugepaged",
-		"ksmd",
-		"khungtaskd",
-		"kauditd",
-		"kdevtmpfs",
-		"oom_reaper",
-		"psimon",
-		"pool_workqueue_",
-		"kblockd",
-		"jbd2/*",
-		"xfsaild/*",
-		"btrfs-transacti",
-		"btrfs-cleaner",
-		"f2fs_*",
-		"dmcrypt_write*",
-		"md*_raid*",
-		"mmcqd/*",
-		"scsi_eh_*",
-		"usb-storage",
-		"spi[0-9]*",
-		"hwrng",
-		"crtc_commit:*",
-		"crtc_event:*",
-		"card[0-9]-crtc*",
-		"kgsl_worker_*",
-		"vhost-*",
-		"pr/tty*",
-		"pr/legacy",
-		"kinteractive*",
-		"sync_supers",
-		"smem_native_*",
-		"dsps_smem_glink",
-		"msm-core:sampli",
-		"msm_serial_hs_*",
-		"dhd_dpc",
-		"dhd_rxf",
-		"dhd_watchdog*",
-		"mdss_fb[0-9]",
-		"vsync_retire_wo",
-		"kjournald",
-		"flush-[0-9]*:*",
-		"events/[0-9]*",
+		"kthreadd",	   "kworker/*",
+		"ksoftirqd/*",	   "ktimers/*",
+		"ktimersoftd/*",   "migration/*",
+		"cpuhp/*",	   "idle_inject/*",
+		"watchdog/*",	   "irq/*",
+		"irq_work/*",	   "napi/*",
+		"rcu_*",	   "rcu[obcg]*/*",
+		"sugov:*",	   "kschedfreq:*",
+		"cfinteractive",   "core_ctl/*",
+		"kswapd*",	   "kcompactd*",
+		"khugepaged",	   "ksmd",
+		"khungtaskd",	   "kauditd",
+		"kdevtmpfs",	   "oom_reaper",
+		"psimon",	   "pool_workqueue_",
+		"kblockd",	   "jbd2/*",
+		"xfsaild/*",	   "btrfs-transacti",
+		"btrfs-cleaner",   "f2fs_*",
+		"dmcrypt_write*",  "md*_raid*",
+		"mmcqd/*",	   "scsi_eh_*",
+		"usb-storage",	   "spi[0-9]*",
+		"hwrng",	   "crtc_commit:*",
+		"crtc_event:*",	   "card[0-9]-crtc*",
+		"kgsl_worker_*",   "vhost-*",
+		"pr/tty*",	   "pr/legacy",
+		"kinteractive*",   "sync_supers",
+		"smem_native_*",   "dsps_smem_glink",
+		"msm-core:sampli", "msm_serial_hs_*",
+		"dhd_dpc",	   "dhd_rxf",
+		"dhd_watchdog*",   "mdss_fb[0-9]",
+		"vsync_retire_wo", "kjournald",
+		"flush-[0-9]*:*",  "events/[0-9]*",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
@@ -104,6 +72,11 @@ static bool is_kernel_name(const char *name)
 void task_rename(struct task *task, const char name[THREAD_NAME_SIZE])
 {
 	memcpy(task->info.name, name, THREAD_NAME_SIZE);
-	/* A child of kthreadd starts with that name. */
-	task->kernel_thread |= is_kernel_name(name);
+	if (task->knows_origin)
+		return;
+	/* A child of kthreadd starts with that name. Android has a watchdogd of its own, a fair
+	 * one. */
+	task->knows_origin = strcmp(name, "kthreadd") == 0;
+	task->kernel_thread = is_kernel_name(name) || (strcmp(name, "watchdogd") == 0 &&
+						       task->info.priority < PRIO_NICE_0 - 20);
 }

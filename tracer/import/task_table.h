@@ -22,6 +22,7 @@ struct waking {
 	uint32_t waker;	 /* the task that had the CPU, or NONE */
 	uint16_t origin; /* enum origin */
 	bool local;	 /* on the CPU where the wakee last ran */
+	uint32_t holes;	 /* that had been passed */
 };
 
 struct task {
@@ -30,8 +31,9 @@ struct task {
 	uint32_t parent;
 	int64_t first_ns;
 	bool born;
-	bool shares_tgid; /* with its parent */
+	uint8_t birth; /* enum birth_kind */
 	bool kernel_thread;
+	bool knows_origin; /* otherwise its name decides whether it is a kernel thread */
 	bool has_slices;
 	bool has_left_cpu; /* it was a switch's prev, so a tgid column would have covered it */
 
@@ -39,6 +41,7 @@ struct task {
 	enum task_phase phase;
 	enum ending ending; /* of its last slice */
 	bool in_hole;
+	uint32_t holes; /* that had been passed at end_ns */
 	bool start_guessed;
 	bool began_unwoken; /* its latest slice did, and no wake-up has come since */
 	uint32_t cpu;
@@ -69,6 +72,12 @@ static inline uint32_t task_table_find(const struct task_table *table, uint32_t 
 uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns);
 
 void task_rename(struct task *task, const char name[THREAD_NAME_SIZE]);
+
+static inline void task_set_origin(struct task *task, bool kernel_thread)
+{
+	task->knows_origin = true;
+	task->kernel_thread = kernel_thread;
+}
 
 /* Copies the name, and the priority if it is known. */
 static inline void task_update(struct task *task, const struct task_info *info)

@@ -37,6 +37,7 @@ static void check_switch_in(struct tracker *tracker, struct task *task, uint32_t
 		other->overlap.tid = task->info.tid;
 		other->overlap.cpu = cpu;
 		other->overlap.time_ns = tracker->now_ns;
+		tracker->skew->doubled++;
 	}
 }
 
@@ -140,8 +141,8 @@ static void on_wakeup(struct tracker *tracker, const struct event *event)
 		return;
 	task = task_at(tracker, update_task(tracker, &event->subject));
 	check_wakeup(tracker, task, event->cpu);
-	task->latest =
-		(struct waking){ tracker->now_ns, waker, event->origin, event->cpu == task->cpu };
+	task->latest = (struct waking){ tracker->now_ns, waker, event->origin,
+					event->cpu == task->cpu, tracker->holes };
 }
 
 /* task_newtask, sched_process_fork and sched_wakeup_new may all report the same birth. */
@@ -161,7 +162,12 @@ static void on_birth(struct tracker *tracker, const struct event *event)
 		task->parent = parent;
 		task->phase = TASK_READY;
 	}
-	task->shares_tgid |= event->value;
+	task->birth = task->birth ?: event->value;
+	if (task->birth == BIRTH_PROCESS)
+		task->tgid = event->subject.tid;
+	/* Only kthreadd makes kernel threads. */
+	if (parent != NONE)
+		task_set_origin(task, event->current_tid == KTHREADD_PID);
 	task_update(task, &event->subject);
 }
 
@@ -205,39 +211,57 @@ static void on_frequency(struct tracker *tracker, const struct event *event)
 	cpu->slowdown = event->value ? 1 - ratio((double)event->value, (double)top) : 0;
 }
 
-static void close_hole(struct tracker *tracker, struct cpu *cpu)
+static void report_loss(struct tracker *tracker, uint64_t count)
 {
-	struct loss loss = { cpu->seen_ns, tracker->now_ns, cpu->lost };
-
 	if (tracker->visitor->loss)
-		tracker->visitor->loss(tracker->visitor->context, &loss);
+		tracker->visitor->loss(tracker->visitor->context,
+				       &(struct loss){ tracker->now_ns, tracker->now_ns, count });
+}
+
+static void on_loss(struct tracker *tracker, const struct event *event)
+{
+	struct cpu *cpu = &tracker->cpus[event->cpu];
+
+	report_loss(tracker, event->value);
 	infer_switch_out(tracker, cpu->task);
-	tracker->hole_end_ns = cpu->switched_ns = tracker->now_ns;
-	cpu->lost = 0;
+	cpu->switched_ns = tracker->now_ns;
 	cpu->overlap.tid = 0;
 	memset(cpu->last_tids, 0, sizeof(cpu->last_tids));
+}
+
+/* Time stands still in a hole, in which the other CPUs are followed but give no slices. */
+static void advance_clock(struct tracker *tracker, int64_t time_ns)
+{
+	const struct event_log *log = tracker->log;
+	const struct span *hole;
+
+	while ((hole = tracker->holes < log->holes.len ? &log->holes.at[tracker->holes] : NULL) &&
+	       hole->to_ns <= time_ns) {
+		tracker->cut_ns += span_length(*hole);
+		tracker->holes++;
+	}
+	tracker->in_hole = hole && time_ns > hole->from_ns;
+	time_ns = tracker->in_hole ? hole->from_ns : time_ns;
+	tracker->now_ns = CLAMP(time_ns - log->span.from_ns - tracker->cut_ns, tracker->now_ns,
+				log->duration_ns);
 }
 
 static struct error *on_event(void *context, const struct event *event)
 {
 	struct tracker *tracker = context;
-	struct span span = tracker->log->span;
-	struct cpu *cpu = &tracker->cpus[event->cpu];
 	bool past_span = tracker->past_span;
 
 	tracker->past_span |= event->number == tracker->log->end.number;
-	tracker->now_ns = CLAMP(event->time_ns - span.from_ns, tracker->now_ns, span_length(span));
+	advance_clock(tracker, event->time_ns);
 	if (event->kind == EVENT_FREQUENCY)
 		on_frequency(tracker, event);
-	if (event->kind == EVENT_FREQUENCY || event->time_ns < span.from_ns)
+	if (event->kind == EVENT_FREQUENCY || event->time_ns < tracker->log->span.from_ns)
 		return NULL;
 	if (event->kind == EVENT_LOSS)
-		cpu->lost += event->value;
-	if (event->kind == EVENT_LOSS || past_span)
+		on_loss(tracker, event);
+	if (event->kind == EVENT_LOSS || past_span ||
+	    (tracker->in_hole && (event->kind == EVENT_RUNTIME || event->kind == EVENT_BINDER)))
 		return NULL;
-	if (cpu->lost)
-		close_hole(tracker, cpu);
-	cpu->seen_ns = tracker->now_ns;
 	if (event->kind == EVENT_SWITCH)
 		on_switch(tracker, event);
 	else if (event->kind == EVENT_BIRTH)
@@ -281,10 +305,22 @@ static void find_processes(const struct event_log *log, struct task_table *table
 		if (tid < log->listed.len &&
 		    task == &table->tasks.at[task_table_find(table, tid)]) {
 			task->tgid = task->tgid ?: log->listed.at[tid].tgid;
-			task->kernel_thread |= log->listed.at[tid].kernel_thread;
+			if (log->listed.at[tid].has_parent)
+				task_set_origin(task, log->listed.at[tid].kernel_thread);
 		}
-		if (!task->tgid && task->shares_tgid && task->parent != NONE)
+		if (!task->tgid && task->birth == BIRTH_THREAD && task->parent != NONE)
 			task->tgid = table->tasks.at[task->parent].tgid;
+	}
+	/* A kernel thread is alone in its process. */
+	vec_each(task, &table->tasks) {
+		uint32_t leader =
+			task->tgid < IMPORT_MAX_TID ? task_table_find(table, task->tgid) : NONE;
+
+		if (!task->tgid || task->tgid == task->info.tid)
+			continue;
+		task_set_origin(task, false);
+		if (leader != NONE)
+			task_set_origin(&table->tasks.at[leader], false);
 	}
 }
 
@@ -292,7 +328,7 @@ static void find_processes(const struct event_log *log, struct task_table *table
 static void finish_task(struct tracker *tracker, uint32_t index)
 {
 	struct task *task = task_at(tracker, index);
-	bool woken = task->latest.origin != ORIGIN_UNSEEN && task->latest.time_ns >= task->end_ns;
+	bool woken = is_woken(tracker, task) && task->latest.time_ns >= task->end_ns;
 
 	/* The last sched_stat_runtime is stale, so the slice's length is used instead. */
 	task->runtime_ns = 0;
@@ -309,7 +345,11 @@ struct error *track(struct event_log *log, struct task_table *table,
 {
 	AUTO_FREE struct cpu *cpus = NEW(struct cpu, log->cpus.len);
 	struct tracker tracker = {
-		.log = log, .visitor = visitor, .table = table, .cpus = cpus, .skew = skew
+		.log = log,
+		.visitor = visitor,
+		.table = table,
+		.cpus = cpus,
+		.skew = skew,
 	};
 
 	for (size_t i = 0; i < log->cpus.len; i++)
@@ -317,10 +357,7 @@ struct error *track(struct event_log *log, struct task_table *table,
 	TRY(spool_scan(&log->events, log->shifts_ns.at,
 		       event_log_mixes_namespaces(log) ? on_event_in_namespace : on_event,
 		       &tracker));
-	for (size_t i = 0; i < log->cpus.len; i++) {
-		if (cpus[i].lost)
-			close_hole(&tracker, &cpus[i]);
-	}
+	tracker.in_hole = false;
 	for (uint32_t index = 0; index < table->tasks.len; index++)
 		finish_task(&tracker, index);
 	find_processes(log, table);

@@ -5,6 +5,7 @@
 #define WINDOW_NS (100 * NS_PER_MS)
 /* But the first is on credit, since nothing is known yet of what the program costs. */
 #define LEAST_WINDOW_NS (50 * NS_PER_MS)
+#define LATEST_SECOND_WINDOW_NS NS_PER_S
 /* A smaller debt is not worth a seam in the trace. */
 #define LEAST_GAP_NS (200 * NS_PER_MS)
 /* A quiet hour must not pay for a costly minute. */
@@ -28,7 +29,9 @@ static void update_in_window(struct budget *budget, const struct usage *now)
 
 static void update_in_gap(struct budget *budget, const struct usage *now)
 {
-	if (budget->credit_ns < budget->window_cost_ns)
+	/* The second is on credit too, or a start-up might be all that is ever seen. */
+	if (budget->credit_ns < budget->window_cost_ns &&
+	    (budget->opened.time_ns || now->time_ns < LATEST_SECOND_WINDOW_NS))
 		return;
 	budget->is_paused = false;
 	budget->credit_ns -= budget->cpus * ATTACHING_NS;

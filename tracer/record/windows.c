@@ -75,3 +75,14 @@ double windows_join_span(struct windows *windows, struct span *span)
 		return windows_hold(windows, before.from_ns);
 	return ratio(span_length(*span), span_length(before));
 }
+
+int64_t windows_start_up_ns(struct windows *windows, int64_t end_ns)
+{
+	int64_t first_ns;
+
+	if (windows_passed(windows, end_ns) < 3)
+		return 0;
+	first_ns = windows->boundaries.at[1].time_ns;
+	return (int64_t)(first_ns *
+			 (1 - ratio(windows_join(windows, end_ns) - first_ns, end_ns - first_ns)));
+}

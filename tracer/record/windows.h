@@ -36,5 +36,11 @@ int64_t windows_next_boundary(struct windows *windows, int64_t time_ns);
 /* A time in a gap becomes that of the seam. */
 int64_t windows_join(struct windows *windows, int64_t time_ns);
 
+/*
+ * The first window is no sample: it opens on a command's start-up. This is the part of it to leave
+ * out, for it to weigh as much as the rest of the time up to end_ns does.
+ */
+int64_t windows_start_up_ns(struct windows *windows, int64_t end_ns);
+
 /* Joins the ends of a span, and returns the share of it that lay in windows. */
 double windows_join_span(struct windows *windows, struct span *span);

@@ -12,12 +12,21 @@ enum {
 	PHASE_START_OF_TRACE = 1,
 };
 
+/* A trace may hold several machines, each with CPUs and threads of its own. */
+struct machine_reader {
+	struct bundle_reader bundles;
+	uint64_t lost_before, lost_in_all; /* by the kernel's counters */
+};
+
 struct reader {
 	struct event_log *log;
-	struct bundle_reader bundles;
+	struct machine_reader host, guest; /* the guest is taken only if the host has no switches */
+	struct event_log guest_log;
+	struct error *guest_error;
+	uint32_t guest_id;
 	byte_vec arena;
 	uint64_t packets;
-	uint64_t lost_before, lost_in_all; /* by the kernel's counters */
+	bool was_full; /* Perfetto's buffer, which then took no more */
 };
 
 /* A packet is unpacked into one block, since a malloc() for each event would take most of the time.
@@ -41,10 +50,13 @@ static void arena_free(void *context, void *pointer)
 static void reader_deinit(struct reader *reader)
 {
 	vec_free(&reader->arena);
-	bundle_reader_deinit(&reader->bundles);
+	bundle_reader_deinit(&reader->host.bundles);
+	bundle_reader_deinit(&reader->guest.bundles);
+	event_log_deinit(&reader->guest_log);
+	error_free(reader->guest_error);
 }
 
-static void read_stats(struct reader *reader, const Recorded__FtraceStats *stats)
+static void read_stats(struct machine_reader *reader, const Recorded__FtraceStats *stats)
 {
 	uint64_t lost = 0;
 
@@ -57,22 +69,38 @@ static void read_stats(struct reader *reader, const Recorded__FtraceStats *stats
 		lost;
 }
 
-/* A packet with a machine's id is a guest's, with CPUs and threads of its own. */
+static struct error *read_machine(struct machine_reader *machine, const Recorded__Packet *packet,
+				  uint64_t number)
+{
+	struct event_log *log = machine->bundles.log;
+
+	if (packet->process_tree)
+		read_process_tree(packet->process_tree, log);
+	if (packet->system_info)
+		read_system_info(packet->system_info, log);
+	if (packet->cpu_info)
+		read_cpu_info(packet->cpu_info, log);
+	if (packet->ftrace_stats)
+		read_stats(machine, packet->ftrace_stats);
+	return read_bundle(&machine->bundles, packet, number);
+}
+
 static struct error *read_contents(struct reader *reader, const Recorded__Packet *packet)
 {
-	if (packet->machine_id)
+	for (size_t i = 0; packet->trace_stats && i < packet->trace_stats->n_buffer_stats; i++)
+		reader->was_full |= packet->trace_stats->buffer_stats[i]->chunks_discarded > 0;
+	if (!packet->machine_id)
+		return read_machine(&reader->host, packet, reader->packets);
+	if (reader->guest_error || reader->log->counts[EVENT_SWITCH])
 		return NULL;
-	if (packet->process_tree)
-		read_process_tree(packet->process_tree, reader->log);
-	if (packet->system_info)
-		read_system_info(packet->system_info, reader->log);
-	if (packet->cpu_info)
-		read_cpu_info(packet->cpu_info, reader->log);
-	if (packet->ftrace_stats)
-		read_stats(reader, packet->ftrace_stats);
-	return packet->ftrace_events
-		       ? read_bundle(&reader->bundles, packet->ftrace_events, reader->packets)
-		       : NULL;
+	reader->guest_id = reader->guest_id ?: packet->machine_id;
+	if (packet->machine_id == reader->guest_id)
+		reader->guest_error = read_machine(&reader->guest, packet, reader->packets);
+	else if (packet->ftrace_events)
+		reader->guest_error =
+			error_new("%s has several guests and no host; record one of them alone",
+				  reader->log->name);
+	return NULL;
 }
 
 /* Sets cut_short if the stream ends first. */
@@ -170,11 +198,15 @@ static struct error *read_compressed(struct reader *reader, struct stream *whole
 struct error *read_perfetto(struct stream *stream, struct event_log *log)
 {
 	CLEANUP(reader_deinit)
-	struct reader reader = { .log = log, .bundles.log = log };
+	struct reader reader = { .log = log,
+				 .host.bundles.log = log,
+				 .guest_log = { log->name, "packet" } };
+	const struct machine_reader *taken = &reader.host;
 	const Recorded__Packet *packet = NULL;
 	uint64_t known;
 
 	log->place = "packet";
+	reader.guest.bundles.log = &reader.guest_log;
 	for (;;) {
 		TRY(next_packet(&reader, stream, &packet));
 		if (!packet)
@@ -184,9 +216,19 @@ struct error *read_perfetto(struct stream *stream, struct event_log *log)
 		else
 			TRY(read_contents(&reader, packet));
 	}
+	if (!log->counts[EVENT_SWITCH] && reader.guest_id) {
+		struct error *error = reader.guest_error;
+
+		reader.guest_error = NULL;
+		TRY(error);
+		for (uint64_t i = 0; i < log->unreadable; i++)
+			event_log_note_unreadable(&reader.guest_log, log->first_unreadable_place);
+		SWAP(*log, reader.guest_log);
+		taken = &reader.guest;
+	}
 	/* A bundle tells where events were lost, but not how many. */
-	known = reader.lost_before + log->counts[EVENT_LOSS];
-	log->lost_unplaced = MAX(reader.lost_in_all, known) - known;
-	log->cpus_end_apart = stream->cut_short;
+	known = taken->lost_before + log->counts[EVENT_LOSS];
+	log->lost_unplaced = MAX(taken->lost_in_all, known) - known;
+	log->cpus_end_apart = stream->cut_short || reader.was_full;
 	return NULL;
 }

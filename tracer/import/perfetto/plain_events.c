@@ -19,6 +19,7 @@ enum {
 	CPU_FREQUENCY = 11,
 	SCHED_WAKEUP = 17,
 	SCHED_WAKING = 20,
+	IPI_ENTRY = 21,
 	SOFTIRQ_ENTRY = 24,
 	IRQ_HANDLER_ENTRY = 36,
 	BINDER_TRANSACTION = 50,
@@ -26,8 +27,10 @@ enum {
 	SCHED_WAKEUP_NEW = 114,
 	TASK_NEWTASK = 235,
 	SCHED_PROCESS_FORK = 239,
+	GENERIC = 327,
 	HRTIMER_EXPIRE_ENTRY = 553,
 	TIMER_EXPIRE_ENTRY = 557,
+	LOCAL_TIMER_ENTRY = 559,
 };
 
 enum {
@@ -114,7 +117,7 @@ static bool read_event(uint64_t type, const struct field *fields, struct event *
 				(int32_t)fields[3].value);
 	case TASK_NEWTASK:
 		event->kind = EVENT_BIRTH;
-		event->value = !!(fields[3].value & CLONE_THREAD);
+		event->value = fields[3].value & CLONE_THREAD ? BIRTH_THREAD : BIRTH_PROCESS;
 		return set_task(&event->subject, fields[2], fields[1], PRIORITY_UNKNOWN);
 	case SCHED_PROCESS_FORK:
 		event->kind = EVENT_BIRTH;
@@ -142,6 +145,8 @@ static enum plain_kind kind_of(uint64_t type, enum interrupt *interrupt)
 		[INTERRUPT_DEVICE] = IRQ_HANDLER_ENTRY,
 		[INTERRUPT_HRTIMER] = HRTIMER_EXPIRE_ENTRY,
 		[INTERRUPT_TIMER_WHEEL] = TIMER_EXPIRE_ENTRY,
+		[INTERRUPT_TICK] = LOCAL_TIMER_ENTRY,
+		[INTERRUPT_IPI] = IPI_ENTRY,
 	};
 
 	if (type == SCHED_SWITCH || type == SCHED_WAKING || type == SCHED_WAKEUP ||
@@ -177,7 +182,37 @@ static void read_payload(uint64_t type, struct field payload, struct plain_event
 	}
 }
 
-void read_plain_event(struct cursor in, struct plain_event *plain)
+const struct generic_interrupt *find_generic_interrupt(const generic_interrupt_vec *known,
+						       uint64_t type)
+{
+	vec_each(interrupt, known) {
+		if (interrupt->type == type)
+			return interrupt;
+	}
+	return NULL;
+}
+
+/* A generic event has its name in its first field, or in the descriptor of its type. */
+static void read_generic(uint64_t type, struct field payload, const generic_interrupt_vec *known,
+			 struct plain_event *plain)
+{
+	const struct generic_interrupt *interrupt = find_generic_interrupt(known, type);
+	struct field fields[MOST_FIELDS] = { 0 };
+	struct generic_interrupt named;
+
+	if (type == GENERIC && read_fields(payload, fields) && fields[1].bytes &&
+	    interrupt_named(fields[1].bytes, fields[1].value, &named.kind, &named.is_entry))
+		interrupt = &named;
+	if (!interrupt)
+		return;
+	plain->kind = interrupt->is_entry ? PLAIN_ENTRY : PLAIN_EXIT;
+	plain->interrupt = interrupt->kind;
+	plain->device[0] = '\0';
+	plain->vector = NONE;
+}
+
+void read_plain_event(struct cursor in, const generic_interrupt_vec *known,
+		      struct plain_event *plain)
 {
 	struct field payload = { 0 };
 	uint64_t type = 0;
@@ -206,4 +241,6 @@ void read_plain_event(struct cursor in, struct plain_event *plain)
 		plain->kind = PLAIN_DAMAGED;
 	else if (payload.bytes)
 		read_payload(type, payload, plain);
+	if (plain->kind == PLAIN_UNUSED && payload.bytes)
+		read_generic(type, payload, known, plain);
 }

@@ -28,7 +28,19 @@ struct plain_event {
 	uint32_t vector;
 };
 
-void read_plain_event(struct cursor in, struct plain_event *plain);
+/* An interrupt's event that has no message of its own, and a type that the trace declares. */
+struct generic_interrupt {
+	uint64_t type;
+	enum interrupt kind;
+	bool is_entry;
+};
+
+typedef VEC(struct generic_interrupt) generic_interrupt_vec;
+
+const struct generic_interrupt *find_generic_interrupt(const generic_interrupt_vec *known,
+						       uint64_t type);
+void read_plain_event(struct cursor in, const generic_interrupt_vec *known,
+		      struct plain_event *plain);
 
 /* For both encodings. */
 static inline enum flagged_context context_of_flags(uint32_t flags)

@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/import/perfetto/system.h"
 
-enum {
-	KTHREADD_PID = 2
-};
-
-static void list_thread(struct event_log *log, uint32_t tid, uint32_t tgid, bool kernel_thread)
+static void list_thread(struct event_log *log, uint32_t tid, uint32_t tgid, bool has_parent,
+			bool kernel_thread)
 {
 	if (tid >= IMPORT_MAX_TID || tgid >= IMPORT_MAX_TID)
 		return;
 	vec_extend(&log->listed, tid + 1);
-	log->listed.at[tid] = (struct listed_thread){ tgid, kernel_thread };
+	log->listed.at[tid] = (struct listed_thread){ tgid, has_parent, kernel_thread };
 	log->has_tgids = true;
 }
 
 void read_process_tree(const Recorded__ProcessTree *tree, struct event_log *log)
 {
 	for (size_t i = 0; i < tree->n_threads; i++)
-		list_thread(log, tree->threads[i]->tid, tree->threads[i]->tgid, false);
+		list_thread(log, tree->threads[i]->tid, tree->threads[i]->tgid, false, false);
 	for (size_t i = 0; i < tree->n_processes; i++) {
 		const Recorded__ProcessTree__Process *process = tree->processes[i];
 
 		list_thread(log, process->pid, process->pid,
+			    process->is_kthread || process->ppid > 0,
 			    process->is_kthread || process->ppid == KTHREADD_PID);
 	}
 }

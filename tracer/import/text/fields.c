@@ -187,7 +187,9 @@ bool fields_newtask(const char *fields, struct event *event)
 	if (!key)
 		return false;
 	task_info_set_name(&event->subject, name, key);
-	event->value = !!(strtoull(after(key, " clone_flags="), NULL, 16) & CLONE_THREAD);
+	event->value = strtoull(after(key, " clone_flags="), NULL, 16) & CLONE_THREAD
+			       ? BIRTH_THREAD
+			       : BIRTH_PROCESS;
 	return task_info_set_ids(&event->subject, tid, PRIORITY_UNKNOWN);
 }
 

@@ -39,7 +39,8 @@ static void read_entries(const char *at, struct event_log *log)
 	at = read_number(at, &kept);
 	if (!at || *at != '/' || !(at = read_number(at + 1, &written)))
 		return;
-	log->overran |= written > kept;
+	if (written > kept)
+		log->idle_share = FULL_BUFFER_SHARE;
 	keep_cpu_count(value_after(skip_blanks(at), "#P:"), &log->machine);
 }
 
@@ -53,7 +54,8 @@ struct error *read_metadata(const char *line, struct event_log *log)
 		return read_loss(value + strlen("CPU:"), log);
 	if ((value = value_after(line, "# entries-in-buffer/entries-written:")))
 		read_entries(value, log);
-	log->overran |= value_after(line, "##### CPU") != NULL;
+	if (value_after(line, "##### CPU"))
+		log->idle_share = FULL_BUFFER_SHARE;
 	keep_cpu_count(value_after(line, "cpus="), machine);
 	keep_cpu_count(value_after(line, "# nrcpus online :"), machine);
 	event_log_keep_text(value_after(line, "# os release :"), &machine->kernel);

@@ -38,22 +38,6 @@ static const struct event_type {
 	{ NAMED("binder_transaction_received"), EVENT_BINDER, fields_receipt },
 };
 
-static const struct {
-	const char *name;
-	size_t length;
-	enum interrupt kind;
-} interrupt_types[] = {
-	{ NAMED("softirq_"), INTERRUPT_SOFTIRQ },
-	{ NAMED("irq_handler_"), INTERRUPT_DEVICE },
-	{ NAMED("hrtimer_expire_"), INTERRUPT_HRTIMER },
-	{ NAMED("timer_expire_"), INTERRUPT_TIMER_WHEEL },
-	{ NAMED("local_timer_"), INTERRUPT_TICK },
-	{ NAMED("call_function_"), INTERRUPT_IPI },
-	{ NAMED("call_function_single_"), INTERRUPT_IPI },
-	{ NAMED("irq_work_"), INTERRUPT_IPI },
-	{ NAMED("ipi_"), INTERRUPT_IPI },
-};
-
 static bool is_named(const struct line_prefix *prefix, size_t from, const char *name, size_t length)
 {
 	return prefix->event_length == from + length &&
@@ -67,20 +51,16 @@ static uint32_t softirq_vector(const char *fields)
 
 static void note_interrupt(struct event_log *log, const struct line_prefix *prefix)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(interrupt_types); i++) {
-		size_t length = interrupt_types[i].length;
+	enum interrupt kind;
+	bool is_entry;
 
-		if (prefix->event_length < length ||
-		    memcmp(prefix->event, interrupt_types[i].name, length) != 0)
-			continue;
-		if (is_named(prefix, length, NAMED("entry")))
-			event_log_enter_interrupt(log, prefix->cpu, interrupt_types[i].kind,
-						  prefix->time_ns, prefix->fields,
-						  softirq_vector(prefix->fields));
-		else if (is_named(prefix, length, NAMED("exit")))
-			irq_context_leave(&event_log_cpu(log, prefix->cpu)->irq,
-					  interrupt_types[i].kind);
-	}
+	if (!interrupt_named(prefix->event, prefix->event_length, &kind, &is_entry))
+		return;
+	if (is_entry)
+		event_log_enter_interrupt(log, prefix->cpu, kind, prefix->time_ns, prefix->fields,
+					  softirq_vector(prefix->fields));
+	else
+		event_log_leave_interrupt(log, prefix->cpu, kind);
 }
 
 static const struct event_type *type_of(struct line_prefix *prefix)
