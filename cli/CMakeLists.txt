@@ -1,5 +1,6 @@
-add_executable(wlsynth advice.c compare.c emit.c import.c made_warnings.c main.c options.c
-               output.c report.c run.c run_settings.c run_verdict.c signals.c target.c terminal.c
+add_executable(wlsynth advice.c advise.c apply.c compare.c emit.c import.c made_warnings.c main.c options.c
+               output.c report.c run.c run_settings.c run_verdict.c
+               signals.c target.c terminal.c
                trace_file.c verdict.c)
 if(WLSYNTH_BPF)
   target_sources(wlsynth PRIVATE bench.c original.c overhead.c record.c trace.c trial.c verify.c)

@@ -45,6 +45,10 @@ static const char *const remedies[ERROR_CODE_COUNT] = {
 	[ERROR_REPLAY_TOO_SHORT] = "give a shorter -d or --warm-up, or let its tasks loop",
 	[ERROR_NOTHING_SCORED] = "try a longer -d",
 	[ERROR_CALIBRATIONS_DIFFER] = "emit the file with --calibration N",
+	[ERROR_NO_SCORE] =
+		"the first group of --score must match the number, as in 'events per second: *([0-9.]+)'",
+	[ERROR_NOT_OPEN_LOOP] = "emit it with --loop open, or leave out --max-p99",
+	[ERROR_PROGRAM_HUNG] = "-d sets how long it may take",
 };
 
 char *with_advice(enum error_code code, const char *message)

@@ -9,6 +9,7 @@ enum exit_status {
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
 	STATUS_ABOVE_MAX_ERROR = 3,
+	STATUS_INCONCLUSIVE = 125, /* which git bisect run skips */
 };
 
 struct command {
@@ -24,6 +25,8 @@ extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command emit_command;
 extern const struct command run_command;
+extern const struct command advise_command;
+extern const struct command apply_command;
 extern const struct command verify_command;
 extern const struct command compare_command;
 extern const struct command bench_command;

@@ -72,12 +72,15 @@ static enum exit_status compare_results(const struct run_verdict *verdict, char 
 {
 	CLEANUP(result_deinit) struct result first = { 0 };
 	CLEANUP(result_deinit) struct result second = { 0 };
-	const char *const labels[2] = { json_file_name(paths[0]), json_file_name(paths[1]) };
+	const char *names[2] = { basename(json_file_name(paths[0])),
+				 basename(json_file_name(paths[1])) };
+	bool uses_names = strcmp(names[0], names[1]) != 0;
+	const char *const labels[2] = { uses_names ? names[0] : "A", uses_names ? names[1] : "B" };
 	struct error *error = result_file_read(&first, paths[0]);
 
 	error = error ?: result_file_read(&second, paths[1]);
 	error = error ?: result_merge(&first, &second, labels, &terminal);
-	return error ? terminal_finish(error) : run_verdict_give(verdict, &first);
+	return error ? terminal_finish(error) : run_verdict_give(verdict, &first, NULL);
 }
 
 static bool is_regular_file(const char *path)
@@ -126,11 +129,13 @@ const struct command compare_command = {
 		"and one overall error. That tells which groups waited longer or got less done.\n"
 		"\n"
 		"Of two results of 'wlsynth run --json', perhaps from two boots, it gives the change\n"
-		"in throughput and p99 with a 95% interval.\n"
+		"in throughput and p99 with a 95% interval. Of a program's result and its replay's,\n"
+		"it shows whether the replay answers each setting as the program does.\n"
 		"\n"
 		"  --from TIME, --to TIME    use only this part of each trace; TIME is 30, 500ms or 2m\n"
 		"  --max-error PERCENT       exit with status 3 if the traces' error is above this\n"
-		"  --max-regression PERCENT  or if the second result is surely worse by more than this\n"
+		"  --max-regression PERCENT  or if the second result is surely worse by more than this,\n"
+		"                            and with 125 if it may be\n"
 		"  --json                    for scripts\n"
 		"  --html                    a page, with the latency distributions\n",
 	.run = run,

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/target.h"
@@ -74,23 +76,24 @@ static struct error *parse_calibration(const char *text, struct emit_arguments *
 {
 	bool names_cpu = strncmp(text, "CPU", 3) == 0;
 	struct error *error;
-	int64_t number;
+	int64_t number = 0;
+	double ns = 0;
 
 	options->wishes.auto_calibration = strcmp(text, "auto") == 0;
 	options->emit.settings.calibration = (struct calibration){ 0 };
 	if (options->wishes.auto_calibration)
 		return NULL;
-	error = parse_integer("", names_cpu ? text + 3 : text, !names_cpu, 1000000, &number);
+	error = names_cpu ? parse_integer("", text + 3, 0, 1000000, &number)
+			  : parse_real("", text, 0.01, 1000000, &ns);
 	if (error) {
 		error_free(error);
 		return error_new(
-			"--calibration takes auto, nanoseconds such as 16, or a CPU such as CPU0, not '%s'",
+			"--calibration takes auto, nanoseconds such as 16.5, or a CPU such as CPU0, not '%s'",
 			text);
 	}
-	if (names_cpu)
-		options->emit.settings.calibration.cpu = number;
-	else
-		options->emit.settings.calibration.ns_per_loop = number;
+	/* rt-app takes whole nanoseconds, and the file's amounts of work make up for the rest. */
+	options->emit.settings.calibration =
+		(struct calibration){ names_cpu ? 0 : (int32_t)MAX(lround(ns), 1), number, ns };
 	return NULL;
 }
 

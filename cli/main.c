@@ -5,8 +5,9 @@
 #include "cli/terminal.h"
 
 static const struct command *const commands[] = {
-	&trace_command,	 &import_command,  &report_command, &emit_command,    &run_command,
-	&verify_command, &compare_command, &bench_command,  &overhead_command
+	&trace_command,	  &import_command, &report_command,  &emit_command,
+	&run_command,	  &advise_command, &apply_command,   &verify_command,
+	&compare_command, &bench_command,  &overhead_command
 };
 
 static void print_overview(void)

@@ -1,74 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/run_settings.h"
 
-#include <ctype.h>
-#include <unistd.h>
+#include "replay/setting_file.h"
 
-/* The kernel clamps a slice to this range. */
-#define LEAST_SLICE_NS (100 * NS_PER_US)
-#define MOST_SLICE_NS (100 * NS_PER_MS)
+static const char *const option_names[] = { "--setting", "--policy", "--nice",	   "--slice",
+					    "--cpus",	 "--load",   "--beside",   "--before",
+					    "--after",	 "--quota",  "--settings", "--group" };
 
-static const char *const option_names[] = { "--setting", "--policy", "--nice",
-					    "--slice",	 "--cpus",   "--load",
-					    "--beside",	 "--before", "--after" };
-
-static struct error *parse_policy(const char *text, int *policy)
+static unsigned int option_bit(int key)
 {
-	static const char *const names[] = { [SCHED_OTHER] = "other",
-					     [SCHED_BATCH] = "batch",
-					     [SCHED_IDLE] = "idle",
-					     [SCHED_FIFO] = "fifo",
-					     [SCHED_RR] = "rr" };
-
-	for (*policy = 0; *policy < (int)ARRAY_SIZE(names); ++*policy) {
-		if (names[*policy] && strcmp(text, names[*policy]) == 0)
-			return NULL;
-	}
-	return error_new("--policy takes other, batch, idle, fifo or rr, not '%s'", text);
+	return 1U << (key - OPT_SETTING);
 }
 
-static struct error *parse_nice(const char *text, int *nice)
+static struct error *parse_slice(struct thread_params *params, const char *text)
 {
-	char *end;
-	long value = strtol(text, &end, 10);
-
-	if (end == text || *end || value < -20 || value > 19)
-		return error_new("--nice takes a whole number from -20 to 19, not '%s'", text);
-	*nice = (int)value;
-	return NULL;
-}
-
-static struct error *parse_slice(const char *text, int64_t *ns)
-{
-	TRY(parse_time("--slice", text, ns));
-	if (*ns < LEAST_SLICE_NS || *ns > MOST_SLICE_NS)
+	params->has_slice = true;
+	TRY(parse_time("--slice", text, &params->slice_ns));
+	if (params->slice_ns < LEAST_SLICE_NS || params->slice_ns > MOST_SLICE_NS)
 		return error_new("--slice takes a time from 100us to 100ms, not '%s'", text);
 	return NULL;
 }
 
-static struct error *parse_cpus(const char *text, cpu_set_t *cpus)
+static struct error *parse_quota(const char *text, double *cpus)
 {
-	long count = MIN(sysconf(_SC_NPROCESSORS_CONF), CPU_SETSIZE);
-	char *end = NULL;
-
-	for (const char *next = text; isdigit((unsigned char)*next); next = end + 1) {
-		long first = strtol(next, &end, 10), last = first;
-
-		if (*end == '-' && isdigit((unsigned char)end[1]))
-			last = strtol(end + 1, &end, 10);
-		if (last < first || (*end && *end != ','))
-			break;
-		if (last >= count)
-			return error_new("--cpus names CPU %ld, and this machine's last is %ld",
-					 last, count - 1);
-		while (first <= last) {
-			CPU_SET(first, cpus);
-			first++;
-		}
-		if (!*end)
-			return NULL;
-	}
-	return error_new("--cpus takes a list such as 0-3,8, not '%s'", text);
+	TRY(parse_percent("--quota", text, 100.0 * CPU_SETSIZE, cpus));
+	*cpus /= 100;
+	return *cpus < 0.01 ? error_new("--quota takes 1 percent of a CPU or more, not '%s'", text)
+			    : NULL;
 }
 
 static struct error *parse_loads(const char *text, struct typed_setting *typed)
@@ -83,31 +41,41 @@ static struct error *parse_loads(const char *text, struct typed_setting *typed)
 
 struct error *settings_handle_option(typed_settings *typed, int key, const char *value)
 {
-	unsigned int bit = 1U << (key - OPT_SETTING);
 	const char *option = option_names[key - OPT_SETTING];
 	struct typed_setting *last;
+	struct thread_params *params;
 
 	if (key == OPT_SETTING || !typed->len)
 		vec_push(typed, (struct typed_setting){ 0 });
 	last = vec_last(typed);
-	if (last->given & bit)
+	if (last->given & option_bit(key))
 		return error_new("%s is given twice in one setting; open another with --setting",
 				 option);
 	if (!*value)
 		return error_new("%s needs a value", option);
-	last->given |= bit;
+	last->given |= key == OPT_GROUP ? 0 : option_bit(key);
+	last->group = key == OPT_GROUP ? value : last->group;
+	params = last->group ? setting_group(&last->setting, last->group) : &last->setting.all;
 	switch (key) {
+	case OPT_GROUP:
+		last->given &= ~(option_bit(OPT_POLICY) | option_bit(OPT_NICE) |
+				 option_bit(OPT_SLICE) | option_bit(OPT_CPUS));
+		return params_name_any(params)
+			       ? error_new("--group %s is given twice in one setting", value)
+			       : NULL;
 	case OPT_POLICY:
-		last->setting.has_policy = true;
-		return parse_policy(value, &last->setting.policy);
+		return params_parse_policy(params, option, value);
 	case OPT_NICE:
-		last->setting.has_nice = true;
-		return parse_nice(value, &last->setting.nice);
+		return params_parse_nice(params, option, value);
 	case OPT_SLICE:
-		return parse_slice(value, &last->setting.slice_ns);
+		return parse_slice(params, value);
 	case OPT_CPUS:
-		last->setting.has_cpus = true;
-		return parse_cpus(value, &last->setting.cpus);
+		return params_parse_cpus(params, option, value);
+	case OPT_QUOTA:
+		return parse_quota(value, &last->setting.quota);
+	case OPT_SETTINGS:
+		last->file = value;
+		return NULL;
 	case OPT_LOAD:
 		return parse_loads(value, last);
 	case OPT_BESIDE:
@@ -130,6 +98,7 @@ static void add_setting(struct experiment *experiment, const struct typed_settin
 {
 	struct setting *setting = vec_push(&experiment->settings, typed->setting);
 
+	vec_unshare(&setting->groups);
 	setting->load = load;
 	setting->series_name = must_strdup(typed->name ?: "default");
 	if (load && !typed->name)
@@ -145,11 +114,7 @@ struct error *settings_expand(typed_settings *typed, struct experiment *experime
 	if (!typed->len)
 		vec_push(typed, (struct typed_setting){ 0 });
 	vec_each(each, typed) {
-		const struct setting *setting = &each->setting;
-
-		if ((setting->has_nice || setting->slice_ns) && setting->policy != SCHED_OTHER &&
-		    setting->policy != SCHED_BATCH)
-			return error_new("--nice and --slice go only with --policy other or batch");
+		TRY(setting_check(&each->setting));
 		if (!each->loads.len)
 			add_setting(experiment, each, 0);
 		vec_each(load, &each->loads)
@@ -165,14 +130,31 @@ struct error *settings_expand(typed_settings *typed, struct experiment *experime
 	return NULL;
 }
 
+struct error *settings_read_files(typed_settings *typed, struct experiment *experiment)
+{
+	struct setting *setting = experiment->settings.at;
+
+	vec_each(each, typed) {
+		CLEANUP(setting_deinit) struct setting both = { 0 };
+
+		if (each->file)
+			TRY(setting_file_read(&both, each->file));
+		setting_merge(&both, &each->setting);
+		TRY(setting_check(&both));
+		for (size_t i = 0; i < MAX(each->loads.len, 1); i++)
+			setting_merge(setting++, &both);
+	}
+	return NULL;
+}
+
 void settings_deinit(typed_settings *typed, struct experiment *experiment)
 {
-	vec_each(each, typed)
+	vec_each(each, typed) {
 		vec_free(&each->loads);
-	vec_free(typed);
-	vec_each(setting, &experiment->settings) {
-		free(setting->name);
-		free(setting->series_name);
+		setting_deinit(&each->setting);
 	}
+	vec_free(typed);
+	vec_each(setting, &experiment->settings)
+		setting_deinit(setting);
 	vec_free(&experiment->settings);
 }

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "replay/result_file.h"
+#include "replay/verdict.h"
 #include "report/results/results.h"
 
 struct error *run_verdict_set_limit(struct run_verdict *verdict, const char *value)
@@ -32,30 +33,28 @@ static struct error *print(const struct run_verdict *verdict, const struct resul
 	return output_commit(&output);
 }
 
-/* Without an interval nothing could count as a regression, and a bisection would be misled. */
-static struct error *expect_intervals(const struct result *result)
+enum exit_status run_verdict_give(const struct run_verdict *verdict, struct result *result,
+				  struct error *failure)
 {
-	vec_each(setting, &result->settings) {
-		if (setting->baseline != NONE &&
-		    !setting->against_baseline[METRIC_THROUGHPUT].has_interval)
-			return error_new(
-				"--max-regression needs 2 rounds or more in each result; make them with 'wlsynth run --repeat 5'");
-	}
-	return NULL;
-}
+	struct error *error;
+	bool is_sure;
 
-enum exit_status run_verdict_give(const struct run_verdict *verdict, const struct result *result)
-{
-	struct error *error = verdict->has_limit ? expect_intervals(result) : NULL;
-
-	error = error ?: print(verdict, result);
-	if (error || !verdict->has_limit)
-		return terminal_finish(error);
-	error = result_find_regression(result, verdict->max_regression);
+	if (failure && !result_has_scores(result))
+		return terminal_finish(failure);
+	result->margin = verdict->has_limit ? verdict->max_regression / 100 : 0;
+	result_summarise(result);
+	error = print(verdict, result);
+	if (error && failure)
+		terminal_finish(failure);
+	if (error || failure || !verdict->has_limit)
+		return terminal_finish(error ?: failure);
+	error = result_find_regression(result, verdict->max_regression, &is_sure);
 	if (!error)
 		return STATUS_DONE;
-	terminal_finish(error_new("%s, which is above --max-regression %g", error->message,
-				  verdict->max_regression));
+	terminal_finish(error_new(
+		is_sure ? "%s, which is above --max-regression %g"
+			: "inconclusive: %s, so it may be above --max-regression %g; more rounds may tell",
+		error->message, verdict->max_regression));
 	error_free(error);
-	return STATUS_ABOVE_MAX_ERROR;
+	return is_sure ? STATUS_ABOVE_MAX_ERROR : STATUS_INCONCLUSIVE;
 }

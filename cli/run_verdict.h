@@ -17,5 +17,6 @@ struct error *run_verdict_set_limit(struct run_verdict *verdict, const char *val
 /* Finds usage errors. */
 struct error *run_verdict_check(const struct run_verdict *verdict);
 
-/* Prints the result, and gives the status to exit with. */
-enum exit_status run_verdict_give(const struct run_verdict *verdict, const struct result *result);
+/* Prints the result, and gives the status to exit with. `failure` is what cut it short, or NULL. */
+enum exit_status run_verdict_give(const struct run_verdict *verdict, struct result *result,
+				  struct error *failure);

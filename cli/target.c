@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "core/machine.h"
+#include "emit/c/writer.h"
 #include "emit/rtapp/global.h"
 #include "replay/rtapp_features.h"
 
@@ -28,6 +29,14 @@ static uint32_t first_biggest_cpu(const struct machine *machine)
 
 	machine_list_biggest_cpus(machine, &cpus);
 	return cpus.len ? cpus.at[0] : 0;
+}
+
+static bool has_little_cpus(const struct machine *machine)
+{
+	AUTO_VEC index_vec cpus = { 0 };
+
+	machine_list_biggest_cpus(machine, &cpus);
+	return cpus.len;
 }
 
 static json_object *probe_section(void)
@@ -84,12 +93,15 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 		return error_new(
 			"--tune needs a fixed amount of work; give --calibration a number, or leave it out");
 	if (wishes->tune && settings->dialect && settings->dialect->has_mechanisms)
-		return error_new("--tune times rt-app, and a C file times itself; leave it out");
+		return error_new("--tune times rt-app, which a C file does not need; leave it out");
 	settings->duration_s = settings->duration_s
 				       ?: whole_seconds(trace_stands_for_ns(
 						  &workload->trace, workload->summary.span));
 	if (wishes->auto_calibration)
 		settings->calibration.cpu = first_biggest_cpu(&workload->trace.machine);
+	if (wishes->auto_calibration && settings->dialect && settings->dialect->has_mechanisms &&
+	    is_this_cpu(&workload->trace.machine) && !has_little_cpus(&workload->trace.machine))
+		settings->calibration.true_ns_per_loop = c_time_turn();
 	if (settings->dialect &&
 	    (!wants_timing || (settings->dialect->plays_elsewhere && !wishes->tune)))
 		return NULL;
@@ -103,7 +115,7 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 		return NULL;
 	if (!found || !(wishes->plays_here || is_this_cpu(&workload->trace.machine))) {
 		notify(notifier, NOTICE_NOTE,
-		       "%s, so rt-app will time itself at every start; to do the same work in each run, as comparing kernels needs, pass the pLoad that it prints to --calibration",
+		       "%s, so the file is calibrated where it is played: by 'wlsynth run' once, and by a bare rt-app at every start",
 		       found ? "this machine lacks the traced CPU model"
 			     : "rt-app is not installed");
 		return NULL;

@@ -86,11 +86,9 @@ static struct error *record(struct recording recording, struct playback *playbac
 	TRY(record_command(&recording));
 	playback->last = cpu_reading_now();
 	if (recording.cut_short)
-		notify(&terminal, NOTICE_WARNING,
-		       "%s did not end by itself; is the file in its dialect?", playback->player);
-	return recording.status && !recording.cut_short
-		       ? explain_failure(playback->player, &recording)
-		       : NULL;
+		return error_new("%s did not end by itself; is the file in its dialect?",
+				 playback->player);
+	return recording.status ? explain_failure(playback->player, &recording) : NULL;
 }
 
 /* Gives 0 if it cannot. Whatever is wrong with rt-app, the replay will tell it better. */
@@ -167,7 +165,7 @@ static struct error *play_c(const struct trial *trial, const volatile sig_atomic
 
 	playback->player = trial->file->name;
 	notify(&terminal, NOTICE_PROGRESS, "compiling %s", trial->file->name);
-	TRY(reproducer_build(&reproducer, trial->file->text, trial->file->name, &terminal));
+	TRY(reproducer_build(&reproducer, trial->file->text, trial->file->name));
 	TRY(choose_length(trial, reproducer.seconds, playback));
 	duration = must_printf("-d%.9f", playback->length_ns / 1e9);
 	return record((struct recording){ .command = (char *const[]){ reproducer.program, duration,
@@ -234,20 +232,18 @@ struct error *trial_score(const struct trial *trial, int64_t length_ns, struct w
 	int64_t pass_ns = app_file_single_pass_ns(trial->file);
 	struct setting setting = { .name = "default", .series_name = "default" };
 	struct experiment experiment = {
-		trial->file,
-		trial->program,
+		{ trial->file, trial->program,
+		  .duration_ns = pass_ns ? MIN(pass_ns - pass_ns / 10, length_ns) : length_ns,
+		  .stop = catch_stop_signals(), .notifier = &terminal },
 		{ &setting, 1 },
-		.rounds = 1,
-		.duration_ns = pass_ns ? MIN(pass_ns - pass_ns / 10, length_ns) : length_ns,
-		.stop = catch_stop_signals(),
-		.notifier = &terminal
+		.rounds = 1
 	};
 	CLEANUP(result_deinit) struct result result = { 0 };
 	struct error *error = experiment_run(&experiment, &result);
 	const struct score *score;
 
 	release_stop_signals();
-	if (error && !*experiment.stop) {
+	if (error && !*experiment.play.stop) {
 		notify(&terminal, NOTICE_WARNING, "the replay's units cannot be counted: %s",
 		       error->message);
 		error_free(error);

@@ -32,6 +32,21 @@ struct error *error_os(int errnum, const char *format, ...)
 	return error;
 }
 
+struct error *error_prefix(struct error *error, const char *format, ...)
+{
+	char place[256], cause[sizeof(error->message) - sizeof(place) - 2];
+	va_list args;
+
+	if (!error)
+		return NULL;
+	va_start(args, format);
+	vsnprintf(place, sizeof(place), format, args);
+	va_end(args);
+	snprintf(cause, sizeof(cause), "%.*s", (int)sizeof(cause) - 1, error->message);
+	snprintf(error->message, sizeof(error->message), "%s: %s", place, cause);
+	return error;
+}
+
 void error_free(struct error *error)
 {
 	free(error);

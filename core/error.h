@@ -51,6 +51,11 @@ enum error_code {
 	ERROR_REPLAY_TOO_SHORT,
 	ERROR_NOTHING_SCORED,
 	ERROR_CALIBRATIONS_DIFFER,
+	ERROR_OVERLOADED,
+	ERROR_NO_EFFECT,
+	ERROR_NO_SCORE,
+	ERROR_NOT_OPEN_LOOP,
+	ERROR_PROGRAM_HUNG,
 
 	ERROR_CODE_COUNT
 };
@@ -70,6 +75,9 @@ PRINTF_LIKE(2) struct error *error_coded(enum error_code code, const char *forma
 /* As error_new(), with ": " and the text of errnum after the message. */
 __attribute__((returns_nonnull))
 PRINTF_LIKE(2) struct error *error_os(int errnum, const char *format, ...);
+
+/* Puts a place before the error's message, and keeps its code. NULL stays NULL. */
+PRINTF_LIKE(2) struct error *error_prefix(struct error *error, const char *format, ...);
 
 void error_free(struct error *error);
 

@@ -26,3 +26,12 @@ double student_t_critical(double confidence, double degrees);
 
 /* Half the width of Welch's interval for b.mean - a.mean. Each side needs two values or more. */
 double welch_margin(struct sample a, struct sample b, double confidence);
+
+/* Gives 0 degrees of freedom if Bartlett's test finds that the samples vary differently. */
+void pool_variances(const struct sample *samples, size_t count, double *variance, double *degrees);
+
+/*
+ * The size of two samples that show a difference of their means, with the chance whose normal
+ * quantile is `power`. `variance` is the sum of theirs. At most a million.
+ */
+size_t rounds_for_power(double difference, double variance, double confidence, double power);

@@ -159,3 +159,19 @@ char *text_buffer_take(struct text_buffer *buffer)
 		out_of_memory();
 	return buffer->text;
 }
+
+char *shell_quote(const char *text)
+{
+	static const char plain[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./:-";
+	struct text_buffer quoted;
+
+	if (*text && !text[strspn(text, plain)])
+		return must_strdup(text);
+	text_buffer_open(&quoted);
+	fputc('\'', quoted.out);
+	for (; *text; text++)
+		fprintf(quoted.out, *text == '\'' ? "'\\%c'" : "%c", *text);
+	fputc('\'', quoted.out);
+	return text_buffer_take(&quoted);
+}

@@ -21,6 +21,9 @@ void text_printable(char *out, size_t size, const char *text);
 /* Copies a C++ name without its return type, parameters and template arguments: "Queue<>::pop". */
 void text_bare_function(char *out, size_t size, const char *function);
 
+/* As one word of a shell's. The caller frees it. */
+char *shell_quote(const char *text);
+
 /* Returned by value, so that several fit in one printf. */
 struct short_text {
 	char text[24];

@@ -46,10 +46,15 @@ static inline size_t greatest_common_divisor(size_t a, size_t b)
 	return a;
 }
 
-static inline int64_t monotonic_ns(void)
+static inline int64_t read_clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static inline int64_t monotonic_ns(void)
+{
+	return read_clock_ns(CLOCK_MONOTONIC);
 }

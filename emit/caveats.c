@@ -27,9 +27,12 @@ static void notify_policies(const struct workload *workload, const struct dialec
 
 		if (played.policy != traced->policy)
 			notify_coded(notifier, NOTICE_WARNING, code,
-				     "group %s runs as %s: the %s dialect lacks its %s",
+				     "group %s runs as %s: the %s dialect lacks its %s%s",
 				     group->name, policy_name(played.policy), dialect->name,
-				     policy_name(traced->policy));
+				     policy_name(traced->policy),
+				     code == ERROR_DIALECT_LACKS
+					     ? ", which only 'wlsynth run' restores"
+					     : "");
 		if (played.util_min != traced->util_min || played.util_max != traced->util_max)
 			notify_coded(
 				notifier, NOTICE_WARNING, code,

@@ -36,8 +36,15 @@ static struct error *write_file(struct emitted *emitted, const struct measured_w
 	if (options->neighbours)
 		add_neighbours(program, workload,
 			       options->exact ? SIZE_MAX : visits * ARRIVALS_PER_VISIT);
-	vec_each(task, &program->tasks)
+	vec_each(task, &program->tasks) {
+		uint32_t policy = task->sched.policy;
+
 		task->sched = dialect_sched(dialect, &task->sched);
+		task->traced_policy = task->sched.policy != policy && (policy == POLICY_BATCH ||
+								       policy == POLICY_IDLE)
+					      ? policy
+					      : 0;
+	}
 	dialect->rewrite(program, &settings);
 	dry_run(&emitted->dry_run, program, program->cpus,
 		span_length(workload->summary.span) / options->what_ifs.rate);

@@ -69,18 +69,21 @@ static void add_number(json_object *parent, const char *key, double value, int d
 }
 
 static void add_entry(json_object *entries, const char *key, const struct program *program,
-		      const struct task *task, double load)
+		      const struct file_settings *settings, const struct task *task, double load)
 {
 	json_object *entry = json_add_object(entries, key);
 
+	if (strcmp(key, label_group(program, settings, task->group).text) != 0)
+		json_add_text(entry, "name", label_group(program, settings, task->group).text);
 	if (!task->is_starter && !program->groups.at[task->group].is_neighbour)
 		json_add_int(entry, "group", task->group);
 	add_number(entry, "load", load, 3);
 }
 
 static void add_tasks(json_object *entries, const struct program *program,
-		      const struct task_name *names, const double *loads)
+		      const struct file_settings *settings, const struct task_name *names)
 {
+	const double *loads = settings->provenance->dry_run->loads.at;
 	AUTO_FREE struct shared_entry *shared = NEW(struct shared_entry, program->groups.len);
 	AUTO_VEC named_task_vec tasks = { 0 };
 
@@ -98,9 +101,10 @@ static void add_tasks(json_object *entries, const struct program *program,
 		const struct shared_entry *entry = &shared[task->group];
 
 		if (!entry->covers_group || !is_of_group(task, task->group))
-			add_entry(entries, named->name, program, task, named->load);
+			add_entry(entries, named->name, program, settings, task, named->load);
 		else if (!json_object_object_get(entries, entry->prefix.text))
-			add_entry(entries, entry->prefix.text, program, task, entry->load);
+			add_entry(entries, entry->prefix.text, program, settings, task,
+				  entry->load);
 	}
 }
 
@@ -161,6 +165,6 @@ json_object *provenance_record(const struct program *program, const struct file_
 	if (program->unit.clients)
 		json_add_int(made, "clients", program->unit.clients);
 	add_what_ifs(made, program, settings);
-	add_tasks(json_add_object(made, "tasks"), program, names, provenance->dry_run->loads.at);
+	add_tasks(json_add_object(made, "tasks"), program, settings, names);
 	return made;
 }

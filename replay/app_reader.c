@@ -15,17 +15,6 @@ static const char *const phase_attributes[] = { "cpus",		"policy",    "priority"
 						"util_min",	"util_max",  "taskgroup",
 						"nodes_membind" };
 
-/* Puts the place of a fault before its cause. */
-static struct error *locate(struct error *cause, const char *kind, const char *name)
-{
-	struct error *error = NULL;
-
-	if (cause)
-		error = error_coded(cause->code, "%s%s: %s", kind, name, cause->message);
-	error_free(cause);
-	return error;
-}
-
 /* `object` is at app->place. */
 static struct error *read_optional(struct app *app, json_object *object, const char *key,
 				   int32_t least, int32_t *number)
@@ -41,7 +30,7 @@ static struct error *read_optional(struct app *app, json_object *object, const c
 static void note_if_unknown(struct app *app, const char *key)
 {
 	bool known = strcmp(key, "loop") == 0 || strcmp(key, "instance") == 0 ||
-		     strcmp(key, "delay") == 0;
+		     strcmp(key, "delay") == 0 || strcmp(key, "traced_policy") == 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(phase_attributes); i++)
 		known |= strcmp(key, phase_attributes[i]) == 0;
@@ -114,7 +103,7 @@ static struct error *read_task(struct app *app, const char *name, json_object *s
 		return error_new("\"phases\" takes an object with a phase in it");
 	json_object_object_foreach(phases, key, value) {
 		json_place_enter(&app->place, 3, key);
-		TRY(locate(read_phase(app, task, key, value), "phase ", key));
+		TRY(error_prefix(read_phase(app, task, key, value), "phase %s", key));
 	}
 	return NULL;
 }
@@ -204,8 +193,8 @@ static struct error *read_app(struct app *app)
 	app->upstream = strcmp(dialect, "upstream") == 0;
 	json_object_object_foreach(tasks, name, source) {
 		app->place = (struct json_place){ { "tasks", name }, 2 };
-		TRY(locate(read_task(app, name, source, strcmp(dialect, "1.0") == 0), "task ",
-			   name));
+		TRY(error_prefix(read_task(app, name, source, strcmp(dialect, "1.0") == 0),
+				 "task %s", name));
 	}
 	if (!app->tasks.len)
 		return error_new("it has no threads");
@@ -217,5 +206,5 @@ static struct error *read_app(struct app *app)
 struct error *app_read(struct app *app, json_object *root, const char *name)
 {
 	*app = (struct app){ .name = name, .root = root };
-	return locate(read_app(app), "", name);
+	return error_prefix(read_app(app), "%s", name);
 }

@@ -113,9 +113,21 @@ static void edit_tokens(const struct edits *edits, json_object *phases)
 	}
 }
 
-static struct error *edit_tasks(json_object *section, json_object *tasks)
+/* rt-app takes only whole nanoseconds, so the work makes up for the rest. Returns by how much. */
+static double round_calibration(json_object *global)
+{
+	double ns = json_object_get_double(json_member(global, "calibration", json_type_double));
+
+	if (!(ns > 0 && ns < INT32_MAX))
+		return 1;
+	json_add_int(global, "calibration", MAX(lround(ns), 1));
+	return MAX(round(ns), 1) / ns;
+}
+
+static struct error *edit_tasks(json_object *section, json_object *global, json_object *tasks)
 {
 	CLEANUP(json_release) json_object *waiters = json_object_new_object();
+	CLEANUP(json_release) json_object *unused = json_object_new_object();
 	json_object *made = json_member(section, "made", json_type_object);
 	struct edits edits = { .waiters = waiters };
 
@@ -124,6 +136,7 @@ static struct error *edit_tasks(json_object *section, json_object *tasks)
 			&edits.clients));
 	TRY(read_factor(section, "load", 1, &edits.load));
 	TRY(read_factor(section, "work", 1, &edits.work));
+	edits.work *= round_calibration(global);
 	for (int pass = 0; pass < 1 + (edits.clients != 1); pass++) {
 		json_object_object_foreach(tasks, name, task) {
 			json_object *phases = json_member(task, "phases", json_type_object);
@@ -133,6 +146,8 @@ static struct error *edit_tasks(json_object *section, json_object *tasks)
 				edit_tokens(&edits, phases);
 			else if (phases)
 				edit_task(&edits, task, phases);
+			else if (!pass && json_object_is_type(task, json_type_object))
+				edit_phase(&edits, task, unused);
 		}
 	}
 	if (edits.clients != 1 && edits.has_barriers)
@@ -146,10 +161,10 @@ struct error *apply_edits(json_object *root, const char *name)
 {
 	json_object *section = json_member(root, "wlsynth", json_type_object),
 		    *tasks = json_member(root, "tasks", json_type_object);
-	struct error *cause = section && tasks ? edit_tasks(section, tasks) : NULL;
-	struct error *error =
-		cause ? error_coded(cause->code, "%s: %s", name, cause->message) : NULL;
 
-	error_free(cause);
-	return error;
+	return tasks ? error_prefix(edit_tasks(section,
+					       json_member(root, "global", json_type_object),
+					       tasks),
+				    "%s", name)
+		     : NULL;
 }

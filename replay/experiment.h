@@ -1,25 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Plays an rt-app file in rounds under each of some settings, and scores every round. */
+/* Plays a file or a program in shuffled rounds under each of some settings, and scores every round.
+ */
 #pragma once
 
-#include <signal.h>
-
-#include "replay/app_file.h"
-#include "replay/result.h"
-#include "replay/setting.h"
+#include "replay/round.h"
 
 struct experiment {
-	const struct app_file *file;
-	const char *program; /* rt-app */
+	struct play_options play;
 	VEC(struct setting) settings;
 	uint32_t rounds;
-	int64_t warm_up_ns, duration_ns;
-	int command_output_fd; /* for the settings' commands */
-	/* A count of requests to stop. The first ends the round, another also an `after` command.
-	 */
-	const volatile sig_atomic_t *stop;
-	const struct notifier *notifier;
+	int64_t max_p99_ns; /* if not 0, each round is a search for the highest load that keeps it
+			     */
 };
 
-/* result_deinit() is due even after a failure. */
+/*
+ * A setting that fails is marked, and what was measured is kept. The error is the first failure,
+ * other than a sweep's overloaded step. result_deinit() is due in any case.
+ */
 struct error *experiment_run(const struct experiment *experiment, struct result *result);

@@ -59,6 +59,7 @@ struct error *json_file_parse(const char *text, size_t size, const char *name, j
 {
 	json_tokener *tokener = json_tokener_new();
 	enum json_tokener_error fault;
+	const char *repeated, *repeated_end = NULL;
 	size_t end;
 
 	size -= text_bom_size(text);
@@ -75,6 +76,12 @@ struct error *json_file_parse(const char *text, size_t size, const char *name, j
 	/* One brace too many would otherwise drop the rest of the file unnoticed. */
 	if (end < size && text[end] && text[end] != '\x1a')
 		return explain(text, size, end, name, "text after the last closing brace");
+	repeated = json_find_repeated_key(text, &repeated_end);
+	if (repeated)
+		return error_new(
+			"%s, line %zu: the key %.*s is repeated, and only one of the two would count; number them, as in run0 and run1",
+			name, text_line_at(text, repeated - text),
+			(int)MIN(repeated_end - repeated, 100), repeated);
 	return NULL;
 }
 

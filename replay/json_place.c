@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/json_place.h"
 
-#include <string.h>
+#include "core/json.h"
+#include "core/memory.h"
 
 size_t text_line_at(const char *text, size_t offset)
 {
@@ -54,4 +55,37 @@ size_t json_place_line(const struct json_place *place, const char *text)
 		}
 	}
 	return found ? text_line_at(text, found - text) : 0;
+}
+
+const char *json_find_repeated_key(const char *text, const char **end)
+{
+	CLEANUP(json_release)
+	json_object *open = json_object_new_array(); /* each object's keys so far */
+	const char *string = NULL, *string_end = NULL;
+
+	for (const char *at = text, *next; *at; at = next) {
+		size_t depth = json_object_array_length(open);
+
+		next = skip_token(at);
+		if (*at == '"' || *at == '\'') {
+			string = at;
+			string_end = next;
+		} else if (*at == '{') {
+			json_add_object(open, NULL);
+		} else if (*at == '}' && depth) {
+			json_object_array_del_idx(open, depth - 1, 1);
+		} else if (*at == ':' && string && depth) {
+			AUTO_FREE char *spelled =
+				must_printf("%.*s", (int)(string_end - string), string);
+			CLEANUP(json_release) json_object *key = json_tokener_parse(spelled);
+			json_object *keys = json_object_array_get_idx(open, depth - 1);
+
+			*end = string_end;
+			if (json_object_object_get_ex(keys, json_object_get_string(key) ?: spelled,
+						      NULL))
+				return string;
+			json_add(keys, json_object_get_string(key) ?: spelled, NULL);
+		}
+	}
+	return NULL;
 }

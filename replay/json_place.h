@@ -26,3 +26,6 @@ size_t json_place_line(const struct json_place *place, const char *text);
 
 /* The line, from 1, that this offset is in. */
 size_t text_line_at(const char *text, size_t offset);
+
+/* The first key that its object has had before, in text that parses; or NULL. It runs to *end. */
+const char *json_find_repeated_key(const char *text, const char **end);

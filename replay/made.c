@@ -47,7 +47,9 @@ void made_init(struct made *made, json_object *record)
 	if (!tasks)
 		return;
 	json_object_object_foreach(tasks, prefix, entry) {
-		vec_push(&made->tasks, { prefix, whole_in(entry, "group", NONE, NONE) });
+		vec_push(&made->tasks,
+			 { prefix, *text_in(entry, "name") ? text_in(entry, "name") : prefix,
+			   whole_in(entry, "group", NONE, NONE) });
 	}
 }
 

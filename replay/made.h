@@ -8,6 +8,7 @@
 /* The tasks whose keys start with `prefix`. */
 struct made_tasks {
 	const char *prefix;
+	const char *name; /* of their group */
 	uint32_t group; /* among those of the window; NONE if they are no threads of the program */
 };
 

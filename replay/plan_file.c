@@ -6,11 +6,45 @@
 
 #include "replay/app_events.h"
 
-static bool is_overridden(const struct setting *setting, const char *key)
+/* Whether its "priority" is a nice value and its "dl-runtime" a slice, which outlive a change of
+ * policy. */
+static bool is_time_shared(const struct app *app, const struct app_task *task, json_object *phase)
 {
-	if (strcmp(key, "cpus") == 0)
-		return setting->has_cpus;
-	return setting->has_policy && (strcmp(key, "policy") == 0 || strncmp(key, "dl-", 3) == 0);
+	json_object *global = json_object_object_get(app->root, "global");
+	const char *policy = json_object_get_string(json_object_object_get(phase, "policy") ?:
+		json_object_object_get(task->source, "policy") ?: json_object_object_get(global, "default_policy"));
+
+	return !policy || strcmp(policy, "SCHED_OTHER") == 0 || strcmp(policy, "SCHED_BATCH") == 0;
+}
+
+static void drop_realtime_keys(json_object *object)
+{
+	static const char *const keys[] = { "priority", "dl-runtime", "dl-period", "dl-deadline" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		json_object_object_del(object, keys[i]);
+}
+
+/* Upstream sets all of a thread's parameters anew in such a phase, so the setting goes in there. */
+static void override_phase(json_object *phase, const struct thread_params *params,
+			   bool was_time_shared)
+{
+	if (params->has_cpus)
+		json_object_object_del(phase, "cpus");
+	if (!json_object_object_get(phase, "policy") &&
+	    !json_object_object_get(phase, "priority") &&
+	    !json_object_object_get(phase, "dl-runtime"))
+		return;
+	if (params->has_policy && (!was_time_shared || !policy_is_fair(params->policy)))
+		drop_realtime_keys(phase);
+	if (params->has_policy)
+		json_add_text(phase, "policy", policy_name(params->policy));
+	if (params_are_realtime(params))
+		json_add_int(phase, "priority", 1);
+	if (params->has_nice && (was_time_shared || params->has_policy))
+		json_add_int(phase, "priority", params->nice);
+	if (params->slice_ns && (was_time_shared || params->has_policy))
+		json_add_int(phase, "dl-runtime", params->slice_ns / NS_PER_US);
 }
 
 static json_object *barrier_name(const struct plan_step *step)
@@ -37,17 +71,16 @@ static json_object *step_value(const struct plan_step *step)
 }
 
 static void add_segment(json_object *phase, const struct task_plan *task,
-			const struct plan_segment *segment, const struct setting *setting)
+			const struct plan_segment *segment, const struct app *app,
+			const struct thread_params *params)
 {
 	if (segment->loop != 1)
 		json_add_int(phase, "loop", segment->loop);
 	if (segment->attributes) {
 		json_object_object_foreach(segment->attributes, key, value) {
-			if (!is_overridden(setting, key))
-				json_add(phase, key, json_object_get(value));
+			json_add(phase, key, json_object_get(value));
 		}
-		if (setting->has_policy || setting->has_nice)
-			json_object_object_del(phase, "priority");
+		override_phase(phase, params, is_time_shared(app, task->task, phase));
 	}
 	for (uint32_t i = 0; i < segment->steps; i++) {
 		const struct plan_step *step = &task->steps.at[segment->first_step + i];
@@ -58,17 +91,6 @@ static void add_segment(json_object *phase, const struct task_plan *task,
 	/* Upstream refuses a phase without events. */
 	if (!segment->steps)
 		json_add_int(phase, "run", 0);
-}
-
-/* Whether the task's "priority" is a nice value, which outlives a change of policy. */
-static bool is_time_shared(const struct app *app, const struct app_task *task)
-{
-	json_object *global = json_object_object_get(app->root, "global");
-	const char *policy =
-		json_object_get_string(json_object_object_get(task->source, "policy")
-					       ?: json_object_object_get(global, "default_policy"));
-
-	return !policy || strcmp(policy, "SCHED_OTHER") == 0 || strcmp(policy, "SCHED_BATCH") == 0;
 }
 
 /*
@@ -100,23 +122,25 @@ static void list_cpus(json_object *list, const cpu_set_t *cpus)
 static void add_task(json_object *tasks, const struct plan_file *file, const struct task_plan *plan)
 {
 	json_object *task = json_add_object(tasks, plan->task->name), *phases;
+	struct thread_params params =
+		params_for_thread(file->setting, file->tasks, plan->task->name);
 
 	json_object_object_foreach(plan->task->source, key, value) {
-		if (!app_key_is_event(key) && !is_overridden(file->setting, key))
+		if (!app_key_is_event(key) && !(params.has_cpus && strcmp(key, "cpus") == 0))
 			json_add(task, key, json_object_get(value));
 	}
-	if (file->setting->has_policy) {
+	if (params.has_policy) {
 		json_add_text(task, "policy", "SCHED_OTHER");
-		if (!is_time_shared(file->plan->app, plan->task))
-			json_object_object_del(task, "priority");
+		if (!is_time_shared(file->plan->app, plan->task, NULL))
+			drop_realtime_keys(task);
 	}
 	/* The mark is for a bare rt-app, which has no stop task. */
 	if (json_object_object_get(task, "why_util_min"))
 		json_object_object_del(task, "util_min");
-	if (file->setting->has_cpus && json_object_object_get(plan->task->source, "cpus") &&
+	if (params.has_cpus && json_object_object_get(plan->task->source, "cpus") &&
 	    strcmp(json_object_get_string(json_object_object_get(task, "policy")) ?: "",
 		   "SCHED_DEADLINE") != 0)
-		list_cpus(json_add_array(task, "cpus"), &file->setting->cpus);
+		list_cpus(json_add_array(task, "cpus"), &params.cpus);
 	keep_inherited_policy(task, file->plan->app);
 	json_add_int(task, "loop", plan->loop);
 	phases = json_add_object(task, "phases");
@@ -124,7 +148,7 @@ static void add_task(json_object *tasks, const struct plan_file *file, const str
 		AUTO_FREE char *name = must_printf("%zu", i);
 
 		add_segment(json_add_object(phases, name), plan, &plan->segments.at[i],
-			    file->setting);
+			    file->plan->app, &params);
 	}
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "replay/log_plan.h"
-#include "replay/setting.h"
+#include "replay/threads.h"
 
 /*
  * rt-app's "duration" is in whole seconds, and its shutdown can hang with the logs' last lines
@@ -18,6 +18,7 @@ struct plan_file {
 	const struct setting *setting;
 	int32_t ns_per_loop;
 	int64_t length_ns;
+	const played_task_vec *tasks;
 };
 
 /* The file has rt-app write its logs to its working directory. */

@@ -1,180 +1,186 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/player.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <sys/statvfs.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/file.h"
-#include "replay/app_reader.h"
-#include "replay/folder.h"
-#include "replay/rtapp_program.h"
+#include "core/machine.h"
+#include "core/text.h"
+#include "replay/calibration.h"
+#include "replay/rtapp_player.h"
 
-#define PLAN_FILE "app.json"
-#define OUTPUT_FILE "output"
-#define CALIBRATION_NS (250 * NS_PER_MS)
-
-enum {
-	EXIT_INVALID_CONFIG = 2,
-	LINES_IN_BUFFER = 34, /* of stdio's 4,096 bytes */
-	CALIBRATION_LOOPS = 100000
-};
-
-/*
- * A SCHED_FIFO thread that never blocks can starve the stop task, rt-app's main thread and this
- * process alike. The kernel then kills rt-app, once that thread has had time to flush its log.
- */
-static unsigned int lifetime_s(const struct plan_file *file)
+/* The file may name the biggest CPU of another machine. */
+static uint32_t calibration_cpu(const struct app *app)
 {
-	const double start_s_per_step = 20e-6, start_s_per_thread = 2e-3, most_flush_s = 15;
-	double start_s = 1, flush_s = 1;
+	AUTO_VEC index_vec biggest = biggest_usable_cpus();
 
-	vec_each(task, &file->plan->tasks) {
-		double work_s = 0;
-
-		vec_each(step, &task->steps)
-			work_s += step->event->kind == APP_WORK ? step->duration_us / 1e6 : 0;
-		flush_s = MAX(flush_s, 1.5 * LINES_IN_BUFFER * work_s / task->segments.len);
-		start_s += task->task->instances *
-			   (start_s_per_thread + start_s_per_step * task->steps.len);
-	}
-	return (unsigned int)ceil(file->length_ns / 1e9 + start_s + MIN(flush_s, most_flush_s));
+	if (app->calibration_cpu < sysconf(_SC_NPROCESSORS_CONF))
+		return app->calibration_cpu;
+	return biggest.len ? biggest.at[0] : (uint32_t)sched_getcpu();
 }
 
-static bool is_complaint(const char *line)
+static struct error *calibrate_rtapp(struct player *player)
 {
-	return *line && !strstr(line, "<notice>") && !strstr(line, "pthread_setname_np") &&
-	       !strstr(line, "<crit> {");
-}
+	const struct play_options *options = player->options;
+	uint32_t cpu = calibration_cpu(&player->app);
+	AUTO_FREE char *path = realpath(options->rtapp, NULL),
+		       *key = must_printf("%s on CPU %u", path ?: options->rtapp, cpu);
+	int32_t ns_per_loop = 0;
 
-/* rt-app's first complaint, cut out of its output. */
-static const char *find_complaint(char *output)
-{
-	for (char *rest = output; rest;) {
-		char *line = strsep(&rest, "\n");
-
-		if (is_complaint(line))
-			return line;
-	}
-	return "it gave no reason";
-}
-
-static struct error *check_ending(const char *program, const struct app *app,
-				  const struct process *rtapp, char *output, struct logs *logs)
-{
-	AUTO_FREE char *ending = process_describe_end(rtapp);
-	int status = WIFEXITED(rtapp->status) ? WEXITSTATUS(rtapp->status) : -1;
-	/* Only 1.0 words it so. It would skip semaphores without a word. */
-	bool is_1_0 = strstr(output, "] Using SCHED_");
-	bool stopped = status == EXIT_FAILURE && strstr(output, "pthread_setaffinity_np");
-
-	if ((app->uses_semaphores && is_1_0) || (app->upstream && status == EXIT_INVALID_CONFIG &&
-						 strstr(output, "Invalid policy SCHED_BATCH")))
-		return error_coded(ERROR_WRONG_PLAYER, "%s needs upstream rt-app, and %s is older",
-				   app->name, program);
-	logs->killed = WIFSIGNALED(rtapp->status) && WTERMSIG(rtapp->status) == SIGALRM;
-	if (logs->killed && !logs->zero_us)
-		return error_new("%s hung before it logged anything, and was killed", program);
-	if (logs->killed || stopped || (status == EXIT_SUCCESS && logs->zero_us))
+	player->calibration = player->app.ns_per_loop ?: MAX(round(calibration_recall(key)), 0);
+	if (player->calibration)
 		return NULL;
-	if (status == EXIT_SUCCESS)
-		return error_coded(ERROR_NO_PLAYER, "%s wrote no logs, as rt-app would", program);
-	return error_new("%s %s: %s", program, ending, find_complaint(output));
-}
-
-static struct error *check_room(const char *folder)
-{
-	struct statvfs space;
-
-	if (statvfs(folder, &space) == 0 && space.f_blocks && !space.f_bavail)
-		return error_new("no room for rt-app's logs in %s; set TMPDIR", folder);
+	TRY(rtapp_calibrate(options->rtapp, cpu,
+			    (struct supervision){ .tasks = &player->tasks,
+						  .stop = options->stop,
+						  .notifier = options->notifier,
+						  .activity = "calibrating" },
+			    &ns_per_loop));
+	player->calibration = calibration_remember(key, ns_per_loop, options->notifier);
 	return NULL;
 }
 
-static struct error *start(struct process *rtapp, const char *program, const struct plan_file *file,
-			   const char *folder, const char *output_path)
+static void list_rtapp_tasks(struct player *player)
 {
-	CLEANUP(close_fd) int output_fd = open(output_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	/* rt-app starts in the folder, from where a relative path would mislead. */
-	AUTO_FREE char *absolute = strchr(program, '/') ? realpath(program, NULL) : NULL;
-	AUTO_FREE char **environment = rtapp_environment();
-	struct error *error;
+	vec_each(task, &player->app.tasks) {
+		const struct made_tasks *made =
+			made_find_task(&player->options->file->made, task->name);
+		const char *policy = json_object_get_string(json_member(
+					     task->source, "traced_policy", json_type_string))
+					     ?: "";
+		bool is_idle = strcmp(policy, policy_name(POLICY_IDLE)) == 0;
 
-	if (output_fd < 0)
-		return error_os(errno, "cannot write %s", output_path);
-	/* rt-app holds a log open for each thread. */
-	file_allow_many();
-	error = process_start(
-		rtapp, &(struct process_options){
-			       .argv = (char *[]){ absolute ?: (char *)program, PLAN_FILE, NULL },
-			       .environment = environment,
-			       .output_fd = output_fd,
-			       .folder = folder,
-			       .resets_policy = true,
-			       .cpus = file->setting->has_cpus ? &file->setting->cpus : NULL,
-			       .lifetime_s = lifetime_s(file) });
-	if (error && error->errnum == EINVAL) {
-		error_free(error);
-		return error_new("none of the CPUs of '%s' can be used here", file->setting->name);
+		vec_push(
+			&player->tasks,
+			{ task->name,
+			  made ? made->name : task->name,
+			  { .has_policy = is_idle || strcmp(policy, policy_name(POLICY_BATCH)) == 0,
+			    .policy = is_idle ? SCHED_IDLE : SCHED_BATCH } });
 	}
-	if (error)
-		error->code = ERROR_NO_PLAYER;
-	return error;
 }
 
-struct error *player_play(const char *program, const struct plan_file *file,
-			  const struct supervision *supervision, struct logs *logs)
+static struct error *init_rtapp(struct player *player, struct result *result)
 {
-	const struct app *app = file->plan->app;
-	CLEANUP(folder_remove) char *folder = NULL;
-	AUTO_FREE char *plan_path = NULL, *output_path = NULL, *output = NULL;
-	struct process rtapp = { 0 };
-	int64_t start_ns, played_ns;
+	const struct play_options *options = player->options;
+	const struct app *app = &player->app;
 
-	TRY(folder_make(&folder));
-	plan_path = must_printf("%s/" PLAN_FILE, folder);
-	output_path = must_printf("%s/" OUTPUT_FILE, folder);
-	TRY(plan_file_write(file, plan_path));
-	start_ns = monotonic_ns();
-	TRY(start(&rtapp, program, file, folder, output_path));
-	TRY(supervise(&rtapp, file, supervision));
-	played_ns = monotonic_ns() - start_ns;
-	TRY(check_room(folder));
-	TRY(logs_read(logs, folder, app->threads));
-	output = file_read_text(output_path) ?: must_strdup("");
-	TRY(check_ending(program, app, &rtapp, output, logs));
-	if (played_ns < file->length_ns)
-		return error_new("%s ended early: %s", program, find_complaint(output));
+	TRY(app_file_interpret(options->file, &player->app));
+	app_file_warn(options->file, app, options->notifier);
+	list_rtapp_tasks(player);
+	*result = (struct result){ .unit = must_strdup(app->unit),
+				   .checksum = checksum_of(json_compact(app->root)),
+				   .open_loop = app->open_loop,
+				   .has_metric = { true, app->has_latency },
+				   .periodic = app->periodic,
+				   .traced_per_s = app->traced_per_s };
+	return calibrate_rtapp(player);
+}
+
+static struct error *init_c(struct player *player, struct result *result)
+{
+	const struct app_file *file = player->options->file;
+	struct reproducer *reproducer = &player->reproducer;
+
+	TRY(reproducer_build(reproducer, file->text, file->name));
+	vec_each(made, &file->made.tasks)
+		vec_push(&player->tasks, { made->prefix, made->name });
+	*result = (struct result){ .unit = must_strdup(reproducer->unit),
+				   .checksum = checksum_of(file->text),
+				   .open_loop = reproducer->open_loop,
+				   .has_metric = { true, reproducer->has_latency },
+				   .periodic = reproducer->periodic,
+				   .traced_per_s = reproducer->traced_per_s };
+	if (reproducer->times_itself)
+		reproducer->turn_ns =
+			calibration_recall(result->checksum)
+				?: calibration_remember(result->checksum, reproducer->turn_ns,
+							player->options->notifier);
+	player->calibration = reproducer->turn_ns;
 	return NULL;
 }
 
-/* As rt-app itself does, it takes the best speed seen: interference only ever slows the loop. */
-struct error *player_calibrate(const char *program, uint32_t cpu,
-			       const struct supervision *supervision, int32_t *ns_per_loop)
+static void init_program(const struct scored_program *program, struct result *result)
 {
-	json_object *root = json_object_new_object();
-	json_object *task = json_add_object(json_add_object(root, "tasks"), "calibration");
-	AUTO_FREE char *name = must_printf("calibration: CPU%u", cpu);
-	struct setting setting = { .name = name, .has_cpus = true };
-	CLEANUP(app_deinit) struct app app = { 0 };
-	CLEANUP(log_plan_deinit) struct log_plan plan = { 0 };
-	CLEANUP(logs_deinit) struct logs logs = { 0 };
-	/* At 10 ns a loop this is 1 ms, which a plan logs by itself. */
-	struct plan_file file = { &plan, &setting, .ns_per_loop = 10, .length_ns = CALIBRATION_NS };
-	int64_t best_us = INT64_MAX;
+	struct text_buffer words;
+	AUTO_FREE char *line = NULL;
 
-	CPU_SET(cpu, &setting.cpus);
-	json_add_int(task, "run", CALIBRATION_LOOPS * file.ns_per_loop / NS_PER_US);
-	TRY(app_read(&app, root, name));
-	TRY(log_plan_init(&plan, &app, 1, file.length_ns));
-	TRY(player_play(program, &file, supervision, &logs));
-	vec_each(line, &logs.threads.at[0])
-		best_us = MIN(best_us, line->end_us - line->start_us);
-	if (best_us == INT64_MAX)
-		return error_new("%s got no time on CPU %u to calibrate", program, cpu);
-	*ns_per_loop = (int32_t)MAX(lround(1e3 * best_us / CALIBRATION_LOOPS), 1);
+	text_buffer_open(&words);
+	for (char *const *word = program->argv; *word; word++)
+		fprintf(words.out, "%s\n", *word);
+	line = text_buffer_take(&words);
+	*result = (struct result){ .unit = must_strdup("score"),
+				   .checksum = checksum_of(line),
+				   .is_program = true,
+				   .has_metric = { !program->lower_is_better,
+						   program->lower_is_better } };
+}
+
+struct error *player_init(struct player *player, const struct play_options *options,
+			  struct result *result)
+{
+	*player = (struct player){ options };
+	if (options->file)
+		TRY(options->file->root ? init_rtapp(player, result) : init_c(player, result));
+	else
+		init_program(&options->program, result);
+	result->file = must_strdup(
+		basename(options->file ? options->file->name : options->program.argv[0]));
+	result->duration_ns = options->duration_ns;
+	result->warm_up_ns = options->warm_up_ns;
+	result->calibration = player->calibration;
 	return NULL;
+}
+
+void player_deinit(struct player *player)
+{
+	app_deinit(&player->app);
+	reproducer_deinit(&player->reproducer);
+	vec_free(&player->tasks);
+}
+
+static struct error *check_group(const struct player *player, const char *name)
+{
+	struct text_buffer names;
+	AUTO_FREE char *list = NULL;
+
+	vec_each(task, &player->tasks) {
+		if (group_has_thread(name, &player->tasks, task->prefix))
+			return NULL;
+	}
+	text_buffer_open(&names);
+	vec_each(task, &player->tasks) {
+		if (task == player->tasks.at || strcmp(task[-1].group, task->group) != 0)
+			fprintf(names.out, "%s%s", task > player->tasks.at ? ", " : "",
+				task->group);
+	}
+	list = text_buffer_take(&names);
+	return error_new("%s has no group '%s'; it has %.500s", player->options->file->name, name,
+			 list);
+}
+
+struct error *player_check(const struct player *player, const struct setting *setting)
+{
+	const struct play_options *options = player->options;
+
+	for (size_t i = 0; player->tasks.len && i < setting->groups.len; i++)
+		TRY(check_group(player, setting->groups.at[i].name));
+	if (player->app.root)
+		return rtapp_check(&player->app, setting->load,
+				   options->warm_up_ns + options->duration_ns);
+	if (setting->load && !player->reproducer.open_loop)
+		return error_coded(ERROR_NO_ARRIVALS,
+				   "%s is no open loop, so its load cannot change",
+				   options->file ? options->file->name : "a command");
+	return NULL;
+}
+
+struct error *player_play(const struct player *player, const struct supervision *supervision,
+			  struct outcome *outcome)
+{
+	if (player->app.root)
+		return rtapp_play(player->options->rtapp, &player->app,
+				  (int32_t)player->calibration, supervision, outcome);
+	if (player->options->file)
+		return reproducer_play(&player->reproducer, supervision, outcome);
+	return program_play(&player->options->program, supervision, outcome);
 }

@@ -4,7 +4,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,6 +25,7 @@ enum {
 static void become(const struct process_options *options, pid_t parent)
 {
 	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	pid_t self = getpid();
 	sigset_t none;
 
 	sigemptyset(&none);
@@ -32,11 +35,17 @@ static void become(const struct process_options *options, pid_t parent)
 	    dup2(options->output_fd, STDOUT_FILENO) < 0 ||
 	    dup2(options->output_fd, STDERR_FILENO) < 0 || dup2(nothing, STDIN_FILENO) < 0 ||
 	    (options->own_group && setpgid(0, 0) < 0) ||
+	    (options->own_group && options->watchdog_fd &&
+	     write(options->watchdog_fd, &self, sizeof(self)) < 0) ||
+	    (options->cgroup_fd && write(options->cgroup_fd, "0", 1) < 0) ||
 	    (options->resets_policy &&
 	     sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 }) < 0) ||
 	    (options->folder && chdir(options->folder) < 0) ||
 	    (options->cpus && sched_setaffinity(0, sizeof(cpu_set_t), options->cpus) < 0))
 		return;
+	/* The supervisor applies it again, and reports a refusal. */
+	if (options->params)
+		error_free(params_apply(options->params, 0, ""));
 	alarm(options->lifetime_s);
 	execvpe(options->argv[0], options->argv, options->environment ?: environ);
 }
@@ -166,28 +175,109 @@ void process_end_orphans(const index_vec *spared, int64_t patience_ns)
 char *process_describe_end(const struct process *process)
 {
 	if (WIFSIGNALED(process->status))
-		return must_printf("was killed by signal %d", WTERMSIG(process->status));
+		return must_printf("was killed by signal %d (%s)", WTERMSIG(process->status),
+				   strsignal(WTERMSIG(process->status)));
 	return must_printf("exited with status %d", WEXITSTATUS(process->status));
 }
 
-void process_list_threads(pid_t pid, index_vec *tids)
+struct error *process_failure(const struct process *process, const char *name,
+			      const char *complaint)
 {
-	AUTO_FREE char *path = must_printf("/proc/%d/task", pid);
-	DIR *entries = opendir(path);
+	AUTO_FREE char *ending = process_describe_end(process);
+	int signal_number = WIFSIGNALED(process->status) ? WTERMSIG(process->status) : 0;
+
+	if (*complaint)
+		return error_new("%s %s: %.300s", name, ending, complaint);
+	if (signal_number == SIGALRM)
+		return error_coded(
+			ERROR_OVERLOADED,
+			"%s was still running long after its time, and was killed: it hung, or got no CPU",
+			name);
+	return error_new("%s %s, and printed nothing: %s", name, ending,
+			 signal_number == SIGKILL
+				 ? "the kernel may have run out of memory; see dmesg"
+			 : signal_number ? "it crashed, or something else ended it"
+					 : "play it by hand to see why");
+}
+
+/* Those that left their process group still have the mark in their environment. */
+static bool signal_marked(const char *mark, int signal_number)
+{
+	DIR *entries = opendir("/proc");
+	bool found = false;
 
 	for (struct dirent *entry; entries && (entry = readdir(entries));) {
-		long tid = strtol(entry->d_name, NULL, 10);
+		AUTO_FREE char *path = must_printf("/proc/%s/environ", entry->d_name),
+			       *variable = NULL;
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+		FILE *file = pid > 0 && pid != getpid() ? fopen(path, "re") : NULL;
+		size_t size = 0;
 
-		if (tid > 0 && tid != pid)
-			vec_push(tids, tid);
+		while (file && getdelim(&variable, &size, '\0', file) > 0)
+			found |= strcmp(variable, mark) == 0 && kill(pid, signal_number) == 0;
+		if (file)
+			fclose(file);
 	}
 	if (entries)
 		closedir(entries);
+	return found;
 }
 
-char *thread_name(pid_t pid, pid_t tid)
+static bool signal_left_over(const index_vec *groups, const char *mark, int signal_number)
 {
-	AUTO_FREE char *path = must_printf("/proc/%d/task/%d/comm", pid, tid);
+	bool found = signal_marked(mark, signal_number);
 
-	return file_read_text(path);
+	vec_each(group, groups)
+		found |= kill(-(pid_t)*group, signal_number) == 0;
+	return found;
+}
+
+static void end_left_over(const index_vec *groups, const char *mark)
+{
+	const struct timespec pause = timespec_of(10 * GROUP_POLL_NS);
+	int64_t deadline_ns = monotonic_ns() + COMMAND_PATIENCE_NS;
+
+	signal_left_over(groups, mark, SIGTERM);
+	while (signal_left_over(groups, mark, 0) && monotonic_ns() < deadline_ns)
+		nanosleep(&pause, NULL);
+	signal_left_over(groups, mark, SIGKILL);
+}
+
+struct error *watchdog_start(struct watchdog *watchdog, void (*tidy)(const void *),
+			     const void *context)
+{
+	AUTO_FREE char *mark = must_printf("WLSYNTH_RUN=%d.%" PRId64, getpid(), monotonic_ns());
+	AUTO_VEC index_vec groups = { 0 };
+	int ends[2];
+	pid_t group;
+
+	*watchdog = (struct watchdog){ 0 };
+	if (pipe2(ends, O_CLOEXEC) < 0 || (watchdog->process.pid = fork()) < 0)
+		return error_os(errno, "cannot start a process");
+	close(ends[watchdog->process.pid ? 0 : 1]);
+	if (watchdog->process.pid) {
+		watchdog->fd = ends[1];
+		setenv("WLSYNTH_RUN", strchr(mark, '=') + 1, true);
+		return NULL;
+	}
+	setpgid(0, 0);
+	prctl(PR_SET_NAME, "wl.watchdog");
+	close(STDOUT_FILENO);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	for (ssize_t size;
+	     (size = read(ends[0], &group, sizeof(group))) > 0 || (size < 0 && errno == EINTR);) {
+		if (size > 0)
+			vec_push(&groups, group);
+	}
+	end_left_over(&groups, mark);
+	tidy(context);
+	_exit(0);
+}
+
+void watchdog_stop(struct watchdog *watchdog)
+{
+	if (watchdog->process.pid > 0)
+		process_end(&watchdog->process, 0);
+	if (watchdog->fd)
+		close(watchdog->fd);
 }

@@ -7,13 +7,20 @@
 
 #include "core/error.h"
 #include "core/memory.h"
+#include "replay/scheduling.h"
+
+/* A sched_ext scheduler needs a moment after SIGTERM to detach. */
+#define COMMAND_PATIENCE_NS (3 * NS_PER_S)
 
 struct process_options {
 	char *const *argv;
-	char *const *environment; /* or NULL for this process's */
-	int output_fd;		  /* takes its standard output and error */
-	const char *folder;	  /* its working directory, or NULL */
-	const cpu_set_t *cpus;	  /* or NULL */
+	char *const *environment;	    /* or NULL for this process's */
+	int output_fd;			    /* takes its standard output and error */
+	const char *folder;		    /* its working directory, or NULL */
+	const cpu_set_t *cpus;		    /* or NULL */
+	const struct thread_params *params; /* or NULL */
+	int cgroup_fd;			    /* a cgroup.procs to join, or 0 */
+	int watchdog_fd;		    /* to tell of its own group, or 0 */
 	bool own_group;
 	bool resets_policy; /* to SCHED_OTHER */
 	/* If not 0, the kernel kills it after this long, even if nothing else can get a CPU. */
@@ -47,11 +54,20 @@ void process_list_children(index_vec *pids);
 /* Ends each child but those spared, and so the descendants that left their process group. */
 void process_end_orphans(const index_vec *spared, int64_t patience_ns);
 
-/* "exited with status 1" or "was killed by signal 9". The caller frees it. */
+/* "exited with status 1" or "was killed by signal 9 (Killed)". The caller frees it. */
 char *process_describe_end(const struct process *process);
 
-/* Appends a process's threads but its first, oldest first. */
-void process_list_threads(pid_t pid, index_vec *tids);
+/* For one that failed. `complaint` is what it said of that, or empty. */
+struct error *process_failure(const struct process *process, const char *name,
+			      const char *complaint);
 
-/* NULL if it has ended. The caller frees it. */
-char *thread_name(pid_t pid, pid_t tid);
+/* A process that outlives this one, even after SIGKILL, to end what was started since. */
+struct watchdog {
+	struct process process;
+	int fd;
+};
+
+/* If it comes to that, it then calls tidy(). watchdog_stop() is due even after a failure. */
+struct error *watchdog_start(struct watchdog *watchdog, void (*tidy)(const void *),
+			     const void *context);
+void watchdog_stop(struct watchdog *watchdog);

@@ -44,20 +44,25 @@ static const char *find_complaint(char *output)
 	while (line > output && line[-1] != '\n')
 		line--;
 	line[strcspn(line, "\n")] = '\0';
-	return *line ? line : "it gave no reason";
+	return line;
 }
 
 /* Waits for its end. `root` takes what it printed, unless that is NULL. */
 static struct error *finish(struct captured *child, const char *name, json_object **root)
 {
-	AUTO_FREE char *path = descriptor_path(child->fd), *output = NULL, *ending = NULL;
+	AUTO_FREE char *path = descriptor_path(child->fd), *output = NULL;
 
 	while (!process_wait(&child->process, PROGRESS_NS))
 		continue;
 	output = file_read_text(path) ?: must_strdup("");
-	ending = process_describe_end(&child->process);
-	if (child->process.status)
-		return error_new("%s %s: %.300s", name, ending, find_complaint(output));
+	if (child->process.status) {
+		struct error *error =
+			process_failure(&child->process, name, find_complaint(output));
+
+		if (strstr(error->message, " messages ahead") || strstr(error->message, "it hung"))
+			error->code = ERROR_OVERLOADED;
+		return error;
+	}
 	if (!root)
 		return NULL;
 	*root = json_tokener_parse(output);
@@ -91,16 +96,17 @@ static double number_in(json_object *object, const char *key)
 	return json_object_get_double(json_object_object_get(object, key));
 }
 
-struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name,
-			       const struct notifier *notifier)
+struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name)
 {
 	CLEANUP(captured_deinit) struct captured child = { .fd = -1 };
 	json_object *description;
 	const char *failure;
 
-	*reproducer = (struct reproducer){ .name = name,
-					   .starts_processes =
-						   strstr(source, ".mechanism = NEW_PROCESS") };
+	*reproducer =
+		(struct reproducer){ .name = name,
+				     .starts_processes = strstr(source, ".mechanism = NEW_PROCESS"),
+				     .times_itself = strstr(source, "#define TURN_NS 0 ") ||
+						     strstr(source, ".turn_ns = 0,") };
 	TRY(folder_make(&reproducer->folder));
 	TRY(compile(reproducer, source));
 	reproducer->program = must_printf("%s/app", reproducer->folder);
@@ -119,9 +125,9 @@ struct error *reproducer_build(struct reproducer *reproducer, const char *source
 	reproducer->periodic = number_in(description, "periodic");
 	failure = json_object_get_string(json_object_object_get(description, "cgroup_failure"));
 	if (failure && *failure)
-		notify(notifier, NOTICE_WARNING,
-		       "%s cannot make cgroups (%s), so it plays without their weights and limits",
-		       name, text_name(failure).text);
+		return error_new(
+			"%s cannot make its cgroups (%s), whose weights and limits shape the result; run it as root, or emit it for rt-app to play without them",
+			name, text_name(failure).text);
 	return NULL;
 }
 
@@ -141,25 +147,9 @@ static struct error *apply_and_continue(const struct process *process,
 	while (waitid(P_PID, process->pid, &info, WSTOPPED | WEXITED | WNOWAIT) < 0 &&
 	       errno == EINTR)
 		continue;
-	if (info.si_code == CLD_STOPPED && setting_changes_threads(setting))
-		TRY(setting_apply(setting, process->pid));
+	if (info.si_code == CLD_STOPPED)
+		TRY(params_apply(&setting->all, process->pid, setting->name));
 	kill(process->pid, SIGCONT);
-	return NULL;
-}
-
-static struct error *watch(struct process *process, const struct supervision *supervision,
-			   int64_t length_ns)
-{
-	int64_t end_ns = monotonic_ns() + length_ns;
-
-	do {
-		if (*supervision->stop)
-			return error_new("interrupted");
-		notify(supervision->notifier, NOTICE_PROGRESS, "%s, %.0f s left",
-		       supervision->activity,
-		       round((double)(MAX(end_ns - monotonic_ns(), 0) + supervision->later_ns) /
-			     NS_PER_S));
-	} while (!process_wait(process, PROGRESS_NS));
 	return NULL;
 }
 
@@ -167,40 +157,71 @@ static void read_score(struct score *score, json_object *root, bool has_latency)
 {
 	json_object *latencies = json_member(root, "latency_ns", json_type_array);
 
-	*score = (struct score){ .throughput = number_in(root, "throughput"),
-				 .units = (int64_t)number_in(root, "units"),
-				 .unfinished = (int64_t)number_in(root, "unfinished"),
-				 .missed_deadlines = (int64_t)number_in(root, "missed_deadlines") };
+	score->throughput = number_in(root, "throughput");
+	score->units = (int64_t)number_in(root, "units");
+	score->unfinished = (int64_t)number_in(root, "unfinished");
+	score->missed_deadlines = (int64_t)number_in(root, "missed_deadlines");
 	for (int i = 0; has_latency && latencies && i < LATENCY_COUNT; i++)
 		score->latency_ns[i] =
-			json_object_get_int64(json_object_array_get_idx(latencies, i));
+			json_object_get_double(json_object_array_get_idx(latencies, i));
 }
 
-struct error *reproducer_play(const struct reproducer *reproducer, const struct setting *setting,
-			      const struct supervision *supervision, int64_t duration_ns,
-			      struct score *score)
+/* Only the file can count its waits for locks, and its threads that are born and end. */
+static void read_usage(struct outcome *outcome, json_object *root,
+		       const struct supervision *supervision)
 {
-	int64_t length_ns = supervision->warm_up_ns + duration_ns;
-	AUTO_FREE char *duration = must_printf("-d%.9f", duration_ns / 1e9);
+	json_object *list = json_member(root, "usage", json_type_array);
+	double seconds = (double)supervision->duration_ns / NS_PER_S;
+
+	vec_each(group, &outcome->groups)
+		group->amounts[USAGE_LOCKS] = list ? 0 : NAN;
+	for (size_t i = 0; list && outcome->groups.len && i < json_object_array_length(list); i++) {
+		json_object *entry = json_object_array_get_idx(list, i);
+		const char *name =
+			json_object_get_string(json_member(entry, "name", json_type_string));
+		const struct played_task *task =
+			name ? find_played_task(supervision->tasks, name) : NULL;
+		double *amounts;
+
+		if (!task)
+			continue;
+		amounts = usage_find(&outcome->groups, task->group)->amounts;
+		amounts[USAGE_RUN] =
+			fmax(amounts[USAGE_RUN] + number_in(entry, "run_ns") / seconds, 0);
+		amounts[USAGE_LOCKS] += number_in(entry, "lock_ns") / seconds;
+		amounts[USAGE_BLOCKS] += number_in(entry, "blocks") / seconds;
+		amounts[USAGE_PREEMPTIONS] += number_in(entry, "preemptions") / seconds;
+	}
+}
+
+struct error *reproducer_play(const struct reproducer *reproducer,
+			      const struct supervision *supervision, struct outcome *outcome)
+{
+	const struct setting *setting = supervision->setting;
+	int64_t length_ns = supervision->warm_up_ns + supervision->duration_ns;
+	AUTO_FREE char *duration = must_printf("-d%.9f", supervision->duration_ns / 1e9);
 	AUTO_FREE char *warm_up = must_printf("-w%.9f", supervision->warm_up_ns / 1e9);
 	AUTO_FREE char *load = must_printf("-l%f", setting->load ?: 1);
 	AUTO_FREE char *turn = must_printf("-t%f", reproducer->turn_ns);
-	AUTO_FREE char *inherited = must_printf("%s%s%s", setting->has_policy ? "p" : "",
-						setting_changes_threads(setting) ? "n" : "",
-						setting->has_cpus ? "c" : "");
+	AUTO_FREE char *inherited = must_printf(
+		"%s%s%s%s", setting->all.has_policy ? "P" : "", setting->all.has_nice ? "N" : "",
+		setting->all.has_slice ? "S" : "", setting->all.has_cpus ? "c" : "");
 	CLEANUP(captured_deinit) struct captured child = { .fd = -1 };
 	CLEANUP(json_release) json_object *root = NULL;
 
-	TRY(start_captured(&child,
-			   (struct process_options){
-				   .argv = (char *[]){ reproducer->program, "-js", duration,
-						       warm_up, load, turn, "-i", inherited, NULL },
-				   .resets_policy = true,
-				   .cpus = setting->has_cpus ? &setting->cpus : NULL,
-				   .lifetime_s = length_ns / NS_PER_S + SPARE_S }));
+	TRY(file_temporary(&child.fd));
+	TRY(supervised_start(
+		&child.process,
+		(struct process_options){ .argv = (char *[]){ reproducer->program, "-js", duration,
+							      warm_up, load, turn, "-i", inherited,
+							      NULL },
+					  .output_fd = child.fd,
+					  .lifetime_s = length_ns / NS_PER_S + SPARE_S },
+		supervision));
 	TRY(apply_and_continue(&child.process, setting));
-	TRY(watch(&child.process, supervision, length_ns));
+	TRY(supervise(&child.process, supervision, outcome));
 	TRY(finish(&child, reproducer->name, &root));
-	read_score(score, root, reproducer->has_latency);
+	read_score(&outcome->score, root, reproducer->has_latency);
+	read_usage(outcome, root, supervision);
 	return NULL;
 }

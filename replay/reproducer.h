@@ -2,7 +2,7 @@
 /* Builds and plays a C file that emit wrote. It scores itself. */
 #pragma once
 
-#include "replay/result.h"
+#include "replay/json_file.h"
 #include "replay/supervisor.h"
 
 struct reproducer {
@@ -13,14 +13,13 @@ struct reproducer {
 	double traced_per_s, turn_ns;
 	double seconds; /* for how long it plays unless told; negative for ever */
 	bool open_loop, has_latency, periodic;
+	bool times_itself;
 	bool starts_processes; /* while it plays */
 };
 
 /* Uses $CC, or else cc. reproducer_deinit() is due even after a failure. */
-struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name,
-			       const struct notifier *notifier);
+struct error *reproducer_build(struct reproducer *reproducer, const char *source, const char *name);
 void reproducer_deinit(struct reproducer *reproducer);
 
-struct error *reproducer_play(const struct reproducer *reproducer, const struct setting *setting,
-			      const struct supervision *supervision, int64_t duration_ns,
-			      struct score *score);
+struct error *reproducer_play(const struct reproducer *reproducer,
+			      const struct supervision *supervision, struct outcome *outcome);

@@ -1,87 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/result.h"
 
-#include <math.h>
+#include "core/text.h"
 
-#include "core/statistics.h"
-
-#define CONFIDENCE 0.95
-/* Counts and whole microseconds can repeat exactly, which does not make them exact. */
-#define LEAST_DEVIATION 0.001
-
-static double metric_of(const struct score *score, enum metric metric)
+void setting_result_deinit(struct setting_result *setting)
 {
-	return metric == METRIC_P99 ? (double)score->latency_ns[LATENCY_P99] : score->throughput;
+	free(setting->name);
+	free(setting->kernel);
+	free(setting->scheduler);
+	free(setting->series);
+	free(setting->failure);
+	vec_free(&setting->rounds);
+	vec_free(&setting->groups);
+	*setting = (struct setting_result){ 0 };
 }
 
-static struct sample log_sample(const struct setting_result *setting, enum metric metric)
+void result_deinit(struct result *result)
 {
-	AUTO_FREE double *logs = NEW(double, setting->rounds.len);
-	struct sample sample;
-
-	for (size_t i = 0; i < setting->rounds.len; i++)
-		logs[i] = log(metric_of(&setting->rounds.at[i], metric));
-	sample = sample_of(logs, setting->rounds.len);
-	sample.variance = MAX(sample.variance, LEAST_DEVIATION * LEAST_DEVIATION);
-	return sample;
+	vec_each(setting, &result->settings)
+		setting_result_deinit(setting);
+	vec_free(&result->settings);
+	free(result->file);
+	free(result->unit);
+	free(result->checksum);
 }
 
-static uint32_t rounds_needed(struct sample a, struct sample b, double confidence)
+struct group_usage *usage_find(usage_vec *groups, const char *name)
 {
-	uint32_t too_few = MIN(MIN(a.count, b.count), MOST_ROUNDS), enough = MOST_ROUNDS + 1;
+	struct group_usage added = { 0 };
 
-	while (enough - too_few > 1) {
-		a.count = b.count = (too_few + enough) / 2;
-		if (welch_margin(a, b, confidence) < fabs(b.mean - a.mean))
-			enough = a.count;
-		else
-			too_few = a.count;
+	text_printable(added.name, sizeof(added.name), name);
+	vec_each(group, groups) {
+		if (strcmp(group->name, added.name) == 0)
+			return group;
 	}
-	return enough > MOST_ROUNDS ? 0 : enough;
+	return vec_push(groups, added);
 }
 
-static void find_changes(const struct result *result, const struct setting_result *reference,
-			 const struct setting_result *setting, struct change *changes)
+void setting_result_add(struct setting_result *setting, const struct score *score,
+			const usage_vec *usage)
 {
-	/* Bonferroni: the intervals of throughput and p99 hold together at CONFIDENCE. */
-	double confidence = 1 - (1 - CONFIDENCE) / result_metrics(result);
+	double weight = 1.0 / (setting->usage_rounds + 1);
 
-	for (enum metric metric = 0; metric < result_metrics(result); metric++) {
-		struct sample a = log_sample(reference, metric), b = log_sample(setting, metric);
-		struct change *change = &changes[metric];
-		double margin;
+	vec_push(&setting->rounds, *score);
+	if (!usage->len)
+		return;
+	setting->usage_rounds++;
+	vec_each(group, &setting->groups) {
+		for (enum usage_kind kind = 0; kind < USAGE_COUNT; kind++)
+			group->amounts[kind] *= 1 - weight;
+	}
+	vec_each(group, usage) {
+		double *means = usage_find(&setting->groups, group->name)->amounts;
 
-		*change = (struct change){ .ratio = exp(b.mean - a.mean),
-					   .has_interval = a.count > 1 && b.count > 1 };
-		if (!change->has_interval)
-			continue;
-		margin = welch_margin(a, b, confidence);
-		change->low = change->ratio / exp(margin);
-		change->high = change->ratio * exp(margin);
-		change->differs = change->low > 1 || change->high < 1;
-		change->rounds_needed = change->differs ? 0 : rounds_needed(a, b, confidence);
+		for (enum usage_kind kind = 0; kind < USAGE_COUNT; kind++)
+			means[kind] += weight * group->amounts[kind] / (score->throughput ?: 1);
 	}
 }
 
-/* Geometric means, so that the ratio of two totals is their change. */
-static struct score total_of(const struct setting_result *setting)
+void setting_result_fail(struct setting_result *setting, const char *message, bool is_overloaded)
 {
-	struct score total = { .throughput = exp(log_sample(setting, METRIC_THROUGHPUT).mean) };
-	double log_ns[LATENCY_MAX] = { 0 };
+	char *out = setting->failure = must_strdup(message);
 
-	vec_each(round, &setting->rounds) {
-		for (int i = 0; i < LATENCY_MAX; i++)
-			log_ns[i] += log(MAX(round->latency_ns[i], 1)) / setting->rounds.len;
-		total.latency_ns[LATENCY_MAX] =
-			MAX(total.latency_ns[LATENCY_MAX], round->latency_ns[LATENCY_MAX]);
-		total.units += round->units;
-		total.unfinished += round->unfinished;
-		total.lost += round->lost;
-		total.missed_deadlines += round->missed_deadlines;
+	for (const char *in = message; *in; *out++ = *in++) {
+		if (*in == '/' && (in == message || strchr(" '\"=(<>", in[-1])))
+			in = (const char *)memrchr(in, '/', strcspn(in, " '\"")) + 1;
+		if (!*in)
+			break;
 	}
-	for (int i = 0; i < LATENCY_MAX; i++)
-		total.latency_ns[i] = llround(exp(log_ns[i]));
-	return total;
+	*out = '\0';
+	setting->is_overloaded = is_overloaded;
+}
+
+bool result_has_scores(const struct result *result)
+{
+	vec_each(setting, &result->settings) {
+		if (setting->rounds.len)
+			return true;
+	}
+	return false;
 }
 
 static uint32_t find_at_load(const struct result *result, const char *series, double load)
@@ -110,34 +107,6 @@ void result_choose_baselines(struct result *result)
 	}
 }
 
-void result_summarise(struct result *result)
-{
-	vec_each(setting, &result->settings) {
-		setting->total = total_of(setting);
-		memset(setting->against_baseline, 0, sizeof(setting->against_baseline));
-		find_changes(result, result->settings.at, setting, setting->against_first);
-		if (setting->baseline != NONE)
-			find_changes(result, &result->settings.at[setting->baseline], setting,
-				     setting->against_baseline);
-	}
-}
-
-struct error *result_find_regression(const struct result *result, double percent)
-{
-	vec_each(setting, &result->settings) {
-		const struct change *throughput = &setting->against_baseline[METRIC_THROUGHPUT];
-		const struct change *p99 = &setting->against_baseline[METRIC_P99];
-
-		if (throughput->has_interval && 100 * (1 - throughput->high) > percent)
-			return error_new("'%s' loses at least %.1f%% of the throughput",
-					 setting->name, 100 * (1 - throughput->high));
-		if (p99->has_interval && 100 * (p99->low - 1) > percent)
-			return error_new("'%s' raises p99 by at least %.1f%%", setting->name,
-					 100 * (p99->low - 1));
-	}
-	return NULL;
-}
-
 static uint32_t find_namesake(const struct result *result, const char *name)
 {
 	for (uint32_t i = 0; i < result->settings.len; i++) {
@@ -155,63 +124,113 @@ static void add_label(char **name, const char *label, bool alone)
 	*name = labelled;
 }
 
-static void warn_of_differences(const struct result *first, const struct result *second,
-				const struct notifier *notifier)
+static struct error *expect_same_work(const struct result *first, const struct result *second,
+				      const char *const labels[2])
 {
-	if (strcmp(first->checksum, second->checksum) != 0)
-		notify(notifier, NOTICE_WARNING, "the two results played different files");
-	else if (first->ns_per_loop != second->ns_per_loop)
-		notify_coded(notifier, NOTICE_WARNING, ERROR_CALIBRATIONS_DIFFER,
-			     "the two did different work, calibrated at %d and %d ns a loop",
-			     first->ns_per_loop, second->ns_per_loop);
-	if (first->duration_ns != second->duration_ns || first->warm_up_ns != second->warm_up_ns)
-		notify(notifier, NOTICE_WARNING, "the two results scored different spans");
+	if (strcmp(first->unit, second->unit) != 0)
+		return error_new("%s counts %s and %s counts %s; play one file for both", labels[0],
+				 first->unit, labels[1], second->unit);
+	if (strcmp(first->checksum, second->checksum) != 0 ||
+	    first->max_p99_ns != second->max_p99_ns)
+		return error_new(
+			"%s and %s played different %s, so their work differs; play one for both",
+			labels[0], labels[1],
+			first->max_p99_ns != second->max_p99_ns ? "searches for a load"
+			: first->is_program			? "commands"
+								: "files");
+	if (first->calibration != second->calibration)
+		return error_coded(
+			ERROR_CALIBRATIONS_DIFFER,
+			"%s and %s did different work, with a calibration of %g and of %g ns a loop",
+			labels[0], labels[1], first->calibration, second->calibration);
+	return NULL;
+}
+
+static void pair_setting(struct setting_result *setting, const struct result *other, bool alone,
+			 const char *label, const struct notifier *notifier)
+{
+	setting->baseline = alone ? 0 : find_namesake(other, setting->name);
+	setting->is_unpaired = setting->baseline == NONE;
+	if (setting->is_unpaired)
+		notify(notifier, NOTICE_WARNING,
+		       "only %s has the setting '%s', so it is not compared", label, setting->name);
+}
+
+/* Both sides' changes are against the program's first setting that the replay has too. */
+static struct error *pair_with_program(struct result *program, struct result *replay)
+{
+	uint32_t reference = 0, pairs = 0;
+
+	while (program->settings.at[reference].is_unpaired)
+		reference++;
+	vec_each(setting, &replay->settings) {
+		pairs += !setting->is_unpaired;
+		setting->counterpart = setting->is_unpaired || setting->baseline == reference
+					       ? 0
+					       : setting->baseline + 1;
+		setting->baseline =
+			setting->counterpart
+				? program->settings.len + program->settings.at[reference].baseline
+				: NONE;
+	}
+	vec_each(setting, &program->settings)
+		setting->baseline =
+			setting->is_unpaired || setting == &program->settings.at[reference]
+				? NONE
+				: reference;
+	program->is_proof = true;
+	return pairs > 1
+		       ? NULL
+		       : error_new(
+				 "a replay is compared with its program by their changes, which takes two settings that both have");
 }
 
 struct error *result_merge(struct result *first, struct result *second, const char *const labels[2],
 			   const struct notifier *notifier)
 {
 	bool alone = first->settings.len == 1 && second->settings.len == 1, paired = false;
+	bool is_proof = first->is_program != second->is_program;
 
-	if (strcmp(first->unit, second->unit) != 0)
-		return error_new("%s counts %s and %s counts %s; play one file for both", labels[0],
-				 first->unit, labels[1], second->unit);
-	vec_each(setting, &second->settings) {
-		setting->baseline = alone ? 0 : find_namesake(first, setting->name);
-		paired |= setting->baseline != NONE;
+	if (is_proof && second->is_program) {
+		SWAP(*first, *second);
+		return result_merge(first, second, (const char *const[]){ labels[1], labels[0] },
+				    notifier);
 	}
+	if (!is_proof)
+		TRY(expect_same_work(first, second, labels));
+	vec_each(setting, &second->settings)
+		paired |= alone || find_namesake(first, setting->name) != NONE;
 	if (!paired)
 		return error_new("%s and %s have no setting of the same name", labels[0],
 				 labels[1]);
-	warn_of_differences(first, second, notifier);
-	first->has_latency &= second->has_latency;
-	first->periodic &= second->periodic;
 	vec_each(setting, &first->settings) {
-		setting->baseline = NONE;
-		add_label(&setting->name, labels[0], alone);
-		add_label(&setting->series, labels[0], alone);
+		pair_setting(setting, second, alone, labels[0], notifier);
+		setting->baseline = is_proof ? setting->baseline : NONE;
 	}
-	vec_each(setting, &second->settings) {
-		add_label(&setting->name, labels[1], alone);
-		add_label(&setting->series, labels[1], alone);
-		vec_push(&first->settings, *setting);
+	vec_each(setting, &second->settings)
+		pair_setting(setting, first, alone, labels[1], notifier);
+	if (is_proof)
+		TRY(pair_with_program(first, second));
+	else if (first->duration_ns != second->duration_ns ||
+		 first->warm_up_ns != second->warm_up_ns)
+		notify(notifier, NOTICE_NOTE, "the two results scored different spans");
+	each_metric(metric, first) {
+		if (!second->has_metric[metric] &&
+		    (metric == METRIC_THROUGHPUT || !first->has_metric[METRIC_THROUGHPUT]))
+			return error_new("%s has no %s, which is what %s has", labels[1],
+					 metric ? "latency" : "throughput", labels[0]);
+	}
+	first->has_metric[METRIC_P99] &= second->has_metric[METRIC_P99];
+	first->periodic &= second->periodic;
+	for (size_t i = 0, own = first->settings.len; i < own + second->settings.len; i++) {
+		struct setting_result *setting =
+			i < own ? &first->settings.at[i]
+				: vec_push(&first->settings, second->settings.at[i - own]);
+		const char *label = !is_proof ? labels[i >= own] : i < own ? "program" : "replay";
+
+		add_label(&setting->name, label, alone);
+		add_label(&setting->series, label, alone);
 	}
 	vec_free(&second->settings);
-	result_summarise(first);
 	return NULL;
-}
-
-void result_deinit(struct result *result)
-{
-	vec_each(setting, &result->settings) {
-		free(setting->name);
-		free(setting->kernel);
-		free(setting->scheduler);
-		free(setting->series);
-		vec_free(&setting->rounds);
-	}
-	vec_free(&result->settings);
-	free(result->file);
-	free(result->unit);
-	free(result->checksum);
 }

@@ -5,6 +5,8 @@
 #include "core/json.h"
 #include "replay/result.h"
 
+/* The caller releases it. */
+json_object *result_file_json(const struct result *result);
 void result_file_write(FILE *out, const struct result *result);
 
 /* Takes the rounds, and works the rest out again. result_deinit() is due even after a failure. */

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/text.h"
 #include "replay/process.h"
+#include "replay/threads.h"
 
 #define TASK_NAME "probe"
 #define POLL_NS (20 * NS_PER_MS)
@@ -53,15 +55,12 @@ static struct error *find_logging(const char *program, bool *opens_logs)
 /* That of the last of `count` threads, once it has been given one; otherwise NULL. */
 static char *last_thread_name(pid_t pid, size_t count)
 {
-	AUTO_VEC index_vec tids = { 0 };
-	char *name;
+	AUTO_VEC live_thread_vec threads = { 0 };
 
-	process_list_threads(pid, &tids);
-	name = tids.len == count ? thread_name(pid, (pid_t)*vec_last(&tids)) : NULL;
-	if (name && strncmp(name, TASK_NAME, strlen(TASK_NAME)) == 0)
-		return name;
-	free(name);
-	return NULL;
+	threads_list(&threads, pid, false);
+	return threads.len == count + 1 && text_starts_with(vec_last(&threads)->name, TASK_NAME)
+		       ? must_strdup(vec_last(&threads)->name)
+		       : NULL;
 }
 
 /* Ends it while two threads wait for one signal. SIGTERM does what the end of `duration` does. */

@@ -225,7 +225,8 @@ static struct error *check_progress(struct tally *tally, const struct log_plan *
 	if (tally->progress_us.len &&
 	    tally->to_us - MAX(last_us, tally->waiting_since_us) >
 		    MAX(LEAST_HANG_US + longest_step_us(plan), HANG_FACTOR * longest_gap_us))
-		return error_new(
+		return error_coded(
+			ERROR_OVERLOADED,
 			"the replay hung: it finished no %s after %s; its threads wait for each other, or are starved",
 			plan->app->unit, text_duration(1e3 * (last_us - logs->zero_us)).text);
 	if (!tally->score->units || (plan->app->has_latency && !tally->samples.len))
@@ -241,7 +242,7 @@ struct error *score_logs(struct score *score, const struct log_plan *plan, const
 	struct tally tally = { .from_us = logs->zero_us + warm_up_ns / NS_PER_US, .score = score };
 	struct error *error;
 
-	*score = (struct score){ 0 };
+	*score = (struct score){ .neighbour_cpus = score->neighbour_cpus };
 	tally.to_us = tally.from_us + duration_ns / NS_PER_US;
 	if (plan->app->open_loop)
 		tally_open(&tally, plan, logs);

@@ -1,91 +1,158 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/setting.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
+#include <ctype.h>
+#include <inttypes.h>
 #include <unistd.h>
 
-enum {
-	SETTING_RT_PRIORITY = 1
-};
+#include "core/machine.h"
+#include "core/text.h"
 
-bool scheduling_get(pid_t tid, struct thread_scheduling *scheduling)
+static const char *const policy_names[] = { [SCHED_OTHER] = "other",
+					    [SCHED_BATCH] = "batch",
+					    [SCHED_IDLE] = "idle",
+					    [SCHED_FIFO] = "fifo",
+					    [SCHED_RR] = "rr" };
+
+void setting_deinit(struct setting *setting)
 {
-	*scheduling = (struct thread_scheduling){ 0 };
-	return syscall(SYS_sched_getattr, tid, scheduling, sizeof(*scheduling), 0) == 0;
+	free(setting->name);
+	free(setting->series_name);
+	vec_free(&setting->groups);
 }
 
-bool scheduling_set(pid_t tid, struct thread_scheduling scheduling)
+struct thread_params *setting_group(struct setting *setting, const char *name)
 {
-	scheduling.size = sizeof(scheduling);
-	return syscall(SYS_sched_setattr, tid, &scheduling, 0) == 0;
+	struct group_params added = { 0 };
+	size_t place = 0;
+
+	snprintf(added.name, sizeof(added.name), "%s", name);
+	vec_each(group, &setting->groups) {
+		if (strcmp(group->name, added.name) == 0)
+			return &group->params;
+		place += strlen(group->name) <= strlen(added.name);
+	}
+	vec_push(&setting->groups, added);
+	for (size_t i = setting->groups.len - 1; i > place; i--)
+		SWAP(setting->groups.at[i], setting->groups.at[i - 1]);
+	return &setting->groups.at[place].params;
 }
 
-void scheduling_outrank_settings(pid_t tid)
+void setting_merge(struct setting *into, const struct setting *more)
 {
-	scheduling_set(tid, (struct thread_scheduling){ .policy = SCHED_FIFO,
-							.priority = SETTING_RT_PRIORITY + 1 });
+	params_merge(&into->all, &more->all);
+	vec_each(group, &more->groups)
+		params_merge(setting_group(into, group->name), &group->params);
 }
 
-static bool has_nice_and_slice(uint32_t policy)
+bool setting_is_realtime(const struct setting *setting)
 {
-	return policy == SCHED_OTHER || policy == SCHED_BATCH;
+	bool is_realtime = params_are_realtime(&setting->all);
+
+	vec_each(group, &setting->groups)
+		is_realtime |= params_are_realtime(&group->params);
+	return is_realtime;
 }
 
-static bool matches(const struct setting *setting, const struct thread_scheduling *now)
+static struct error *check_params(const struct thread_params *own, const struct thread_params *all)
 {
-	if (setting->has_policy && now->policy != (uint32_t)setting->policy)
-		return false;
-	if (!has_nice_and_slice(now->policy))
-		return true;
-	return (!setting->has_nice || now->nice == setting->nice) &&
-	       (!setting->slice_ns || now->runtime_ns == (uint64_t)setting->slice_ns);
-}
+	const struct thread_params *decider = own->has_policy ? own : all;
 
-bool setting_holds(const struct setting *setting, pid_t tid)
-{
-	struct thread_scheduling now;
-
-	return !scheduling_get(tid, &now) || matches(setting, &now);
-}
-
-static struct error *refusal(const struct setting *setting, int errnum)
-{
-	const char *remedy =
-		setting_is_realtime(setting)
-			? "; a real-time policy needs root, CAP_SYS_NICE or 'ulimit -r', and real-time runtime in this cgroup"
-			: "; a higher priority needs root, CAP_SYS_NICE or 'ulimit -e'";
-
-	if (errnum == ESRCH)
-		return NULL;
-	return error_new("the kernel refused the setting '%s': %s%s", setting->name,
-			 strerror(errnum), errnum == EPERM || errnum == EACCES ? remedy : "");
-}
-
-struct error *setting_apply(const struct setting *setting, pid_t tid)
-{
-	struct thread_scheduling now, wanted;
-
-	if (!scheduling_get(tid, &now))
-		return refusal(setting, errno);
-	if (matches(setting, &now))
-		return NULL;
-	/* Unlike sched_setattr(), this keeps a slice that the file asked for. */
-	if (!setting->has_policy && !setting->slice_ns)
-		return setpriority(PRIO_PROCESS, tid, setting->nice) ? refusal(setting, errno)
-								     : NULL;
-	wanted = (struct thread_scheduling){
-		.policy = setting->has_policy ? (uint32_t)setting->policy : now.policy,
-		.nice = setting->has_nice ? setting->nice : now.nice,
-		.priority = setting_is_realtime(setting) ? SETTING_RT_PRIORITY : 0,
-		.runtime_ns = setting->slice_ns,
-	};
-	if (!scheduling_set(tid, wanted))
-		return refusal(setting, errno);
-	if (setting->slice_ns && scheduling_get(tid, &now) && !now.runtime_ns)
-		return error_new("this kernel ignores the slice of '%s'; that needs Linux 6.12",
-				 setting->name);
+	if ((own->has_nice || own->has_slice) && decider->has_policy &&
+	    !policy_is_fair(decider->policy))
+		return error_new("a nice value and a slice go only with the policy other or batch");
 	return NULL;
+}
+
+struct error *setting_check(const struct setting *setting)
+{
+	vec_each(group, &setting->groups) {
+		if (!params_name_any(&group->params))
+			return error_new("nothing is set for the group '%s'", group->name);
+		TRY(check_params(&group->params, &setting->all));
+	}
+	if (setting->quota && params_are_realtime(&setting->all))
+		return error_new("a quota does not hold real-time threads");
+	return check_params(&setting->all, &setting->all);
+}
+
+const char *policy_option_name(int policy)
+{
+	return policy < (int)ARRAY_SIZE(policy_names) ? policy_names[policy] : NULL;
+}
+
+struct error *params_parse_policy(struct thread_params *params, const char *what, const char *text)
+{
+	params->has_policy = true;
+	for (params->policy = 0; params->policy < (int)ARRAY_SIZE(policy_names); params->policy++) {
+		if (policy_names[params->policy] && strcmp(text, policy_names[params->policy]) == 0)
+			return NULL;
+	}
+	return error_new("%s takes other, batch, idle, fifo or rr, not '%s'", what, text);
+}
+
+struct error *params_parse_nice(struct thread_params *params, const char *what, const char *text)
+{
+	char *end;
+	long value = strtol(text, &end, 10);
+
+	if (end == text || *end || value < -20 || value > 19)
+		return error_new("%s takes a whole number from -20 to 19, not '%s'", what, text);
+	params->has_nice = true;
+	params->nice = (int)value;
+	return NULL;
+}
+
+struct error *params_parse_cpus(struct thread_params *params, const char *what, const char *text)
+{
+	long count = MIN(sysconf(_SC_NPROCESSORS_CONF), CPU_SETSIZE);
+	char *end = NULL;
+
+	params->has_cpus = true;
+	CPU_ZERO(&params->cpus);
+	for (const char *next = text; isdigit((unsigned char)*next); next = end + 1) {
+		long first = strtol(next, &end, 10), last = first;
+
+		if (*end == '-' && isdigit((unsigned char)end[1]))
+			last = strtol(end + 1, &end, 10);
+		if (last < first || (*end && *end != ','))
+			break;
+		if (last >= count)
+			return error_new("%s names CPU %ld, and this machine's last is %ld", what,
+					 last, count - 1);
+		for (; first <= last; first++)
+			CPU_SET(first, &params->cpus);
+		if (!*end)
+			return NULL;
+	}
+	return error_new("%s takes a list such as 0-3,8, not '%s'", what, text);
+}
+
+char *params_format_cpus(const struct thread_params *params)
+{
+	AUTO_VEC index_vec cpus = { 0 };
+
+	for (uint32_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (CPU_ISSET(cpu, &params->cpus))
+			vec_push(&cpus, cpu);
+	}
+	return cpu_list_format(&cpus);
+}
+
+void params_print_commands(FILE *out, const char *indent, const struct thread_params *params,
+			   const char *tid)
+{
+	AUTO_FREE char *cpus = params_format_cpus(params),
+		       *slice = must_printf(" --sched-runtime %" PRId64, params->slice_ns);
+
+	if (params->has_policy || params->has_slice)
+		fprintf(out, "%schrt --%s%s --pid %d %s\n", indent,
+			policy_option_name(params->has_policy ? params->policy : SCHED_OTHER)
+				?: "ext",
+			params->has_slice ? slice : "",
+			params_are_realtime(params) ? MAX(params->priority, 1) : 0, tid);
+	if (params->has_nice)
+		fprintf(out, "%srenice --priority %d --pid %s\n", indent, params->nice, tid);
+	if (params->has_cpus)
+		fprintf(out, "%staskset --cpu-list --pid %s %s\n", indent, cpus, tid);
 }

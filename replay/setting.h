@@ -1,50 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The conditions that a replay is played under. All zeroes sets nothing. */
+/* The conditions that a replay or a program is played under. All zeroes sets nothing. */
 #pragma once
 
-#include <sched.h>
-#include <sys/types.h>
+#include <stdio.h>
 
-#include "core/error.h"
+#include "core/memory.h"
+#include "replay/scheduling.h"
+
+#define LEAST_SLICE_NS (100 * NS_PER_US) /* the kernel clamps a slice to these */
+#define MOST_SLICE_NS (100 * NS_PER_MS)
+
+struct group_params {
+	char name[32];
+	struct thread_params params;
+};
 
 struct setting {
 	char *name;
-	bool has_policy, has_nice, has_cpus;
-	int policy, nice;
-	int64_t slice_ns;
-	cpu_set_t cpus;
+	char *series_name; /* the name without the load */
+	struct thread_params all;
+	VEC(struct group_params) groups; /* each goes before `all`, and before shorter names */
 	double load;
+	double quota;			     /* in CPUs */
 	const char *beside, *before, *after; /* shell commands */
-	char *series_name;		     /* the name without the load */
 };
 
-static inline bool setting_changes_threads(const struct setting *setting)
-{
-	return setting->has_policy || setting->has_nice || setting->slice_ns;
-}
+void setting_deinit(struct setting *setting);
 
-static inline bool setting_is_realtime(const struct setting *setting)
-{
-	return setting->has_policy &&
-	       (setting->policy == SCHED_FIFO || setting->policy == SCHED_RR);
-}
+/* Finds it or adds it. The result holds until the next is added. */
+struct thread_params *setting_group(struct setting *setting, const char *name);
 
-/* Whether a thread has the setting's policy, nice value and slice. True of one that has ended. */
-bool setting_holds(const struct setting *setting, pid_t tid);
-struct error *setting_apply(const struct setting *setting, pid_t tid);
+/* What `more` names for threads replaces that in the setting. */
+void setting_merge(struct setting *into, const struct setting *more);
 
-/* struct sched_attr, which only newer C libraries declare. */
-struct thread_scheduling {
-	uint32_t size, policy;
-	uint64_t flags;
-	int32_t nice;
-	uint32_t priority;
-	uint64_t runtime_ns, deadline_ns, period_ns;
-};
+bool setting_is_realtime(const struct setting *setting);
 
-/* Both return false with errno set. A tid of 0 is the calling thread. */
-bool scheduling_get(pid_t tid, struct thread_scheduling *scheduling);
-bool scheduling_set(pid_t tid, struct thread_scheduling scheduling);
+/* Refuses what could have no effect, whatever is played. */
+struct error *setting_check(const struct setting *setting);
 
-/* Lets a thread preempt those of a real-time setting, if that is permitted. */
-void scheduling_outrank_settings(pid_t tid);
+/* As the options spell it, such as "batch"; NULL if there is no such option value. */
+const char *policy_option_name(int policy);
+
+/* `what` is the option or the key, for messages. */
+struct error *params_parse_policy(struct thread_params *params, const char *what, const char *text);
+struct error *params_parse_nice(struct thread_params *params, const char *what, const char *text);
+struct error *params_parse_cpus(struct thread_params *params, const char *what, const char *text);
+
+/* "0,1,4". The caller frees it. */
+char *params_format_cpus(const struct thread_params *params);
+
+/* Prints the lines of chrt, renice and taskset that set them on a thread. A slice needs
+ * util-linux 2.41. */
+void params_print_commands(FILE *out, const char *indent, const struct thread_params *params,
+			   const char *tid);

@@ -99,7 +99,7 @@ static void remove_when_unused(int lifeline) {
 	_exit(0);
 }
 
-/* Returns NULL, or why it may not; the workload then plays without them. */
+/* Returns NULL, or why it may not. */
 static const char *cgroups_make(void) {
 	int ends[2];
 

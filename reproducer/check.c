@@ -23,6 +23,7 @@
 #define USES_SOCKETS 1
 #define USES_STREAMS 1
 #define USES_SCHED 1
+#define USES_USAGE 1
 #define USES_YIELDS 1
 
 #define UNIT "requests"
@@ -33,6 +34,7 @@
 #define WORK_FACTOR 1.0
 #define SECONDS 1
 #define TURN_NS 0
+#define PATIENCE_US 250000
 #define COUNTING_THREADS 1
 #define LOCKS 1
 #define IS_OPEN_LOOP 1

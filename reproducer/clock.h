@@ -2,6 +2,7 @@
 /* All that follows plays the tables above. */
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define ADD(place, amount) __atomic_add_fetch(place, amount, __ATOMIC_ACQ_REL)
+#define GET(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
 
 struct thread {
 	const struct task *task;
@@ -10,6 +11,9 @@ struct thread {
 	int64_t units, dones;
 	uint32_t unit; /* that it holds, or 0 */
 	int number;
+#if USES_USAGE
+	long long run_ns, lock_ns, blocks, preemptions; /* in the scored span, where /proc does not tell */
+#endif
 } __attribute__((aligned(128)));
 
 static int64_t zero_ns, from_ns, to_ns; /* when the threads start, and the span that is scored */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: 0BSD
-#undef _GNU_SOURCE
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <err.h>
 #include <errno.h>
 #include <pthread.h>
@@ -14,6 +13,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 #if USES_MANY_FILES
+#include <sys/resource.h>
+#endif
+#if USES_BIRTHS
 #include <sys/resource.h>
 #endif
 #if USES_EVENTFDS

@@ -9,7 +9,6 @@ static double parse_number(int option, double least) {
 
 int main(int argc, char **argv) {
 	double seconds = SECONDS < 0 ? 1e9 : SECONDS, warm_up_s = 0;
-	const char *cgroup_failure = "";
 	bool given[128] = { 0 };
 	for (int option; (option = getopt(argc, argv, "d:w:l:t:i:r:jqs")) != -1; given[option] = true) {
 		seconds = option == 'd' ? parse_number(option, 1e-6) : seconds;
@@ -23,15 +22,17 @@ int main(int argc, char **argv) {
 		errx(2, "options: -d SECONDS to score, -w SECONDS to warm up, -l LOAD, -t NS for a turn of work,\n"
 			"-r SEED for another order of starting, -i to inherit p: policy, n: nice, c: CPUs, g: cgroup");
 #if USES_CGROUPS
-	cgroup_failure = cgroups_make() ?: "";
-	if (*cgroup_failure && !given['j'] && !given['q'])
-		warnx("cannot make cgroups (%s), so it plays without their weights and limits", cgroup_failure);
+	const char *failure = cgroups_make();
+	if (failure)
+		errx(1,
+		     "cannot make cgroups (%s): run it as root, or with '-i g' to leave out their weights and limits",
+		     failure);
 #endif
 	turn_ns = turn_ns ? turn_ns : time_turn();
 	if (given['q']) { /* -q, -j and -s are for wlsynth run */
 		printf("{\"unit\": \"%s\", \"per_s\": %f, \"open\": %d, \"latency\": %d, \"periodic\": %d, "
-		       "\"seconds\": %d, \"turn_ns\": %f, \"cgroup_failure\": \"%s\"}\n",
-		       UNIT, TRACED_PER_S, IS_OPEN_LOOP, HAS_LATENCY, IS_PERIODIC, SECONDS, turn_ns, cgroup_failure);
+		       "\"seconds\": %d, \"turn_ns\": %f}\n",
+		       UNIT, TRACED_PER_S, IS_OPEN_LOOP, HAS_LATENCY, IS_PERIODIC, SECONDS, turn_ns);
 		return 0;
 	}
 	score = shared_memory(sizeof(*score));
@@ -56,5 +57,4 @@ int main(int argc, char **argv) {
 		errx(1, "a process of the workload has ended");
 #endif
 	print_score(threads, given['j']);
-	return 0;
 }

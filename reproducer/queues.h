@@ -90,7 +90,7 @@ static void pass_unit(int number, bool sends) {
 		errx(1, "%s is over %d messages ahead", self->task->name, COUNT(channel->units));
 	uint32_t *slot = &channel->units[(sends ? channel->sent++ : channel->received++) % COUNT(channel->units)];
 	if (sends)
-		ADD(&score->units[ *slot = self->unit].holders, self->unit > 0);
+		ADD(&score->units[(*slot = self->unit)].holders, self->unit > 0);
 	else
 		self->unit = *slot;
 	sem_post(&channel->guard);

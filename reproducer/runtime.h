@@ -2,6 +2,7 @@
 /* The parts that follow a workload's tables, in their order. embed.cmake reads it too. */
 /* clang-format off */
 #include "reproducer/clock.h"
+#include "reproducer/spin.h"
 #include "reproducer/work.h"
 #include "reproducer/score.h"
 #include "reproducer/queues.h"

@@ -10,19 +10,26 @@ static void set_scheduling(const struct task *task) {
 		int32_t nice, priority;
 		uint64_t runtime_ns, deadline_ns, period_ns;
 		uint32_t util_min, util_max;
-	} attributes = { sizeof(attributes),
-			 task->sched.policy,
-			 task->sched.util_max ? 0x60 /* both clamps */ : 0,
-			 has_priority ? 0 : task->sched.priority,
-			 has_priority ? task->sched.priority : 0,
-			 task->sched.runtime_ns,
-			 task->sched.deadline_ns,
-			 task->sched.period_ns,
-			 task->sched.util_min,
-			 task->sched.util_max };
+	} now = { 0 }, attributes = { sizeof(attributes),
+				      task->sched.policy,
+				      task->sched.util_max ? 0x60 /* both clamps */ : 0,
+				      has_priority ? 0 : task->sched.priority,
+				      has_priority ? task->sched.priority : 0,
+				      task->sched.runtime_ns,
+				      task->sched.deadline_ns,
+				      task->sched.period_ns,
+				      task->sched.util_min,
+				      task->sched.util_max };
 	if (strchr(inherited, 'p') || (is_fair && strchr(inherited, 'n')) ||
 	    !(attributes.policy || attributes.nice || attributes.runtime_ns || attributes.flags))
 		return;
+	/* What wlsynth run has set, by P, N or S, stays. */
+	syscall(SYS_sched_getattr, 0, &now, sizeof(now), 0);
+	if (strchr(inherited, 'P') && !(is_fair && (now.policy == SCHED_OTHER || now.policy == SCHED_BATCH)))
+		return;
+	attributes.policy = strchr(inherited, 'P') ? now.policy : attributes.policy;
+	attributes.nice = is_fair && strchr(inherited, 'N') ? now.nice : attributes.nice;
+	attributes.runtime_ns = is_fair && strchr(inherited, 'S') ? now.runtime_ns : attributes.runtime_ns;
 	if (syscall(SYS_sched_setattr, 0, &attributes, 0) < 0)
 		err(1, "cannot give %s its policy; '-i p' plays without", task->name);
 }

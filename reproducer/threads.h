@@ -3,9 +3,8 @@ static void *play_thread(void *thread) {
 	self = thread;
 	take_settings(self->task);
 	sleep_until(zero_ns + 1000LL * self->task->delay + (int64_t)(self->number * seed * 7919) % 1000000);
-	do
+	for (bool again = true; again; again = !self->task->plays_once)
 		play(self->task->steps, NULL);
-	while (!self->task->plays_once);
 	wait_until(INT64_MAX, 0);
 	return NULL;
 }
@@ -40,6 +39,14 @@ static void *live(void *queue) {
 	release_unit();
 #endif
 	ADD(&record->units, own.units);
+	struct rusage usage;
+	if (now_ns() >= from_ns && getrusage(RUSAGE_THREAD, &usage) == 0) {
+		ADD(&record->run_ns, own.run_ns + 1000LL * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) +
+					     1000000000LL * (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec));
+		ADD(&record->lock_ns, own.lock_ns);
+		ADD(&record->blocks, usage.ru_nvcsw);
+		ADD(&record->preemptions, usage.ru_nivcsw);
+	}
 	self = NULL;
 	return NULL;
 }
@@ -92,11 +99,10 @@ static void start_process(struct thread *first) {
 /* Returns them, in a list that ends with one that has no task. */
 static struct thread *start_threads(double warm_up_s, double seconds) {
 	int64_t *clocks_ns = shared_memory(COUNT(tasks) * sizeof(*clocks_ns));
-	struct thread *threads, *thread;
 	int count = 0;
 	for (int i = 0; i < COUNT(tasks); i++)
 		count += tasks[i].threads;
-	thread = threads = shared_memory((count + 1) * sizeof(*threads));
+	struct thread *threads = shared_memory((count + 1) * sizeof(*threads)), *thread = threads;
 	zero_ns = now_ns() + 10000000 + 200000LL * count; /* time for all to start */
 	from_ns = zero_ns + (int64_t)(1e9 * warm_up_s);
 	to_ns = from_ns + (int64_t)(1e9 * seconds);
@@ -113,17 +119,18 @@ static struct thread *start_threads(double warm_up_s, double seconds) {
 			*thread->clock_ns = zero_ns + 1000LL * tasks[i].delay;
 		}
 	}
-	for (thread = threads; thread->task; thread++) {
 #if USES_PROCESSES
+	for (thread = threads; thread->task; thread++) {
 		const struct thread *first = threads;
 		while (!share_a_process(first, thread))
 			first++;
 		if (first == thread && !thread->task->is_born)
 			start_process(thread);
+	}
 #else
+	for (thread = threads; thread->task; thread++)
 		if (!thread->task->is_born)
 			start_thread(play_thread, thread);
 #endif
-	}
 	return threads;
 }

@@ -9,6 +9,9 @@
 #include "emit/provenance.h"
 #include "reproducer/text.h"
 
+#define now_ns monotonic_ns
+#include "reproducer/spin.h"
+
 static const char preface[] =
 	"/*\n"
 	" * A stand-in for a traced program, for testing schedulers. Its threads work, wait and wake each other as\n"
@@ -16,6 +19,7 @@ static const char preface[] =
 	" * wlsynth wrote it, and claims no rights in it.\n";
 
 enum {
+	LEAST_HANG_US = 250000,	  /* a shorter silence may be the host's doing */
 	MESSAGES_IN_SOCKET = 200, /* that surely fit */
 	MOST_SHARES = 1 << 18	  /* the kernel's limit */
 };
@@ -37,6 +41,11 @@ struct file {
 	bool *is_used; /* by queue */
 	bool has_processes, has_born_processes;
 };
+
+double c_time_turn(void)
+{
+	return time_turn();
+}
 
 static enum mechanism mechanism_of(const struct program *program, const struct queue *queue)
 {
@@ -134,6 +143,26 @@ static struct c_text per_client(const struct file *file, uint32_t count, bool fo
 	return text;
 }
 
+/* Of those that a unit may have to wait for. In an open loop, none is owed while an arrival is
+ * awaited. */
+static double longest_step_ns(const struct program *program)
+{
+	bool is_open = program->unit.loop == LOOP_OPEN;
+	double longest_ns = 0;
+
+	vec_each(task, &program->tasks) {
+		bool feeds_units =
+			is_open || task_has(task, STEP_DONE) || task_has(task, STEP_SEND);
+
+		task_each_step(step, task) {
+			if (feeds_units && (step->kind == STEP_RUN || step->kind == STEP_IO ||
+					    (!is_open && step_is_timed(step))))
+				longest_ns = fmax(longest_ns, step->amount);
+		}
+	}
+	return longest_ns;
+}
+
 static void print_numbers(const struct file *file)
 {
 	const struct program *program = file->program;
@@ -151,10 +180,14 @@ static void print_numbers(const struct file *file)
 		"#define LOAD 1.0 /* arrivals come so many times as often */\n"
 		"#define WORK_FACTOR 1.0\n"
 		"#define SECONDS %d\n"
-		"#define TURN_NS %d /* of the loop that does the work; 0 to time it at the start */\n"
+		"#define TURN_NS %.5g /* of the loop that does the work; 0 to time it at the start */\n"
 		"\n/* These follow from the trace, and from the tables below. */\n"
-		"#define TRACED_PER_S %.2f\n",
-		file->settings->duration_s, file->settings->calibration.ns_per_loop, unit->per_s);
+		"#define TRACED_PER_S %.2f\n"
+		"#define PATIENCE_US (%d + %.0f * WORK_FACTOR / (load < 1 ? load : 1)) /* for a unit, before it has hung */\n",
+		file->settings->duration_s,
+		file->settings->calibration.true_ns_per_loop
+			?: file->settings->calibration.ns_per_loop,
+		unit->per_s, LEAST_HANG_US, longest_step_ns(program) / NS_PER_US);
 	if (unit->clients)
 		fprintf(file->out, "#define PER_CLIENTS(count) (((count) * CLIENTS + %u) / %u)\n",
 			unit->clients - 1, unit->clients);
@@ -346,10 +379,11 @@ static void note_step(struct file *file, const struct step *step, FILE *features
 	static const char *const by_kind[STEP_DONE + 1] = { [STEP_PACE] = "PACE",
 							    [STEP_IO] = "IO",
 							    [STEP_YIELD] = "YIELDS",
-							    [STEP_LOCK] = "LOCKS",
+							    [STEP_LOCK] = "LOCKS USAGE",
 							    [STEP_RECEIVE] = "QUEUES" };
-	static const char *const by_mechanism[] = { "",		  " PIPES ",  " SOCKETS ",
-						    " EVENTFDS ", " BIRTHS ", " BIRTHS " };
+	static const char *const by_mechanism[] = {
+		"", " PIPES ", " SOCKETS ", " EVENTFDS ", " BIRTHS USAGE ", " BIRTHS USAGE "
+	};
 	const struct queue *queue =
 		step_is_message(step) ? &file->program->queues.at[step->target] : NULL;
 	enum mechanism mechanism = queue ? mechanism_of(file->program, queue) : FUTEX;

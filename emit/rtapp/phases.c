@@ -21,6 +21,7 @@ struct writer {
 	size_t task;
 	double carries[STEP_DONE + 1]; /* by kind: what rounding has lost so far */
 	bool has_timer;
+	bool owes_run; /* scxsim skips a wait that comes first, or with no run since the last */
 	json_object *phases;
 
 	json_object *phase; /* not among them yet */
@@ -42,6 +43,12 @@ static void add_event(struct writer *writer, const char *key, json_object *value
 	char numbered[40];
 	size_t i = 0;
 
+	if (writer->owes_run && strcmp(key, "run") != 0 && strcmp(key, "done") != 0)
+		add_event(writer, "run", json_object_new_int(1));
+	if (strcmp(key, "done") != 0)
+		writer->owes_run =
+			writer->settings->dialect->is_simulator &&
+			(text_starts_with(key, "sleep") || text_starts_with(key, "suspend"));
 	while (i + 1 < MOST_KEYS && writer->uses[i].key && writer->uses[i].key != key)
 		i++;
 	snprintf(numbered, sizeof(numbered), writer->uses[i].count ? "%s%u" : "%s", key,
@@ -82,6 +89,8 @@ static void end_phase(struct writer *writer)
 
 	if (!writer->phase)
 		return;
+	if (writer->owes_run)
+		add_event(writer, "run", json_object_new_int(1));
 	/* Upstream refuses a phase with nothing but marks, and 1.0 crashes on its unset CPU set. */
 	if (!writer->is_playable)
 		json_add_int(writer->phase, "run", 0);
@@ -114,7 +123,7 @@ static void add_run(struct writer *writer, double ns)
 {
 	const struct calibration *calibration = &writer->settings->calibration;
 	double us = ns / NS_PER_US *
-		    (ratio(calibration->ns_per_loop, calibration->true_ns_per_loop) ?: 1);
+		    (writer->settings->dialect->is_simulator ? 1 : ratio(calibration->ns_per_loop, calibration->true_ns_per_loop) ?: 1);
 	int pieces = (int)fmin(ceil(us / LONGEST_RUN_US), MOST_PIECES);
 
 	for (int i = 0; i < pieces; i++) {
@@ -216,7 +225,11 @@ static void add_step(struct writer *writer, const struct step *step)
 json_object *phases_section(const struct program *program, const struct file_settings *settings,
 			    const struct task_name *names, size_t task)
 {
-	struct writer writer = { program, settings, names, task,
+	struct writer writer = { program,
+				 settings,
+				 names,
+				 task,
+				 .owes_run = settings->dialect->is_simulator,
 				 .phases = json_object_new_object() };
 
 	vec_each(phase, &program->tasks.at[task].phases) {

@@ -103,6 +103,8 @@ static void add_tasks(json_object *tasks, const struct program *program,
 			add_sched(object, &task->sched, settings->dialect, program->online_cpus);
 		else if (task->sched.priority)
 			json_add_int(object, "priority", task->sched.priority);
+		if (task->traced_policy && !settings->dialect->plays_elsewhere)
+			json_add_text(object, "traced_policy", policy_name(task->traced_policy));
 		add_affinity(object, task, settings->keep_affinity ? task->affinity : "",
 			     needs_cpus ? cpus : 0);
 		if (task->delay_ns >= NS_PER_US && !settings->dialect->is_simulator)
@@ -189,7 +191,9 @@ char *write_lisa(const struct program *program, const struct file_settings *sett
 		json_add(global, "calibration", placeholder("__PVALUE__"));
 	json_add(global, "logdir", placeholder("__LOGDIR__"));
 	json_add_text(global, "log_size", "file");
-	json_add_text(global, "ftrace", "main,task,loop,event,stats");
+	json_add_text(
+		global, "why_no_ftrace",
+		"It needs root. For LISA's analysis of a trace, add the key ftrace with main,task,loop,event,stats.");
 	return rtapp_text(root);
 }
 

@@ -44,8 +44,9 @@ struct task {
 	uint32_t group;
 	uint32_t instances;
 	struct sched_params sched;
-	char *affinity;	  /* a CPU list; empty if it may run anywhere */
-	int64_t delay_ns; /* before its first phase */
+	uint32_t traced_policy; /* where the dialect lacks it; otherwise 0 */
+	char *affinity;		/* a CPU list; empty if it may run anywhere */
+	int64_t delay_ns;	/* before its first phase */
 	phase_vec phases;
 	bool is_idle;
 	bool is_starter; /* no thread of the program: it sends the first messages */

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "core/text.h"
 #include "report/results/markup.h"
-#include "report/text/table.h"
+#include "report/results/wording.h"
 
 enum {
+	KNEE_FACTOR = 3,
 	BAR_COLUMNS = 48,
 	PLOT_LEFT = 70,
 	PLOT_TOP = 14,
@@ -22,13 +22,20 @@ struct scales {
 	double most_load;
 };
 
+static bool is_point(const struct setting_result *setting)
+{
+	return setting->load && setting->rounds.len;
+}
+
 bool sweep_is_present(const struct result *result)
 {
 	double first_load = 0;
 
 	vec_each(setting, &result->settings) {
+		if (!setting->rounds.len)
+			continue;
 		if (setting->load && first_load && setting->load != first_load)
-			return result->has_latency;
+			return result->has_metric[METRIC_P99] && !result->is_proof;
 		first_load = first_load ?: setting->load;
 	}
 	return false;
@@ -39,7 +46,7 @@ static struct scales find_scales(const struct result *result)
 	struct scales scales = { .low_decade = INT32_MAX };
 
 	vec_each(setting, &result->settings) {
-		for (int i = LATENCY_P50; setting->load && i <= LATENCY_P99; i++) {
+		for (int i = LATENCY_P50; is_point(setting) && i <= LATENCY_P99; i++) {
 			int decade = (int)floor(log10(setting->total.latency_ns[i]));
 
 			scales.low_decade = MIN(scales.low_decade, decade);
@@ -56,6 +63,50 @@ static double scaled(const struct scales *scales, double ns)
 	return (log10(ns) - scales->low_decade) / (scales->high_decade - scales->low_decade);
 }
 
+/* The setting of the series with the least load above this one, or NULL. */
+static const struct setting_result *next_point(const struct result *result, const char *series,
+					       double load)
+{
+	const struct setting_result *next = NULL;
+
+	vec_each(setting, &result->settings) {
+		if (is_point(setting) && setting->load > load &&
+		    (!next || setting->load < next->load) && strcmp(setting->series, series) == 0)
+			next = setting;
+	}
+	return next;
+}
+
+/* Where a series' p99 first leaves that of its lowest load behind. */
+static struct phrase find_knee(const struct result *result, const struct setting_result *first)
+{
+	const struct setting_result *last = first, *next;
+	struct phrase phrase = { "" };
+	double limit_ns = KNEE_FACTOR * first->total.latency_ns[LATENCY_P99];
+
+	while ((next = next_point(result, first->series, last->load)) &&
+	       next->total.latency_ns[LATENCY_P99] <= limit_ns)
+		last = next;
+	phrase_append(&phrase, "%s: ", text_name(first->series).text);
+	if (next)
+		phrase_append(&phrase,
+			      "latency takes off between load %g and load %g, where p99 is %s",
+			      last->load, next->load,
+			      text_duration(next->total.latency_ns[LATENCY_P99]).text);
+	else
+		phrase_append(&phrase, "p99 stays within %d times its first up to load %g",
+			      KNEE_FACTOR, last->load);
+	vec_each(setting, &result->settings) {
+		if (!next && setting->is_overloaded &&
+		    strcmp(setting->series, first->series) == 0 && setting->load > last->load) {
+			phrase_append(&phrase, ", and takes off by load %g, which overloads it",
+				      setting->load);
+			break;
+		}
+	}
+	return phrase;
+}
+
 void sweep_text(FILE *out, const struct result *result)
 {
 	struct scales scales = find_scales(result);
@@ -65,10 +116,10 @@ void sweep_text(FILE *out, const struct result *result)
 		text_duration(pow(10, scales.low_decade)).text,
 		text_duration(pow(10, scales.high_decade)).text);
 	vec_each(setting, &result->settings) {
-		const int64_t *latency_ns = setting->total.latency_ns;
+		const double *latency_ns = setting->total.latency_ns;
 		char bar[BAR_COLUMNS + 2] = "";
 
-		if (!setting->load)
+		if (!is_point(setting))
 			continue;
 		memset(bar, '=',
 		       1 + (size_t)(BAR_COLUMNS * scaled(&scales, latency_ns[LATENCY_P99])));
@@ -78,6 +129,10 @@ void sweep_text(FILE *out, const struct result *result)
 			  text_duration(latency_ns[LATENCY_P99]).text, bar);
 	}
 	table_print(&table, out);
+	vec_each(setting, &result->settings) {
+		if (setting == next_point(result, setting->series, 0))
+			fprintf(out, "%s\n", find_knee(result, setting).text);
+	}
 }
 
 static double x_of(const struct scales *scales, double load)
@@ -111,20 +166,6 @@ static void draw_axes(FILE *out, const struct result *result, const struct scale
 	}
 	fprintf(out, "<text x='%d' y='%d' text-anchor='middle'>load</text>\n",
 		PLOT_LEFT + PLOT_WIDTH / 2, PLOT_TOP + PLOT_HEIGHT + 36);
-}
-
-/* The setting of the series with the least load above this one, or NULL. */
-static const struct setting_result *next_point(const struct result *result, const char *series,
-					       double load)
-{
-	const struct setting_result *next = NULL;
-
-	vec_each(setting, &result->settings) {
-		if (setting->load > load && (!next || setting->load < next->load) &&
-		    strcmp(setting->series, series) == 0)
-			next = setting;
-	}
-	return next;
 }
 
 static void draw_line(FILE *out, const struct result *result, const struct scales *scales,
@@ -173,4 +214,6 @@ void sweep_svg(FILE *out, const struct result *result)
 		fputs("</text>\n", out);
 	}
 	fputs("</svg>\n", out);
+	vec_each(first, &firsts)
+		markup_element(out, "p", find_knee(result, *first).text);
 }

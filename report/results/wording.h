@@ -10,6 +10,8 @@ struct phrase {
 	char text[512];
 };
 
+PRINTF_LIKE(2) void phrase_append(struct phrase *phrase, const char *format, ...);
+
 /* What was played, where, and for how long. */
 struct phrase wording_heading(const struct result *result);
 
@@ -22,5 +24,12 @@ struct score_table {
 void wording_scores(struct score_table *scores, const struct result *result);
 
 struct phrase wording_pair(const struct result *result, const struct setting_result *setting);
-const char *wording_metric(enum metric metric);
-struct phrase wording_change(const struct change *change, enum metric metric);
+const char *wording_metric(const struct result *result, enum metric metric);
+struct short_text wording_ratio(double multiple); /* "+12.5%", or "x30" */
+struct phrase wording_change(const struct result *result, const struct change *change);
+
+/* A row for each setting of a program and its replay. The caller prints or clears the table. */
+void wording_agreement(struct table *table, const struct result *result);
+
+/* What a reader of the setting's scores must know, or nothing. */
+struct phrase wording_remarks(const struct result *result, const struct setting_result *setting);

@@ -21,6 +21,9 @@ pass "run scores C files"
 emit_c "$sources/examples/thumbnailer.bin"
 (($(wc -l <app.c) <= 500 && $(wc -L <app.c) <= 120)) || fail "the example's file is too large: $(wc -lL <app.c)"
 pass "the example's file is short"
+clang -O1 -pthread -fsanitize=thread app.c
+setarch -R ./a.out -d 0.3 >out 2>&1 || fail "ThreadSanitizer: $(cat out)"
+pass "it has no data race"
 
 emit_c "$corpus/nginx-messages.bin" --duration 1
 for compiler in "gcc -static" "clang -std=c11" "musl-gcc -static"; do

@@ -19,7 +19,6 @@ fi
 
 install -m 755 "$build/tests/programs/limited" .
 chmod 755 .
-setpriv --reuid nobody --clear-groups ./limited -d 0.2 >out 2>err || fail "$(cat err)"
-grep -q "cannot make cgroups (.*), so it plays without" err || fail "it is silent: $(cat err)"
-grep -q "bursts/s" out || fail "it gave no score: $(cat out)"
-pass "without the right, it says so and plays"
+expect_refusal 1 "cannot make cgroups .*-i g" setpriv --reuid nobody --clear-groups ./limited -d 0.2
+prints "bursts/s" setpriv --reuid nobody --clear-groups ./limited -d 0.2 -i g || fail "it gave no score"
+pass "without the right, it plays only if told to leave them out"

@@ -12,10 +12,15 @@ for trace in "$sources"/tests/corpus/*.bin; do
 		and all(.[] | select(.key | startswith("resume")); $tasks[.value] | . and (.instance // 1) == 1)
 		and all($tasks[] | keys[]; IN("about", "why", "instance", "priority", "loop", "phases"))' app.json >/dev/null ||
 		fail "$trace: scxsim would skip or misread a key"
+	# A task that starts or wakes goes to its next run, past any wait; without one it spins for good.
+	jq -e 'all(.tasks[]; [.phases[] | [to_entries[] | select(.key | test("^(run|sleep|suspend|resume)"))
+		| if .key | startswith("run") then (if .value > 0 then "R" else "" end) else .key[:1] end] | add // ""]
+		| (.[0] | startswith("R")) and all(.[]; test("s([^R]|$)") | not))' app.json >/dev/null ||
+		fail "$trace: scxsim would skip a wait"
 
 	"$wlsynth" emit "$trace" --dialect lisa -o template 2>err || fail "$(cat err)"
 	sed 's|__PVALUE__|20|; s|__LOGDIR__|"/data"|' template | jq -e '
-		(.global | .calibration == 20 and .logdir == "/data" and .log_size == "file" and (.ftrace | test("stats")))
+		(.global | .calibration == 20 and .logdir == "/data" and .log_size == "file" and (has("ftrace") | not))
 		and all(.tasks[].phases[] | keys[]; startswith("sem_") | not)
 		and all(.tasks[] | select(.instance) | .phases[] | keys[]; startswith("suspend") | not)' >/dev/null ||
 		fail "$trace: LISA's rt-app would not play it to its end"

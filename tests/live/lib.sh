@@ -12,6 +12,7 @@ slices=$build/tests/programs/slices
 scratch=$(mktemp -d)
 cleanups=()
 cd "$scratch"
+export XDG_STATE_HOME=$scratch/state
 
 clean_up() {
 	local job step

@@ -12,6 +12,7 @@
 #define WORK_FACTOR 1.0
 #define SECONDS 2
 #define TURN_NS 0
+#define PATIENCE_US 250000
 #define COUNTING_THREADS 1
 #define IS_OPEN_LOOP 0
 #define IS_PERIODIC 0

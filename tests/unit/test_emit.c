@@ -198,7 +198,7 @@ static void no_phase_has_only_marks(void **state)
 	struct task task = { .phases = { phases, ARRAY_SIZE(phases) } };
 	CLEANUP(json_release)
 	json_object *written = phases_section(&(struct program){ .tasks = { &task, 1 } },
-					      &(struct file_settings){ 0 }, NULL, 0);
+					      &(struct file_settings){ RTAPP_1_0 }, NULL, 0);
 
 	assert_string_equal(
 		json_compact(written),

@@ -22,7 +22,11 @@ jq -e '[.settings[] | .scheduler, (.rounds | length), .throughput > 0]
 	== ["built-in", 2, true, "wlsynth_fifo", 2, true, "built-in", 2, true]' run.json >/dev/null ||
 	fail "run --beside: $(cat run.json console)"
 [[ $(<state) == disabled && $(<starts) == 3 ]] || fail "sched_ext is $(<state) after $(<starts) starts"
-pass "a trace names its scheduler, and run switches one in and out"
+pass "a trace names its scheduler, and run waits for one that is slow to start"
+[[ $(<ejected) == *"was ejected"*1 ]] || fail "an ejection gave: $(cat ejected)"
+pass "an ejected scheduler gets no score"
+jq -e '.throttled_share > 0' quota.json >/dev/null || fail "a quota on cgroup v2: $(cat quota.json console)"
+pass "a quota throttles on cgroup v2"
 cd "$scratch"
 
 policies=newest/sched_ext/tracepoint/policies/trace.bin
