@@ -194,6 +194,7 @@ struct globals {
 	/* Rarely written. */
 	__u64 boundary_count; /* of the windows: odd while one is open */
 	__u64 resumed_ns;     /* what a thread's state says of earlier times is out of date */
+	__u64 watched_word;   /* an address in user space */
 	bool closing, paused;
 	bool has_quotas; /* some traced thread's cgroup has one */
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The back end on kprobes. Their arguments are bare addresses, so state lives in a hash map. */
+#include "bpf/locks.h"
 #include "bpf/memory.h"
 #include "bpf/syscalls.h"
 #include "bpf/threads.h"

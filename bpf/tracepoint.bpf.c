@@ -2,6 +2,7 @@
 /* The back end on BTF tracepoints. Their arguments are typed, so state lives with each task. */
 #define TYPED_POINTERS
 
+#include "bpf/locks.h"
 #include "bpf/memory.h"
 #include "bpf/syscalls.h"
 #include "bpf/threads.h"

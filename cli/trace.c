@@ -99,7 +99,7 @@ static struct error *parse_budget(const char *text, double *share)
 
 static struct error *check_extras(const struct extras *extras)
 {
-	bool explains = extras->captured != CAPTURE_HANDOFFS;
+	bool explains = extras->captured & ~CAPTURE_USUAL;
 
 	if (extras->last_ns && explains)
 		return error_new(
@@ -282,7 +282,7 @@ static struct error *trace(struct tracer_options options)
 static enum exit_status run(int argc, char **argv)
 {
 	struct request request = {
-		.tracer = { .extras.captured = CAPTURE_HANDOFFS,
+		.tracer = { .extras.captured = CAPTURE_USUAL,
 			    .output_name = "trace.bin",
 			    .notifier = &terminal },
 	};

@@ -31,7 +31,8 @@ static struct error *write_file(struct emitted *emitted, const struct measured_w
 	settings.provenance = &provenance;
 	program_build(program, measured,
 		      (struct script_options){ visits, is_rtapp ? TIMER_SLACK_NS : 0,
-					       dialect->has_mechanisms, dialect->has_mechanisms },
+					       dialect->has_mechanisms, dialect->has_mechanisms,
+					       dialect->has_mechanisms },
 		      options->exact);
 	if (options->neighbours)
 		add_neighbours(program, workload,

@@ -78,6 +78,15 @@
 #define GENERATOR_WORK_SHARE	0.25	/* [test] of the unit's work: a load generator does less, */
 #define GENERATOR_FAN_OUT	1.5	/* [test] and sends fewer messages at a time */
 
+/* Locks: analysis/locks.c and station_locks.c. */
+#define FEW_SAMPLES		32	/* [derived] with these, a share is right within 9 points */
+#define MOST_WRITES_IN_PASS	16	/* [derived] a pass takes two, and a few more if it has to wait */
+#define MOST_LOCKS		16	/* [bound] */
+#define MOST_PASSES_IN_VISIT	4	/* [bound] of one lock: more are joined */
+#define SHORTEST_HOLD_NS	100.0	/* [measured] a watch cannot tell a shorter one from none */
+#define LONGEST_SPIN_NS		(50.0 * NS_PER_MS) /* [bound] many slices; then a spinlock blocks, or FIFO could hang */
+#define BARRIER_SPIN_NS		(10.0 * NS_PER_MS) /* [measured] libgomp's, before it blocks at a barrier */
+
 /* Who delayed whom: stalls/. All [bound]. */
 #define MOST_PROBED_GROUPS	40	/* those that waited longest */
 #define WAITING_PROBES		500	/* for each: a share is then right within about 2 points */

@@ -11,6 +11,8 @@
 #define USES_EPOLL 1
 #define USES_ISSUES 1
 #define USES_LOCKS 1
+#define USES_MUTEXES 1
+#define USES_BARRIERS 1
 #define USES_CREDITS 1
 #define USES_IO 1
 #define USES_MANY_FILES 1
@@ -36,7 +38,6 @@
 #define TURN_NS 0
 #define PATIENCE_US 250000
 #define COUNTING_THREADS 1
-#define LOCKS 1
 #define IS_OPEN_LOOP 1
 #define IS_PERIODIC 1
 #define HAS_LATENCY 1
@@ -47,6 +48,7 @@
 #include "reproducer/workload.h"
 
 static const struct queue queues[] = { { .mechanism = PIPE } };
+static const double spin_us[] = { 0 };
 static const struct step steps[] = { { WORK, 1 }, { END, 0 } };
 static const struct task tasks[] = { { .name = "check", .steps = steps, .threads = 1 } };
 static const struct cgroup cgroups[] = { { .shares = 1024 } };

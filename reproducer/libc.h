@@ -36,6 +36,10 @@
 #include <string.h>
 #include <sys/syscall.h>
 #endif
+#if USES_LOCKS
+#include <limits.h>
+#include <sys/syscall.h>
+#endif
 #if USES_CPUS
 #include <string.h>
 #endif

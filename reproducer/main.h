@@ -40,12 +40,7 @@ int main(int argc, char **argv) {
 	open_queues();
 #endif
 #if USES_LOCKS
-	pthread_mutexattr_t attributes;
-	pthread_mutexattr_init(&attributes);
-	pthread_mutexattr_setpshared(&attributes, HAS_PROCESSES);
-	locks = shared_memory(LOCKS * sizeof(pthread_mutex_t));
-	for (int i = 0; i < LOCKS; i++)
-		pthread_mutex_init(&locks[i], &attributes);
+	locks = shared_memory(COUNT(spin_us) * sizeof(*locks));
 #endif
 	if (given['s'])
 		raise(SIGSTOP);

@@ -6,6 +6,7 @@
 #include "reproducer/work.h"
 #include "reproducer/score.h"
 #include "reproducer/queues.h"
+#include "reproducer/locks.h"
 #include "reproducer/cgroups.h"
 #include "reproducer/settings.h"
 #include "reproducer/steps.h"

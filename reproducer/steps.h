@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: 0BSD
-#if USES_LOCKS
-static pthread_mutex_t *locks;
-
-#endif
 #if USES_BIRTHS
 static void give_birth(int queue);
 
@@ -62,9 +58,13 @@ static void take_step(enum action action, double value) {
 	else if (action == RECEIVE || action == SEND)
 		pass_message((int)value, action == SEND);
 #endif
-#if USES_LOCKS
+#if USES_MUTEXES
 	else if (action == LOCK || action == UNLOCK)
-		(action == LOCK ? pthread_mutex_lock : pthread_mutex_unlock)(&locks[(int)value]);
+		(action == LOCK ? take_lock : release_lock)((int)value);
+#endif
+#if USES_BARRIERS
+	else if (action == BARRIER)
+		meet_at_barrier((int)value);
 #endif
 #if USES_ARRIVES
 	else if (action == ARRIVE)

@@ -16,9 +16,12 @@ enum action {
 #endif
 	RECEIVE, /* from this queue */
 	SEND,
-#if USES_LOCKS
+#if USES_MUTEXES
 	LOCK,
 	UNLOCK,
+#endif
+#if USES_BARRIERS
+	BARRIER, /* wait for every thread that has this step */
 #endif
 #if USES_ARRIVES
 	ARRIVE, /* a unit arrived when the last sleep or tick was due */

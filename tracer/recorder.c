@@ -201,7 +201,9 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 		.has_windows = records_windows(&extras),
 		.on_handoffs = on_handoffs,
 		.sink_context = new,
-		.captured = extras.captured,
+		.budget = extras.budget,
+		/* A flight recorder keeps no tallies. */
+		.captured = extras.captured & ~(extras.last_ns ? CAPTURE_LOCKS : 0),
 	};
 
 	new->probes = probes;
@@ -448,6 +450,6 @@ struct recorder_totals recorder_totals(const struct recorder *recorder)
 		totals.file_size = trace_writer_size(recorder->file);
 	totals.cost_ns = (int64_t)((double)probes_cost_ns(recorder->probes) *
 				   ratio(totals.run_ns, recorder->all_run_ns));
-	totals.cost_ns += recorder->handoff_cost_ns;
+	totals.cost_ns += recorder->handoff_cost_ns + captures_cost_ns(recorder->captures);
 	return totals;
 }

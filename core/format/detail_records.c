@@ -95,6 +95,7 @@ void tally_put(byte_vec *out, const struct tally *tally)
 	put_unsigned(&record, span_length(tally->span));
 	for (int i = 0; i < TALLY_AMOUNTS; i++)
 		put_unsigned(&record, tally->amounts[i]);
+	put_unsigned(&record, key->address);
 	put_blob(out, record.at, record.len);
 }
 
@@ -124,6 +125,7 @@ bool tally_get(struct cursor *in, struct tally *tally)
 
 		tally->amounts[i] = MIN(amount, INT64_MAX);
 	}
+	key->address = cursor_has_more(&record) ? get_unsigned(&record) : 0;
 	return !record.overrun;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * What --syscalls, --stacks and --memory add to a trace: backtraces, and running totals that refer
- * to them. A replay needs none of it. The enums' values are part of the format.
+ * Running totals: of the samples of locks, and of what --syscalls, --stacks and --memory record,
+ * with its backtraces. The enums' values are part of the format.
  */
 #pragma once
 
@@ -54,6 +54,8 @@ enum tally_kind {
 	TALLY_HEAP,	     /* stack; allocs to free_bytes. A free goes to the allocating stack */
 	TALLY_LARGE,	     /* stack; alloc_bytes. One allocation, never merged with another */
 	TALLY_SLAB,	     /* label; allocs to free_bytes */
+	TALLY_SAMPLE,	     /* address, of a word that it spun on; samples to in_futex */
+	TALLY_WATCH,	     /* address; passes to writes. While that word was watched */
 	TALLY_KIND_COUNT,
 };
 
@@ -66,6 +68,7 @@ struct tally_key {
 	uint32_t wakee_stack;
 	uint32_t via;		/* enum via */
 	char label[LABEL_SIZE]; /* a system call or a slab cache; padded with zeroes */
+	uint64_t address;
 };
 
 /* What one thread did of one thing. A part of the span is taken to hold its share of the amounts.
@@ -83,6 +86,14 @@ struct tally {
 		};
 		struct {
 			uint64_t allocs, frees, alloc_bytes, free_bytes;
+		};
+		struct {
+			uint64_t samples, spinning, yielding, in_futex;
+		};
+		/* A pass is an acquisition and its release. The work is without the watch's traps.
+		 */
+		struct {
+			uint64_t passes, hold_ns, work_ns, writes;
 		};
 	};
 };

@@ -139,6 +139,8 @@ enum capture {
 	CAPTURE_MEMORY = 1 << 2,
 	CAPTURE_HANDOFFS = 1 << 3,
 	CAPTURE_STAYS = 1 << 4,
+	CAPTURE_LOCKS = 1 << 5,
+	CAPTURE_USUAL = CAPTURE_HANDOFFS | CAPTURE_LOCKS, /* which need no option */
 };
 
 struct machine {

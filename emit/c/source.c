@@ -91,18 +91,23 @@ void c_lines_add(struct c_lines *lines, const char *word)
 void c_print_used(FILE *out, const char *source, const char *features)
 {
 	AUTO_FREE char *copy = must_strdup(source);
-	bool is_used[MOST_NESTED] = { true }, was_blank = true;
+	bool is_used[MOST_NESTED] = { true }, was_blank = true, is_compilers = false;
 	char feature[32] = " ";
 	int depth = 0;
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		/* A condition on the architecture stays, and holds no other. */
+		bool stays =
+			is_compilers || strncmp(line, "#if defined", strlen("#if defined")) == 0;
+
+		is_compilers = stays && strcmp(line, "#endif") != 0;
 		if (sscanf(line, "#if USES_%28s", feature + 1) == 1) {
 			memcpy(feature + strlen(feature), " ", 2);
 			is_used[depth + 1] = is_used[depth] && strstr(features, feature);
 			depth++;
-		} else if (depth && strcmp(line, "#else") == 0) {
+		} else if (!stays && strcmp(line, "#else") == 0) {
 			is_used[depth] = is_used[depth - 1] && !is_used[depth];
-		} else if (depth && strcmp(line, "#endif") == 0) {
+		} else if (!stays && strcmp(line, "#endif") == 0) {
 			depth--;
 		} else if (is_used[depth] && !strstr(line, "SPDX") && (*line || !was_blank)) {
 			fprintf(out, "%s\n", line);

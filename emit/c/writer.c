@@ -199,8 +199,20 @@ static void print_numbers(const struct file *file)
 		"enum { IS_OPEN_LOOP = %d, IS_PERIODIC = %d, HAS_LATENCY = %d, HAS_PROCESSES = %d, HAS_BORN_PROCESSES = %d };\n",
 		unit->loop == LOOP_OPEN, unit->is_periodic, unit->has_latency, file->has_processes,
 		file->has_born_processes);
-	if (program->locks)
-		fprintf(file->out, "#define LOCKS %u\n", program->locks);
+}
+
+static void print_locks(const struct file *file)
+{
+	struct c_lines lines = { file->out };
+
+	fputs("/* By lock: for how long a waiter spins before it blocks. */\n", file->out);
+	lines.column = fprintf(file->out, "static const double spin_us[] = {");
+	vec_each(lock, &file->program->locks) {
+		AUTO_FREE char *word = must_printf("%.1f,", lock->spin_ns / NS_PER_US);
+
+		c_lines_add(&lines, word);
+	}
+	c_lines_add(&lines, "};\n");
 }
 
 static void print_queues(const struct file *file)
@@ -251,10 +263,10 @@ static void print_queues(const struct file *file)
 static char *step_text(const struct file *file, const struct step *step)
 {
 	static const char *const actions[] = {
-		[STEP_RUN] = "WORK",	    [STEP_SLEEP] = "SLEEP", [STEP_IO] = "IO",
-		[STEP_TICK] = "TICK",	    [STEP_PACE] = "PACE",   [STEP_YIELD] = "YIELD",
-		[STEP_RECEIVE] = "RECEIVE", [STEP_SEND] = "SEND",   [STEP_LOCK] = "LOCK",
-		[STEP_UNLOCK] = "UNLOCK",   [STEP_DONE] = "DONE"
+		[STEP_RUN] = "WORK",	    [STEP_SLEEP] = "SLEEP",	[STEP_IO] = "IO",
+		[STEP_TICK] = "TICK",	    [STEP_PACE] = "PACE",	[STEP_YIELD] = "YIELD",
+		[STEP_RECEIVE] = "RECEIVE", [STEP_SEND] = "SEND",	[STEP_LOCK] = "LOCK",
+		[STEP_UNLOCK] = "UNLOCK",   [STEP_BARRIER] = "BARRIER", [STEP_DONE] = "DONE"
 	};
 	const char *action = actions[step->kind];
 	double us = step->amount / NS_PER_US;
@@ -379,7 +391,8 @@ static void note_step(struct file *file, const struct step *step, FILE *features
 	static const char *const by_kind[STEP_DONE + 1] = { [STEP_PACE] = "PACE",
 							    [STEP_IO] = "IO",
 							    [STEP_YIELD] = "YIELDS",
-							    [STEP_LOCK] = "LOCKS USAGE",
+							    [STEP_LOCK] = "LOCKS MUTEXES USAGE",
+							    [STEP_BARRIER] = "LOCKS BARRIERS USAGE",
 							    [STEP_RECEIVE] = "QUEUES" };
 	static const char *const by_mechanism[] = {
 		"", " PIPES ", " SOCKETS ", " EVENTFDS ", " BIRTHS USAGE ", " BIRTHS USAGE "
@@ -446,6 +459,8 @@ char *write_c(const struct program *program, const struct file_settings *setting
 	c_print_used(file.out, reproducer_interface, features);
 	if (strstr(features, " QUEUES "))
 		print_queues(&file);
+	if (strstr(features, " LOCKS "))
+		print_locks(&file);
 	for (size_t i = 0; i < program->tasks.len; i++)
 		print_steps(&file, i);
 	fputs("\nstatic const struct task tasks[] = {\n", file.out);

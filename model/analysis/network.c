@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "model/analysis/graph.h"
+#include "model/analysis/station_locks.h"
 
 struct builder {
 	struct network *network;
@@ -83,6 +84,8 @@ static struct route measure_route(const struct builder *builder, const struct co
 		route.per_s = contact->messages_per_s / route.batch;
 	} else if (is_main_input && !contact->births) {
 		route.per_s = fmax(route.per_s, route.replies_per_s);
+		route.is_guarded = guarded_items_per_s(from, to) > route.per_s;
+		route.per_s = fmax(route.per_s, guarded_items_per_s(from, to));
 	}
 	return route;
 }
@@ -134,7 +137,7 @@ static double fan_out(const struct builder *builder, const struct station *from,
 	const struct station *to = &builder->network->stations.at[route->to];
 
 	return CLAMP(round(ratio(route->per_s, per_s(builder, thread_bursts(&from->totals)))), 1,
-		     to->is_born ? 1 : to->threads.len);
+		     to->is_born || route->is_guarded ? 1 : to->threads.len);
 }
 
 /* The rate of its messages to the group that it sends most. */
@@ -265,6 +268,7 @@ static bool take_messages(struct builder *builder, uint32_t index)
 	station->trigger = TRIGGER_MESSAGE;
 	station->visits_per_s = messages_per_s;
 	station->feeder = feeder;
+	station->has_guarded_queue = find_route(&stations[feeder], index)->is_guarded;
 	station->source = stations[feeder].source;
 	station->is_closed = stations[feeder].is_closed;
 	for (enum via via = 0; via < VIA_COUNT; via++)
@@ -351,12 +355,15 @@ static void make_source(struct builder *builder, uint32_t index, enum loop loop)
 		station->trigger = TRIGGER_SELF;
 		station->visits_per_s =
 			station->requests_per_s
-				?: fmax(fmax(busiest_output(builder, station),
+				?: fmax(fmax(busiest_output(builder, station)
+						     ?: station_passes_per_s(station),
 					     per_s(builder, totals->run_ns) / LONGEST_VISIT_NS),
-					per_s(builder, totals->by_cause[CAUSE_IO] +
-							       totals->by_cause[CAUSE_TIMER] +
-							       totals->by_cause[CAUSE_OUTSIDE] +
-							       totals->lock_waits));
+					per_s(builder,
+					      totals->by_cause[CAUSE_IO] +
+						      totals->by_cause[CAUSE_TIMER] +
+						      totals->by_cause[CAUSE_OUTSIDE] +
+						      (station->locks.len ? 0
+									  : totals->lock_waits)));
 		return;
 	}
 	/* A crowd that mostly sleeps hardly slips, and only a clock keeps it from becoming a herd.
@@ -433,7 +440,7 @@ static void find_triggers(struct builder *builder)
 	for (uint32_t i = 0; i < network->stations.len; i++) {
 		struct station *station = &network->stations.at[i];
 
-		station->feeder = station->credit = station->lock = NONE;
+		station->feeder = station->credit = NONE;
 		station->source = i;
 		/* Many threads that each hardly wake, as a phone's do, can add up to a load. */
 		station->is_background |= group_of(network, station)->idle;
@@ -510,7 +517,7 @@ static bool is_call(const struct builder *builder, uint32_t from, const struct r
 	if (!sender->is_closed && is_event_loop &&
 	    (!sender->requests_per_s || station_is_entry(builder->network, sender)))
 		return false;
-	if (contact->messages_per_s)
+	if (contact->messages_per_s || route->is_guarded)
 		return contact->are_requests;
 	/* A caller and its callee take turns, unless they are a team that meets in every round. */
 	if (runnable_share(sender) + runnable_share(&builder->network->stations.at[route->to]) >
@@ -653,43 +660,19 @@ static void find_credits(struct builder *builder)
 	count_requests_in_flight(network);
 }
 
-/* A trace shows only who handed a lock to whom, so those threads share one. */
-static void find_locks(struct builder *builder)
-{
-	struct network *network = builder->network;
-	struct station *stations = network->stations.at;
-	CLEANUP(sets_deinit) struct disjoint_sets sets = sets_new(network->stations.len);
-	AUTO_FREE bool *contends = NEW(bool, network->stations.len);
-
-	vec_each(contact, &builder->contacts) {
-		if (contact->lock_handovers <
-			    fmax(FEW_WAKEUPS, SIGNIFICANT_LINK_SHARE *
-						      stations[contact->to].totals.activations) ||
-		    stations[contact->from].trigger == TRIGGER_NONE)
-			continue;
-		contends[contact->from] = contends[contact->to] = true;
-		sets_join(&sets, contact->from, contact->to);
-	}
-	for (uint32_t i = 0; i < network->stations.len; i++) {
-		if (contends[i])
-			stations[i].lock = sets_find(&sets, i) == i
-						   ? network->locks++
-						   : stations[sets_find(&sets, i)].lock;
-	}
-}
-
 void network_init(struct network *network, const struct grouping *grouping,
-		  const struct network_hints *hints)
+		  const struct contention *contention, const struct network_hints *hints)
 {
 	struct builder builder = { .network = network,
 				   .summary = grouping->summary,
 				   .hints = hints };
 
-	*network = (struct network){ .grouping = grouping };
+	*network = (struct network){ grouping, contention };
 	requests_init(&network->requests, grouping);
 	find_stations(network, &builder.contacts, hints);
 	builder.senders = NEW(index_vec, network->stations.len);
 	builder.feeds_bottleneck = NEW(bool, network->stations.len);
+	find_measured_locks(network);
 	find_routes(&builder);
 	/* The first pass drops routes, and so may part a source from what held it back. */
 	find_triggers(&builder);
@@ -701,7 +684,7 @@ void network_init(struct network *network, const struct grouping *grouping,
 		station->size = size_of(&builder, station);
 	}
 	find_credits(&builder);
-	find_locks(&builder);
+	find_other_locks(network, &builder.contacts);
 	for (size_t i = 0; i < network->stations.len; i++)
 		vec_free(&builder.senders[i]);
 	free(builder.senders);
@@ -714,9 +697,11 @@ void network_deinit(struct network *network)
 	vec_each(station, &network->stations) {
 		vec_free(&station->threads);
 		vec_free(&station->routes);
+		vec_free(&station->locks);
 	}
 	vec_free(&network->stations);
 	vec_free(&network->credits);
+	vec_free(&network->locks);
 	free(network->station_of);
 	requests_deinit(&network->requests);
 }

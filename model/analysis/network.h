@@ -9,7 +9,7 @@
 #include "model/analysis/stations.h"
 
 void network_init(struct network *network, const struct grouping *grouping,
-		  const struct network_hints *hints);
+		  const struct contention *contention, const struct network_hints *hints);
 void network_deinit(struct network *network);
 
 /* Whether it is one of the sources that together bring the main unit. */

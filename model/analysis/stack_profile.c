@@ -69,7 +69,8 @@ static void add_tally(void *context, const struct tally *recorded)
 
 	tally.key = essential_key(&recorded->key);
 	tally_scale(&tally, share_within(pass->grouping->summary->span, &tally));
-	if (!(tally.allocs | tally.frees | tally.alloc_bytes | tally.free_bytes) ||
+	if (tally.key.kind >= TALLY_SAMPLE ||
+	    !(tally.allocs | tally.frees | tally.alloc_bytes | tally.free_bytes) ||
 	    !threads_are_shown(pass->grouping, &tally.key))
 		return;
 	if (tally.key.kind == TALLY_LARGE)
@@ -213,7 +214,7 @@ void stack_profile_init(struct stack_profile *stack_profile, struct trace *trace
 	AUTO_VEC tally_vec sums = { 0 };
 
 	*stack_profile = (struct stack_profile){ 0 };
-	if (!(trace->machine.captured & ~CAPTURE_STAYS))
+	if (!(trace->machine.captured & ~(CAPTURE_STAYS | CAPTURE_USUAL)))
 		return;
 	trace_scan_details(trace, &sites->backtraces, add_tally, &pass);
 	call_sites_name(sites, most_bytes);

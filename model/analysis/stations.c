@@ -7,6 +7,7 @@
 
 /* What decides whether a group's threads are interchangeable. */
 struct group_habits {
+	bool meets_at_barrier;
 	double inner_wakeups;
 	double own_messages, shared_messages; /* that it reads, by the channels' readers */
 };
@@ -100,10 +101,16 @@ static bool split_by_affinity(struct network *network, const struct group *group
 	return true;
 }
 
-static struct group_habits *find_habits(const struct grouping *grouping)
+static struct group_habits *find_habits(const struct network *network)
 {
+	const struct grouping *grouping = network->grouping;
 	struct group_habits *habits = NEW(struct group_habits, grouping->groups.len);
 
+	vec_each(lock, &network->contention->locks) {
+		vec_each(user, &lock->users)
+			habits[grouping->group_of[user->thread]].meets_at_barrier |=
+				lock->is_barrier;
+	}
 	vec_each(link, &grouping->links) {
 		if (link->from == link->to)
 			habits[link->to].inner_wakeups += link->count - link->lock_count;
@@ -143,7 +150,7 @@ static void split_groups(struct network *network, const struct network_hints *hi
 	bool keeps_pools = hints->keeps_pools;
 	const struct grouping *grouping = network->grouping;
 	const struct requests *requests = &network->requests;
-	AUTO_FREE struct group_habits *all = find_habits(grouping);
+	AUTO_FREE struct group_habits *all = find_habits(network);
 	bool keeps_connections = !keeps_pools && !has_paced_client(network);
 
 	vec_each(group, &grouping->groups) {
@@ -155,7 +162,8 @@ static void split_groups(struct network *network, const struct network_hints *hi
 		if (group->idle || group->transient ||
 		    (requests->are_from_outside && requests->per_s_by_group[index]))
 			deal_threads(network, group, 1);
-		else if (2 * habits->inner_wakeups > thread_bursts(&group->totals))
+		else if (2 * habits->inner_wakeups > thread_bursts(&group->totals) ||
+			 (habits->meets_at_barrier && !keeps_pools))
 			deal_threads(network, group,
 				     MIN(threads, keeps_pools ? 2 : MOST_MUTUAL_STATIONS));
 		else if (keeps_connections && habits->own_messages > habits->shared_messages &&

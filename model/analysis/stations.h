@@ -2,6 +2,7 @@
 /* Divides groups into stations, and puts those in the order in which work flows. */
 #pragma once
 
+#include "model/analysis/locks.h"
 #include "model/analysis/requests.h"
 
 enum loop {
@@ -24,6 +25,7 @@ struct route {
 	double per_s;
 	double replies_per_s; /* the wake-ups that came back */
 	double batch;	      /* how many traced messages each of its own stands for */
+	bool is_guarded;      /* its items were counted at the lock of their queue */
 };
 
 /* What the senders to some stations wait for: a reply, or room in the queue. */
@@ -32,6 +34,25 @@ struct credit {
 	bool is_call;		/* a sender waits for its own message to be done */
 	enum message_kind kind; /* if it is by messages */
 	bool by_messages;
+};
+
+enum lock_kind {
+	LOCK_MUTEX,
+	LOCK_BARRIER,
+};
+
+struct shared_lock {
+	enum lock_kind kind;
+	double spin_ns; /* for which a waiter spins before it blocks */
+};
+
+typedef VEC(struct shared_lock) shared_lock_vec;
+
+struct lock_use {
+	uint32_t lock;
+	double per_s; /* 0 if only the hand-overs were seen */
+	double hold_ns;
+	double spin_ns; /* in all */
 };
 
 /* Threads of one group that do the same, and have one queue. */
@@ -44,15 +65,16 @@ struct station {
 	enum trigger trigger;
 	double visits_per_s;
 	VEC(struct route) routes;
-	uint32_t feeder;       /* the station that sends it most, or NONE */
-	uint32_t source;       /* where that chain begins; perhaps at itself */
-	uint32_t credit;       /* that it returns, or NONE */
-	uint32_t lock;	       /* that it contends for, or NONE */
-	bool is_closed;	       /* its source goes as fast as it is let */
-	bool was_open;	       /* until the user said otherwise */
-	bool is_background;    /* only a rare visit of another sets it off */
-	bool is_born;	       /* each of its messages is the birth of a thread */
-	bool by_messages;      /* its visits were counted, and are not inferred from wake-ups */
+	uint32_t feeder; /* the station that sends it most, or NONE */
+	uint32_t source; /* where that chain begins; perhaps at itself */
+	uint32_t credit; /* that it returns, or NONE */
+	VEC(struct lock_use) locks;
+	bool is_closed;	    /* its source goes as fast as it is let */
+	bool was_open;	    /* until the user said otherwise */
+	bool is_background; /* only a rare visit of another sets it off */
+	bool is_born;	    /* each of its messages is the birth of a thread */
+	bool by_messages;   /* its visits were counted, and are not inferred from wake-ups */
+	bool has_guarded_queue;
 	bool replies_last;     /* after all that it has called */
 	enum via via;	       /* of its messages */
 	double requests_per_s; /* that enter here: round trips, from outside or of its own */
@@ -61,11 +83,12 @@ struct station {
 
 struct network {
 	const struct grouping *grouping;
+	const struct contention *contention;
 	struct requests requests;
 	VEC(struct station) stations; /* in the order in which work flows */
 	uint32_t *station_of;	      /* by thread; NONE for one outside the span */
 	VEC(struct credit) credits;
-	uint32_t locks;
+	shared_lock_vec locks;
 	uint32_t main_source; /* of most of the work, or NONE if all is idle */
 };
 

@@ -29,6 +29,7 @@ struct pass {
 	struct summary *summary;
 	struct history *histories;
 	struct edge_entry *edges;
+	struct tally_sums lock_waits;
 	struct traffic_scan traffic;
 	int64_t bin_ns;
 	struct span bin; /* of the last activation, and mostly of the next */
@@ -125,6 +126,11 @@ static void count_activation(struct pass *pass, struct thread_summary *thread,
 	thread->active_bins |= bin_bit(pass, slice->ready_ns);
 	if (slice->wait != WAIT_LOCK)
 		vote_for_futex(thread, history, slice->object);
+	else if (slice->object)
+		tally_sums_add(&pass->lock_waits, &(struct tally){ { TALLY_BLOCK, slice->thread,
+								     .address = slice->object },
+								   .count = 1,
+								   .time_ns = blocked_ns });
 	if (slice->cause == CAUSE_PEER) {
 		thread->lock_waits += slice->wait == WAIT_LOCK;
 		thread->polled_waits += slice->polled;
@@ -338,6 +344,7 @@ static void finish_pass(struct pass *pass)
 	vec_each(thread, &pass->summary->trace->threads)
 		close_thread(pass->summary, thread, &pass->histories[thread->id]);
 	collect_edges(pass->summary, pass->edges);
+	pass->summary->lock_waits = tally_sums_take(&pass->lock_waits);
 	free(pass->histories);
 }
 
@@ -362,6 +369,7 @@ void summary_deinit(struct summary *summary)
 {
 	vec_free(&summary->threads);
 	vec_free(&summary->edges);
+	vec_free(&summary->lock_waits);
 	vec_free(&summary->kept_slices);
 	vec_free(&summary->holes);
 	traffic_deinit(&summary->traffic);

@@ -2,6 +2,7 @@
 /* Totals for each thread and each edge, from one pass over a trace. */
 #pragma once
 
+#include "model/analysis/tallies.h"
 #include "model/analysis/traffic.h"
 #include "model/params.h"
 
@@ -52,6 +53,7 @@ struct summary {
 	struct span span;
 	VEC(struct thread_summary) threads; /* by id */
 	VEC(struct edge) edges;		    /* sorted by waker, wakee and mechanism */
+	tally_vec lock_waits;		    /* of TALLY_BLOCK, by thread and futex */
 	uint64_t activations;
 	int64_t run_ns;
 	uint32_t cpus; /* that the threads ran on */

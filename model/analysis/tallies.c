@@ -64,7 +64,7 @@ static int compare_keys(const struct tally_key *a, const struct tally_key *b)
 		if (left[i] != right[i])
 			return COMPARE(left[i], right[i]);
 	}
-	return strcmp(a->label, b->label);
+	return strcmp(a->label, b->label) ?: COMPARE(a->address, b->address);
 }
 
 int tally_heavier_first(const void *left, const void *right)

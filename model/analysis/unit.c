@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "model/analysis/station_locks.h"
+
 /* The unit that a thread works on, as far as the wake-ups show it. */
 struct followed_unit {
 	struct span span;
@@ -154,18 +156,21 @@ static void count_closed_arrivals(struct unit_of_work *unit, const struct networ
 static void count_work(struct unit_of_work *unit, const struct network *network)
 {
 	const struct grouping *grouping = network->grouping;
-	uint32_t busiest = network->stations.at[network->main_source].group;
+	const struct station *busiest = &network->stations.at[network->main_source];
 
 	vec_each(station, &network->stations) {
 		if (serves_unit(network, station) &&
 		    grouping->groups.at[station->group].totals.run_ns >
-			    grouping->groups.at[busiest].totals.run_ns)
-			busiest = station->group;
+			    grouping->groups.at[busiest->group].totals.run_ns)
+			busiest = station;
 	}
 	unit->kind = UNIT_WORK;
 	unit->name = "CPU microseconds";
 	vec_each(station, &network->stations) {
-		if (station->group == busiest)
+		/* Equals that take turns at a lock do one job, whichever of them gets the CPU. */
+		if (station->group == busiest->group ||
+		    (station->trigger == TRIGGER_SELF && busiest->trigger == TRIGGER_SELF &&
+		     stations_share_lock(station, busiest)))
 			unit->per_s_by_station[station - network->stations.at] =
 				summary_per_s(grouping->summary, station->totals.run_ns) /
 				NS_PER_US;

@@ -37,7 +37,8 @@ struct error *workload_find_network(struct workload *workload)
 		return error_new("group %s is idle, so it has nothing to count", name);
 	unit_deinit(&workload->unit);
 	network_deinit(&workload->network);
-	network_init(&workload->network, &workload->grouping, &workload->hints);
+	network_init(&workload->network, &workload->grouping, &workload->contention,
+		     &workload->hints);
 	find_unit(&workload->unit, &workload->network, group);
 	return NULL;
 }
@@ -56,6 +57,7 @@ struct error *workload_analyse(struct workload *workload, struct span wanted,
 	TRY(find_groups(workload, wanted));
 	trace_focus(trace, wanted);
 	TRY(assign_roles(&workload->grouping));
+	contention_init(&workload->contention, trace, &workload->grouping);
 	TRY(workload_find_network(workload));
 	stack_profile_init(&workload->stack_profile, trace, &workload->grouping);
 	trace_check(trace);
@@ -98,6 +100,7 @@ void workload_deinit(struct workload *workload)
 	stack_profile_deinit(&workload->stack_profile);
 	unit_deinit(&workload->unit);
 	network_deinit(&workload->network);
+	contention_deinit(&workload->contention);
 	grouping_deinit(&workload->grouping);
 	summary_deinit(&workload->summary);
 	trace_deinit(&workload->trace);

@@ -10,6 +10,7 @@ struct workload {
 	struct trace trace;
 	struct summary summary;
 	struct grouping grouping;
+	struct contention contention;
 	struct network_hints hints; /* the caller may set them before the analysis */
 	struct network network;
 	struct unit_of_work unit;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "model/analysis/station_locks.h"
 #include "model/program/series.h"
 
 /* One station, with all that is known of it. */
@@ -147,7 +148,7 @@ static void add_unexplained_waits(const struct subject *subject)
 	const struct thread_summary *totals = &station->totals;
 	struct behaviour *behaviour = subject->behaviour;
 	double waits = per_visit(subject, totals->activations -
-						  (station->lock == NONE ? 0 : totals->lock_waits));
+						  (station->locks.len ? totals->lock_waits : 0));
 	double sleep_ns = TIMER_SLACK_NS + SHORTEST_SLEEP_NS; /* which surely blocks */
 	double left = waits - 1,
 	       room = per_visit(subject, totals->sleep_ns) * TIMED_SHARE / sleep_ns;
@@ -161,6 +162,74 @@ static void add_unexplained_waits(const struct subject *subject)
 	if (!station->is_closed && left > TIMED_SHARE * waits)
 		set_pause(subject, PAUSE_TIMEOUT, fmin(fmin(left, room), MOST_EVENTS_IN_VISIT),
 			  sleep_ns, NULL);
+}
+
+/* Of a station's CPU time. */
+static struct cpu_shares find_cpu_shares(const struct subject *subject)
+{
+	struct cpu_shares sum = { 0 };
+
+	vec_each(id, &subject->station->threads) {
+		const struct cpu_shares *own = &subject->network->contention->shares[*id];
+		double weight = ratio(subject->summary->threads.at[*id].run_ns,
+				      subject->station->totals.run_ns);
+
+		sum.yielding += weight * own->yielding;
+		sum.in_futex += weight * own->in_futex;
+	}
+	return sum;
+}
+
+/* A player that cannot spin keeps the spinning as work, and leaves out a lock that only spins. */
+static void add_passes(const struct subject *subject)
+{
+	struct behaviour *behaviour = subject->behaviour;
+	struct cpu_shares shares = find_cpu_shares(subject);
+	double run_load = summary_share(subject->summary, subject->station->totals.run_ns),
+	       held_load = 0;
+
+	vec_each(use, &subject->station->locks) {
+		const struct shared_lock *lock = &subject->network->locks.at[use->lock];
+		bool spins = subject->source->options.has_spinning;
+		double count = spins || lock->spin_ns < LONGEST_SPIN_NS
+				       ? use->per_s / behaviour->visits_per_s
+				       : 0;
+		/* A watch is not exact enough for a fraction beside a whole pass. */
+		double passes = count < 0.75 ? count : fmin(round(count), MOST_PASSES_IN_VISIT);
+
+		vec_push(&behaviour->passes, { lock->kind == LOCK_BARRIER ? spins : passes,
+					       .mean_ns = use->hold_ns * ratio(count, passes) });
+		behaviour->waiting_load +=
+			spins ? summary_share(subject->summary, use->spin_ns) : 0;
+		held_load += use->per_s * use->hold_ns / NS_PER_S;
+	}
+	if (!held_load)
+		return;
+	/* Calls of futex() that neither block nor wake leave no slice, so the samples know better.
+	 */
+	behaviour->waiting_load += fmax(run_load * shares.in_futex - subject->demand->cost_load, 0);
+	behaviour->yields_in_hold = subject->source->options.has_yields &&
+				    shares.yielding > TIMED_SHARE &&
+				    held_load > run_load * (1 - shares.yielding - shares.in_futex);
+	if (!behaviour->yields_in_hold)
+		return;
+	behaviour->waiting_load += run_load * shares.yielding;
+	behaviour->pauses[PAUSE_YIELD].per_visit = 0;
+	vec_each(pass, &behaviour->passes)
+		pass->mean_ns *= 1 - fmin(run_load * shares.yielding / held_load, 1);
+}
+
+/* A closed loop beside the requests that has time to spare, as a purge has, lives on their
+ * leavings. */
+static bool cleans_up_after_units(const struct subject *subject)
+{
+	const struct station *station = subject->station;
+
+	return station->trigger == TRIGGER_SELF &&
+	       subject->source->workload->unit.kind == UNIT_REQUESTS &&
+	       !station_begins_units(subject->network, station) &&
+	       thread_runnable_ns(&station->totals) <
+		       SATURATED_SHARE * thread_life_ns(&station->totals);
 }
 
 static void list_actions(const struct subject *subject)
@@ -184,10 +253,13 @@ static void list_actions(const struct subject *subject)
 	}
 	if (subject->size->most_per_s)
 		set_pace(subject, subject->size->most_per_s, 1);
+	else if (cleans_up_after_units(subject))
+		set_pace(subject, station->visits_per_s * subject->source->what_ifs->rate, 1);
 	add_unexplained_waits(subject);
 	if (subject->source->options.has_yields)
 		behaviour->pauses[PAUSE_YIELD].per_visit =
 			fmin(per_visit(subject, station->totals.yields), MOST_EVENTS_IN_VISIT);
+	add_passes(subject);
 }
 
 static bool is_rare(const struct action *action)
@@ -244,11 +316,13 @@ static uint32_t wanted_visits(const struct subject *subject, double all_load)
 static double rounding_error(const struct behaviour *behaviour, uint32_t visits)
 {
 	double worst = 0;
+	size_t first_pass = PAUSE_COUNT + behaviour->sends.len;
 
-	for (size_t i = 0; i < PAUSE_COUNT + behaviour->sends.len; i++) {
-		const struct action *action = i < PAUSE_COUNT
-						      ? &behaviour->pauses[i]
-						      : &behaviour->sends.at[i - PAUSE_COUNT];
+	for (size_t i = 0; i < first_pass + behaviour->passes.len; i++) {
+		const struct action *action = i < PAUSE_COUNT ? &behaviour->pauses[i]
+					      : i < first_pass
+						      ? &behaviour->sends.at[i - PAUSE_COUNT]
+						      : &behaviour->passes.at[i - first_pass];
 		double count = action->per_visit * visits;
 
 		if (!is_rare(action))
@@ -338,6 +412,9 @@ static void count_actions(const struct subject *subject, behaviour_vec *behaviou
 		receiver->visits_per_s +=
 			behaviour->visits_per_s * count_action(send, behaviour, &carry);
 	}
+	vec_each(pass, &behaviour->passes)
+		pass->mean_ns *=
+			ratio(pass->per_visit, count_action(pass, behaviour, &(double){ 0 }));
 	/* Rounding changes how many pauses there are, and not how long they take together. */
 	for (struct action *pause = behaviour->pauses; pause < behaviour->pauses + PAUSE_COUNT;
 	     pause++) {
@@ -379,7 +456,8 @@ behaviour_vec find_behaviours(const struct script_source *source)
 		/* A thread that seldom blocks shows nothing of its single visits. */
 		behaviour->has_bursts =
 			demand->has_services ||
-			2 * per_visit(&subject, thread_bursts(&station->totals)) > 1;
+			(!has_guarded_items(station) &&
+			 2 * per_visit(&subject, thread_bursts(&station->totals)) > 1);
 		behaviour->has_steady_arrivals = arrivals_are_steady(&subject);
 		list_actions(&subject);
 		choose_visits(&subject, all_load);
@@ -398,7 +476,9 @@ behaviour_vec find_behaviours(const struct script_source *source)
 
 void behaviours_deinit(behaviour_vec *behaviours)
 {
-	vec_each(behaviour, behaviours)
+	vec_each(behaviour, behaviours) {
 		vec_free(&behaviour->sends);
+		vec_free(&behaviour->passes);
+	}
 	vec_free(behaviours);
 }

@@ -12,6 +12,7 @@ struct script_options {
 	int64_t timer_slack_ns; /* of threads that are not real-time */
 	bool has_yields;
 	bool has_births;
+	bool has_spinning;
 };
 
 enum pause {
@@ -38,7 +39,10 @@ struct behaviour {
 	uint32_t threads;    /* that have anything to do */
 	bool has_steady_arrivals, has_bursts, has_tail;
 	struct action pauses[PAUSE_COUNT];
-	VEC(struct action) sends; /* by route */
+	VEC(struct action) sends;  /* by route */
+	VEC(struct action) passes; /* by the station's locks; the time is that of a hold */
+	double waiting_load;	   /* the part of its load that those bring back by themselves */
+	bool yields_in_hold;
 };
 
 typedef VEC(struct behaviour) behaviour_vec;

@@ -5,6 +5,7 @@
 
 #include "core/format/slice_codec.h"
 #include "model/analysis/slice_work.h"
+#include "model/analysis/station_locks.h"
 #include "model/metrics/profile.h"
 
 /* What one station did in one part of the span. */
@@ -413,10 +414,13 @@ static void find_positions(demand_vec *demands, const struct network *network)
 		}
 	}
 	for (size_t i = 0; i < demands->len; i++) {
-		bool is_measured = !network->stations.at[i].by_messages;
+		const struct station *station = &network->stations.at[i];
+		bool is_measured = !station->by_messages && !has_guarded_items(station);
 
 		demands->at[i].send_position = is_measured ? position_of(&all[i].sends) : 1;
-		demands->at[i].reply_position = is_measured ? position_of(&all[i].replies) : 1;
+		/* A queue has room again as soon as an item is taken. */
+		demands->at[i].reply_position =
+			is_measured ? position_of(&all[i].replies) : !station->has_guarded_queue;
 		demands->at[i].hold_ns = 2 * histogram_quantile(&all[i].holds, 0.5);
 		histogram_deinit(&all[i].holds);
 	}

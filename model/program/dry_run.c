@@ -121,6 +121,7 @@ static bool take_step(struct machine_state *state, uint32_t index, const struct 
 		heap_push(&state->sleeping, is_earlier, { fmax(*clock_ns, state->now_ns), index });
 		return false;
 	case STEP_YIELD:
+	case STEP_BARRIER:
 	case STEP_DONE:
 		return true;
 	default:
@@ -197,7 +198,7 @@ static double start(struct machine_state *state)
 
 	vec_each(queue, &program->queues)
 		vec_push(&state->gates, { queue->initial, NONE, NONE });
-	for (uint32_t lock = 0; lock < program->locks; lock++)
+	for (uint32_t lock = 0; lock < program->locks.len; lock++)
 		vec_push(&state->gates, { 1, NONE, NONE });
 	vec_each(task, &program->tasks) {
 		uint32_t number = task - program->tasks.at;

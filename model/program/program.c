@@ -17,6 +17,7 @@ void program_deinit(struct program *program)
 		task_deinit(task);
 	vec_free(&program->tasks);
 	vec_free(&program->queues);
+	vec_free(&program->locks);
 	vec_free(&program->groups);
 	vec_free(&program->cpu_groups);
 }

@@ -18,7 +18,8 @@ enum step_kind {
 	STEP_SEND,
 	STEP_LOCK,
 	STEP_UNLOCK,
-	STEP_DONE, /* `amount` units of a closed loop end here */
+	STEP_BARRIER, /* waits for all threads that have this step */
+	STEP_DONE,    /* `amount` units of a closed loop end here */
 };
 
 struct step {
@@ -27,6 +28,7 @@ struct step {
 	double amount;	 /* nanoseconds */
 	bool is_arrival; /* a unit of an open loop begins with this send, or at this wait's end */
 	bool begins_visit;
+	bool is_hold; /* work under a lock, whose length was measured */
 };
 
 typedef VEC(struct step) step_vec;
@@ -100,7 +102,7 @@ struct program_unit {
 struct program {
 	VEC(struct task) tasks; /* senders come before their receivers, unless it is exact */
 	VEC(struct queue) queues;
-	uint32_t locks;
+	shared_lock_vec locks;
 	struct program_unit unit;
 	VEC(struct program_group) groups;
 	cpu_group_vec cpu_groups;

@@ -64,18 +64,21 @@ static void add_sleep(struct writer *writer, enum step_kind kind, double ns, boo
 				   .is_arrival = is_arrival });
 }
 
+/* NONE unless it has a lock that no watch has measured. */
+static uint32_t guessed_lock(const struct station *station)
+{
+	return station->locks.len && !station->locks.at[0].per_s && !station->by_messages
+		       ? station->locks.at[0].lock
+		       : NONE;
+}
+
 static void hold_lock(struct writer *writer, const struct step *send)
 {
-	add(writer, (struct step){ STEP_LOCK, writer->station->lock });
+	add(writer, (struct step){ STEP_LOCK, guessed_lock(writer->station) });
 	if (send)
 		add(writer, *send);
 	work_until(writer, writer->position + ratio(writer->demand->hold_ns, writer->burst_ns));
-	add(writer, (struct step){ STEP_UNLOCK, writer->station->lock });
-}
-
-static bool takes_lock(const struct station *station)
-{
-	return station->lock != NONE && !station->by_messages;
+	add(writer, (struct step){ STEP_UNLOCK, guessed_lock(writer->station) });
 }
 
 /* Where both ends contend for a lock, it guards their queue. */
@@ -88,8 +91,8 @@ static void send_to(struct writer *writer, uint32_t to)
 					    (unit->is_generated &&
 					     unit->per_s_by_station[writer->index])) };
 
-	if (takes_lock(writer->station) &&
-	    writer->network->stations.at[to].lock == writer->station->lock)
+	if (guessed_lock(writer->station) != NONE &&
+	    guessed_lock(&writer->network->stations.at[to]) == guessed_lock(writer->station))
 		hold_lock(writer, &send);
 	else
 		add(writer, send);
@@ -307,6 +310,42 @@ static void add_closing_waits(struct writer *writer, uint32_t visit)
 	}
 }
 
+static void add_pass(struct writer *writer, uint32_t lock, double hold_ns)
+{
+	if (writer->network->locks.at[lock].kind == LOCK_BARRIER) {
+		add(writer, (struct step){ STEP_BARRIER, lock });
+		return;
+	}
+	add(writer, (struct step){ STEP_LOCK, lock });
+	if (hold_ns >= SHORTEST_HOLD_NS)
+		add(writer, (struct step){ STEP_RUN, .amount = hold_ns, .is_hold = true });
+	if (writer->behaviour->yields_in_hold)
+		add(writer, (struct step){ STEP_YIELD });
+	add(writer, (struct step){ STEP_UNLOCK, lock });
+}
+
+/* The first is at the visit's start, where a queue's lock is taken, and the rest are spread out. */
+static void add_passes(struct writer *writer, uint32_t visit)
+{
+	const struct behaviour *behaviour = writer->behaviour;
+	AUTO_VEC index_vec chosen = { 0 };
+
+	vec_each(pass, &behaviour->passes) {
+		uint32_t index = pass - behaviour->passes.at;
+
+		for (uint32_t count = visit == NONE ? pass->rare
+						    : share_of(writer, pass->usual, visit + index);
+		     count; count--)
+			vec_push(&chosen, index);
+	}
+	for (size_t i = 0; i < chosen.len; i++) {
+		work_until(writer, writer->demand->send_position * i / chosen.len);
+		add_pass(writer, writer->station->locks.at[chosen.at[i]].lock,
+			 behaviour->passes.at[chosen.at[i]].mean_ns *
+				 writer->source->what_ifs->work);
+	}
+}
+
 /* `visit` is one of the usual, or NONE for the rare one. */
 static void write_visit(struct writer *writer, size_t task, uint32_t visit)
 {
@@ -322,8 +361,9 @@ static void write_visit(struct writer *writer, size_t task, uint32_t visit)
 	begin_burst(writer, visit == NONE && writer->behaviour->has_tail
 				    ? writer->bursts.tail_ns
 				    : series_next(&writer->bursts));
-	if (takes_lock(writer->station))
+	if (guessed_lock(writer->station) != NONE)
 		hold_lock(writer, NULL);
+	add_passes(writer, visit);
 	for (uint32_t i = 0; i < yields; i++) {
 		work_until(writer, writer->demand->send_position * (i + 1) / (yields + 1));
 		add(writer, (struct step){ STEP_YIELD });
@@ -412,18 +452,25 @@ static void deal_visits(struct writer *writer, uint32_t *owners)
 	}
 }
 
+static double work_load(const struct writer *writer)
+{
+	double load = demand_load(writer->demand, writer->source->what_ifs->work);
+
+	return fmax(load - writer->behaviour->waiting_load * writer->source->what_ifs->work,
+		    NOTED_SHARE * load);
+}
+
 /* The service demand law: a visit's work is the station's CPU time over its visits. */
 static void scale_work(struct writer *writer, size_t first_phase, double visits,
 		       const struct segment *segment)
 {
-	double wanted_ns = NS_PER_S * demand_load(writer->demand, writer->source->what_ifs->work) *
-			   segment->load_factor /
+	double wanted_ns = NS_PER_S * work_load(writer) * segment->load_factor /
 			   (writer->behaviour->visits_per_s * segment->rate_factor);
 	const struct behaviour *behaviour = writer->behaviour;
 	double timers =
 		ratio(behaviour->pauses[PAUSE_THINK].usual + behaviour->pauses[PAUSE_IO].usual,
 		      behaviour->visits);
-	double written_ns = 0;
+	double written_ns = 0, held_ns = 0;
 
 	wanted_ns -= fmin(timers * writer->demand->timer_ns, MOST_PLAYER_SHARE * wanted_ns);
 	for (int pass = 0; pass < 2; pass++) {
@@ -432,10 +479,16 @@ static void scale_work(struct writer *writer, size_t first_phase, double visits,
 			struct task part = { .phases = { task->phases.at + first_phase,
 							 task->phases.len - first_phase } };
 
-			if (pass)
-				task_scale(&part, STEP_RUN, ratio(wanted_ns * visits, written_ns));
-			else
-				written_ns += task_sum(&part, STEP_RUN);
+			task_each_step(step, &part) {
+				if (step->kind == STEP_RUN && !pass)
+					*(step->is_hold ? &held_ns : &written_ns) +=
+						phase_->repeats * step->amount;
+				else if (step->kind == STEP_RUN && !step->is_hold)
+					step->amount *=
+						ratio(fmax(wanted_ns * visits - held_ns,
+							   NOTED_SHARE * wanted_ns * visits),
+						      written_ns);
+			}
 		}
 	}
 }
@@ -549,7 +602,7 @@ static void add_tasks(struct writer *writer)
 		task->is_born = station->is_born;
 		task->is_per_client = size->is_per_client;
 		task->visits_per_s = behaviour->visits_per_s * share;
-		task->load = demand_load(writer->demand, writer->source->what_ifs->work) * share;
+		task->load = work_load(writer) * share;
 		task->visits_per_wakeup = ratio(behaviour->visits_per_s,
 						summary_per_s(writer->network->grouping->summary,
 							      station->totals.activations));
@@ -784,5 +837,6 @@ void write_scripts(struct program *program, const struct script_source *source)
 		if (queue->is_credit)
 			queue->task = program->queues.at[queue->task].task;
 	}
-	program->locks = network->locks;
+	vec_each(lock, &network->locks)
+		vec_push(&program->locks, *lock);
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "model/program/queue_bound.h"
 static uint32_t scaled(double count, double factor)
 {
 	return (uint32_t)CLAMP(round(count * factor), 1, TRACE_MAX_THREADS);
@@ -15,32 +16,18 @@ bool station_shares_work(const struct station *station)
 		2 * station->totals.by_cause[CAUSE_TIMER] < thread_bursts(&station->totals));
 }
 
-/* How many items a thread was seen to get through without blocking, which its queue had held. */
-static double longest_run(const struct demand *demand, double items_per_s)
-{
-	const struct segment *segment = demand->segments.at;
-
-	return ratio(histogram_quantile_by_sum(&segment->bursts, 0.99) * items_per_s,
-		     demand->load * NS_PER_S);
-}
-
-/* A trace does not show the bound of a queue in user space. */
 static void estimate_tokens(struct sizes *sizes, const struct network *network,
 			    const demand_vec *demands)
 {
 	vec_each(credit, &network->credits)
 		vec_push(&sizes->tokens, credit->tokens);
 	vec_each(station, &network->stations) {
-		double buffered;
-
 		if (station->credit == NONE || sizes->tokens.at[station->credit])
 			continue;
-		buffered = fmin(longest_run(&demands->at[station - network->stations.at],
-					    station->visits_per_s),
-				longest_run(&demands->at[station->feeder], station->visits_per_s));
-		sizes->tokens.at[station->credit] = station->size +
-						    network->stations.at[station->feeder].size +
-						    lround(CLAMP(buffered, 1, MOST_BUFFERED));
+		sizes->tokens.at[station->credit] =
+			station->size + network->stations.at[station->feeder].size +
+			lround(estimate_queue_bound(network, demands,
+						    station - network->stations.at));
 	}
 }
 

@@ -100,6 +100,33 @@ static void add_link(json_object *object, const struct grouping *grouping, const
 	json_add_int(object, "lock_count", link->lock_count);
 }
 
+static void add_if_known(json_object *object, const char *key, bool is_known, double value)
+{
+	json_add(object, key, is_known ? json_object_new_int64(llround(value)) : NULL);
+}
+
+static void add_locks(json_object *list, const struct workload *workload)
+{
+	vec_each(lock, &workload->contention.locks) {
+		json_object *object = json_add_object(list, NULL),
+			    *names = json_add_array(object, "groups");
+		AUTO_VEC index_vec groups = lock_groups(lock, &workload->grouping);
+
+		vec_each(group, &groups)
+			json_add_text(names, NULL, workload->grouping.groups.at[*group].name);
+		json_add_text(object, "kind", lock_kind_name(lock));
+		if (lock->is_measured)
+			json_add_real(object, "per_s", lock->totals.per_s);
+		else
+			json_add(object, "per_s", NULL);
+		add_if_known(object, "hold_ns", lock->is_measured, lock->totals.hold_ns);
+		add_if_known(object, "spin_ns", workload->contention.is_sampled,
+			     lock->totals.spin_ns);
+		json_add_int(object, "blocked_ns", llround(lock->totals.blocked_ns));
+		json_add_int(object, "holder_preempted_ns", llround(lock->holder_preempted_ns));
+	}
+}
+
 static void add_threads(json_object *list, const struct workload *workload,
 			const uint32_t *positions)
 {
@@ -112,6 +139,9 @@ static void add_threads(json_object *list, const struct workload *workload,
 			continue;
 		object = json_add_object(list, NULL);
 		add_thread(object, identity, thread);
+		add_if_known(
+			object, "spin_ns", workload->contention.is_sampled,
+			thread_spin_ns(&workload->contention, &workload->summary, identity->id));
 		if (!(workload->trace.machine.captured & CAPTURE_SYSCALLS))
 			continue;
 		kernel_ns = workload->stack_profile.kernel_ns[identity->id];
@@ -238,6 +268,7 @@ json_object *report_json_object(struct workload *workload, const struct report_e
 	add_links(root, workload, part.most_rows);
 	add_flows(root, &workload->grouping, part.most_rows);
 	json_add(root, "work", describe_unit(workload));
+	add_locks(json_add_array(root, "locks"), workload);
 	json_add_details(root, workload, part.most_rows);
 	return root;
 }

@@ -66,16 +66,25 @@ static void print_threads(FILE *out, const struct workload *workload)
 
 static void print_groups(FILE *out, const struct workload *workload)
 {
-	struct table table = { .alignment = "llrrrrrrrr" };
+	struct table table = { .alignment = "llrrrrrrrrr" };
 
-	table_add(&table,
-		  "GROUP\tROLE\tTHREADS\tCPU\tWAKES/S\tMEAN BURST\tPEER\tTIMER\tIO\tOUTSIDE");
+	table_add(
+		&table,
+		"GROUP\tROLE\tTHREADS\tCPU\tSPINNING\tWAKES/S\tMEAN BURST\tPEER\tTIMER\tIO\tOUTSIDE");
 	vec_each(group, &workload->grouping.groups) {
 		const struct thread_summary *totals = &group->totals;
+		double spin_ns = 0;
 
-		table_add(&table, "%s\t%s\t%zu\t%.1f%%\t%.1f\t%s", group->name,
-			  role_name(group->role), group->threads.len,
-			  100 * summary_share(&workload->summary, totals->run_ns),
+		vec_each(id, &group->threads)
+			spin_ns += thread_spin_ns(&workload->contention, &workload->summary, *id);
+		table_add(&table, "%s\t%s\t%zu\t%.1f%%", group->name, role_name(group->role),
+			  group->threads.len,
+			  100 * summary_share(&workload->summary, totals->run_ns));
+		if (workload->contention.is_sampled)
+			table_add(&table, "%.0f%%", 100 * ratio(spin_ns, totals->run_ns));
+		else
+			table_add(&table, "?");
+		table_add(&table, "%.1f\t%s",
 			  summary_per_s(&workload->summary, totals->activations),
 			  text_duration(ratio(totals->run_ns, totals->activations)).text);
 		for (enum cause cause = CAUSE_PEER; cause <= CAUSE_OUTSIDE; cause++)
@@ -112,6 +121,46 @@ static void print_links(FILE *out, const struct workload *workload)
 	table_print(&table, out);
 }
 
+static void print_locks(FILE *out, const struct workload *workload)
+{
+	const struct contention *contention = &workload->contention;
+	struct table table = { .alignment = "lrrrrrl" };
+	bool has_unknown = false;
+
+	if (!contention->locks.len)
+		return;
+	table_add(&table, "LOCK\tTAKEN/S\tHOLD\tSPINNING\tBLOCKED\tHOLDER PREEMPTED\tGROUPS");
+	vec_each(lock, &contention->locks) {
+		AUTO_VEC index_vec groups = lock_groups(lock, &workload->grouping);
+		struct text_buffer names;
+		AUTO_FREE char *list = NULL;
+
+		text_buffer_open(&names);
+		vec_each(group, &groups)
+			fprintf(names.out, "%s%s", group > groups.at ? ", " : "",
+				workload->grouping.groups.at[*group].name);
+		list = text_buffer_take(&names);
+		has_unknown |= !lock->is_measured;
+		if (lock->is_measured)
+			table_add(&table, "%s\t%.0f\t%s", lock_kind_name(lock), lock->totals.per_s,
+				  lock->is_barrier ? "-"
+						   : text_duration(lock->totals.hold_ns).text);
+		else
+			table_add(&table, "%s\t?\t?", lock_kind_name(lock));
+		table_add(&table, "%s\t%s\t%s\t%s",
+			  contention->is_sampled ? text_duration(lock->totals.spin_ns).text : "?",
+			  text_duration(lock->totals.blocked_ns).text,
+			  text_duration(lock->holder_preempted_ns).text, list);
+	}
+	fputc('\n', out);
+	table_print(&table, out);
+	if (has_unknown)
+		fputs(contention->is_sampled
+			      ? "?: no watchpoint saw the lock taken. That needs x86-64, and a longer trace watches more locks.\n"
+			      : "?: the trace has no samples of locks, so it shows only the waits that blocked.\n",
+		      out);
+}
+
 void report_worst_text(FILE *out, struct workload *workload, size_t worst,
 		       const char *const span_options[2])
 {
@@ -135,6 +184,7 @@ void report_text(FILE *out, struct workload *workload)
 	fputc('\n', out);
 	print_links(out, workload);
 	print_messages(out, &workload->grouping);
+	print_locks(out, workload);
 	print_unit(out, workload);
 	print_details(out, workload);
 }

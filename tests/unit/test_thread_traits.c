@@ -106,7 +106,7 @@ static uint32_t count_locks(const char *second_pair)
 		}
 	}
 	sketch_load(&sketch, SECONDS(0.201), &workload);
-	return workload.network.locks;
+	return workload.network.locks.len;
 }
 
 static void a_lock_is_known_by_who_meets_at_it(void **state)

@@ -2,6 +2,7 @@
 #include "tracer/capture/capture.h"
 
 #include "tracer/capture/handoffs/handoffs.h"
+#include "tracer/capture/locks/locks.h"
 #include "tracer/capture/memory/memory.h"
 #include "tracer/capture/stacks/stacks.h"
 #include "tracer/capture/syscalls.h"
@@ -13,6 +14,7 @@ struct captures {
 	struct syscalls *syscalls;
 	struct memory *memory;
 	struct handoffs *handoffs;
+	struct locks *locks;
 };
 
 struct error *captures_open(const struct capture_context *context, struct captures **captures)
@@ -28,6 +30,8 @@ struct error *captures_open(const struct capture_context *context, struct captur
 		TRY(memory_open(&new->context, new->stacks, &new->memory));
 	if (context->captured & CAPTURE_HANDOFFS)
 		new->handoffs = handoffs_open(&new->context);
+	if (context->captured & CAPTURE_LOCKS)
+		new->locks = locks_open(&new->context);
 	return NULL;
 }
 
@@ -35,6 +39,8 @@ void captures_close(struct captures *captures)
 {
 	if (!captures)
 		return;
+	if (captures->locks)
+		locks_close(captures->locks);
 	if (captures->handoffs)
 		handoffs_close(captures->handoffs);
 	if (captures->memory)
@@ -48,7 +54,8 @@ void captures_close(struct captures *captures)
 
 uint32_t captures_enabled(const struct captures *captures)
 {
-	return captures->context.captured & ~(captures->handoffs ? 0 : CAPTURE_HANDOFFS);
+	return captures->context.captured & ~(captures->handoffs ? 0 : CAPTURE_HANDOFFS) &
+	       ~(captures->locks ? 0 : CAPTURE_LOCKS);
 }
 
 void captures_start(struct captures *captures, struct trace_writer *writer)
@@ -69,6 +76,8 @@ void captures_note_slice(struct captures *captures, const struct slice_event *ev
 {
 	if (captures->context.captured & CAPTURE_STACKS)
 		stacks_note_slice(captures->stacks, event, slice);
+	if (captures->locks)
+		locks_note_slice(captures->locks, slice);
 }
 
 void captures_drain(struct captures *captures)
@@ -81,6 +90,8 @@ void captures_drain(struct captures *captures)
 		memory_drain(captures->memory);
 	if (captures->handoffs)
 		handoffs_drain(captures->handoffs);
+	if (captures->locks)
+		locks_drain(captures->locks);
 }
 
 struct error *captures_finish(struct captures *captures)
@@ -98,4 +109,9 @@ uint64_t captures_lost(const struct captures *captures)
 {
 	return (captures->stacks ? stacks_lost(captures->stacks) : 0) +
 	       (captures->memory ? memory_lost(captures->memory) : 0);
+}
+
+int64_t captures_cost_ns(const struct captures *captures)
+{
+	return captures && captures->locks ? locks_cost_ns(captures->locks) : 0;
 }

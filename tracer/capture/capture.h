@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* All that hand-offs, system calls, stacks and memory add to a recording, behind one set of calls.
- */
+/* What hand-offs, locks, system calls, stacks and memory add to a recording. */
 #pragma once
 
 #include "tracer/capture/context.h"
@@ -29,3 +28,6 @@ struct error *captures_finish(struct captures *captures);
 
 /* The records dropped so far, beyond those in globals->lost. */
 uint64_t captures_lost(const struct captures *captures);
+
+/* The CPU time that the samples of locks have taken from the traced threads. */
+int64_t captures_cost_ns(const struct captures *captures);

@@ -16,6 +16,7 @@ struct capture_context {
 	struct tallies *tallies;
 	struct windows *windows;
 	bool has_windows;
+	double budget; /* a share of the threads' CPU time; 0 for no limit */
 	handoff_sink *on_handoffs;
 	void *sink_context;
 	uint32_t captured; /* enum capture: what the user asked for */

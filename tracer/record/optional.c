@@ -28,6 +28,9 @@ void leave_out_unused(struct bpf_object *object, uint32_t captured)
 			  NAMES("stack_samples", "stack_tokens", "unwind_rules", "code_epochs"));
 	if (!(captured & CAPTURE_HANDOFFS))
 		leave_out(object, NAMES("on_transfer"), NAMES("transfers"));
+	if (!(captured & CAPTURE_LOCKS))
+		leave_out(object, NAMES("on_sample", "on_watch_sample", "on_write"),
+			  NAMES("lock_events"));
 	if (!(captured & CAPTURE_SYSCALLS))
 		leave_out(
 			object,

@@ -21,6 +21,10 @@ enum {
 	RING_LEAST = 1 << 12,
 };
 
+enum {
+	LOCK_RING_BYTES = 64 << 10 /* for each CPU: a watch, and the samples of a quarter second */
+};
+
 struct mapping {
 	void *address;
 	size_t size;
@@ -99,6 +103,7 @@ static struct error *load(struct probes *probes, const struct settings *settings
 	probes->object = open_bpf_object(image, size);
 	if (!probes->object)
 		return diagnose_load_failure(backend_name(probes->backend), errno);
+	bpf_map__set_max_entries(find_map(probes, "lock_events"), cpus * LOCK_RING_BYTES);
 	leave_out_unused(probes->object, probes->extras.captured);
 	bpf_program__set_autoload(bpf_object__find_program_by_name(probes->object, "on_signal"),
 				  probes->extras.on_signal);
@@ -235,16 +240,16 @@ static struct error *open_exactly(enum backend backend, const struct target *tar
 	return error;
 }
 
-/* A trace without hand-offs is better than none. */
+/* A trace without hand-offs and locks is better than none. */
 static struct error *open_backend(enum backend backend, const struct target *target,
 				  struct extras extras, struct probes **probes)
 {
 	struct error *error = open_exactly(backend, target, extras, probes);
 
-	if (!error || !(extras.captured & CAPTURE_HANDOFFS))
+	if (!error || !(extras.captured & CAPTURE_USUAL))
 		return error;
 	error_free(error);
-	extras.captured &= ~CAPTURE_HANDOFFS;
+	extras.captured &= ~CAPTURE_USUAL;
 	return open_exactly(backend, target, extras, probes);
 }
 

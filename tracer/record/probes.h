@@ -54,7 +54,7 @@ struct bpf_object *probes_object(const struct probes *probes);
 enum backend probes_backend(const struct probes *probes);
 const struct shared_memory *probes_memory(const struct probes *probes);
 
-/* The enum capture that was asked for, less CAPTURE_HANDOFFS if the kernel rejected that. */
+/* The enum capture that was asked for, less CAPTURE_USUAL if the kernel rejected that. */
 uint32_t probes_loaded(const struct probes *probes);
 
 /* NULL, with errno set, on failure. It stays mapped until probes_close(). */
