@@ -61,13 +61,14 @@ static void print_regressions(FILE *out, const struct comparison *comparison,
 			pairing_name(pairing), label, 100 * cpu, 100 * their_cpu);
 }
 
-static struct table tabulate(const struct comparison *comparison, const char *const labels[2])
+static struct table tabulate(const struct comparison *comparison, const char *const labels[2],
+			     bool in_full)
 {
 	struct table table = { .alignment = "llrrrrrrrrrr" };
 
-	table_add(
-		&table,
-		"GROUP\t\tTHREADS\tCPU\tWAITING\tWAKES/S\tBURST p50\tp99\tmax\tLATENCY p50\tp99\tmax");
+	table_add(&table, "GROUP\t\tTHREADS\tCPU\tWAITING\tWAKES/S\t%s",
+		  in_full ? "BURST p50\tBURST p99\tBURST max\tLATENCY p50\tLATENCY p99\tLATENCY max"
+			  : "BURST p50\tp99\tmax\tLATENCY p50\tp99\tmax");
 	vec_each(pairing, &comparison->pairings) {
 		for (int side = 0; side < 2; side++) {
 			const struct group_outcome *group = pairing->sides[side];
@@ -117,7 +118,7 @@ static void print_findings(FILE *out, const struct comparison *comparison,
 static void print_text(FILE *out, const struct comparison *comparison, const char *const labels[2],
 		       const struct replay_checks *checks)
 {
-	struct table table = tabulate(comparison, labels);
+	struct table table = tabulate(comparison, labels, false);
 
 	table_print(&table, out);
 	fputc('\n', out);
@@ -165,15 +166,13 @@ static void plot_latencies(FILE *out, const struct pairing *pairing, const char 
 
 void comparison_html(FILE *out, const struct comparison *comparison, const char *const labels[2])
 {
-	struct table table = tabulate(comparison, labels);
+	struct table table = tabulate(comparison, labels, true);
 	AUTO_FREE char *findings = NULL;
-	size_t size;
-	FILE *text = open_memstream(&findings, &size);
+	struct text_buffer text;
 
-	if (!text)
-		out_of_memory();
-	print_findings(text, comparison, labels, NULL);
-	fclose(text);
+	text_buffer_open(&text);
+	print_findings(text.out, comparison, labels, NULL);
+	findings = text_buffer_take(&text);
 	markup_begin_page(out, "Two traces");
 	fputs("\n<h1>Two traces</h1>\n", out);
 	for (char *rest = findings, *line; (line = strsep(&rest, "\n")) && *line;)

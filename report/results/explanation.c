@@ -5,7 +5,8 @@
 
 #include "report/results/markup.h"
 
-#define NOTED_CHANGE 0.05 /* of all the time of a unit */
+#define NOTED_CHANGE 0.05     /* of all the time of a unit */
+#define NOTED_LOCK_SHARE 0.25 /* of the largest change */
 #define NOTED_FACTOR 1.5
 #define NOTED_CPUS 0.05
 #define NOTED_THROTTLING 0.01
@@ -104,6 +105,7 @@ struct phrase explain_change(const struct result *result, const struct setting_r
 	enum usage_kind kind = USAGE_RUN;
 	struct phrase phrase = { "" };
 	const double *before;
+	double lock_ns;
 
 	vec_each(each, &setting->groups) {
 		for (enum usage_kind time = USAGE_RUN; baseline->groups.len && time <= USAGE_LOCKS;
@@ -133,6 +135,14 @@ struct phrase explain_change(const struct result *result, const struct setting_r
 			 group->amounts[USAGE_BLOCKS]))
 		tell_factor(&phrase, "which migrates", before[USAGE_MIGRATIONS],
 			    group->amounts[USAGE_MIGRATIONS]);
+	/* Threads that spin or queue behind a preempted holder also wait for a CPU. */
+	lock_ns = group->amounts[USAGE_LOCKS] - before[USAGE_LOCKS];
+	if (kind != USAGE_LOCKS && lock_ns / most_ns > NOTED_LOCK_SHARE)
+		phrase_append(&phrase, ", and waits %s %s for locks",
+			      text_duration(fabs(lock_ns)).text, lock_ns > 0 ? "longer" : "less");
+	if (kind != USAGE_LOCKS && lock_ns / most_ns > NOTED_LOCK_SHARE &&
+	    group->amounts[USAGE_PREEMPTIONS] > NOTED_FACTOR * before[USAGE_PREEMPTIONS])
+		phrase_append(&phrase, " whose holders are preempted");
 	tell_cause(&phrase, baseline, setting);
 	return phrase;
 }

@@ -7,14 +7,23 @@ static const char head[] =
 	"<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 	"<style>\n"
 	":root { color-scheme: light dark }\n"
-	"body { font: 15px/1.5 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }\n"
+	"body { font: 15px/1.5 system-ui, sans-serif; max-width: 82em; margin: 2em auto; padding: 0 1em }\n"
+	"p, dd { max-width: 62em; overflow-wrap: anywhere }\n"
 	"h1 { font-size: 1.5em } h2 { font-size: 1.1em; margin: 1.6em 0 .4em }\n"
 	"table { display: block; overflow-x: auto; border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
-	"th, td { padding: .3em .8em; border-bottom: 1px solid #8886; text-align: right; white-space: nowrap }\n"
+	"th, td { padding: .3em .6em; border-bottom: 1px solid #8886; text-align: right; white-space: nowrap }\n"
 	"tr > :first-child { text-align: left; padding-left: 0 }\n"
 	"dl { display: grid; grid-template-columns: 7em 1fr; margin: 0 } dd { margin: 0 }\n"
 	"tr > :first-child { position: sticky; left: 0; background: Canvas }\n"
 	"svg { max-width: 48em } svg.tail { max-width: 30em }\n"
+	"th { white-space: normal }\n"
+	"@media (max-width: 1050px) {\n"
+	"  tbody { display: block } tr:first-child { display: none }\n"
+	"  tr { display: flex; flex-wrap: wrap; padding: .3em 0; border-bottom: 1px solid #8886 }\n"
+	"  td { padding: 0 1em 0 0; border: 0; text-align: left; white-space: normal; overflow-wrap: anywhere }\n"
+	"  td:first-child { font-weight: 600 } td:empty { display: none }\n"
+	"  td:not(:first-child)::before { content: attr(data-label) ' '; color: GrayText }\n"
+	"}\n"
 	"</style>\n";
 
 void markup_text(FILE *out, const char *text)
@@ -48,7 +57,12 @@ void markup_table(FILE *out, struct table *table)
 	for (size_t i = 0; i < table->cells.len; i++) {
 		if (i % columns == 0)
 			fputs("\n<tr>", out);
-		markup_element(out, i < columns ? "th" : "td", table->cells.at[i]);
+		/* On a narrow screen a row wraps, and each cell shows its column's name. */
+		fputs(i < columns ? "<th data-label='" : "<td data-label='", out);
+		markup_text(out, table->cells.at[i % columns]);
+		fputs("'>", out);
+		markup_text(out, table->cells.at[i]);
+		fputs(i < columns ? "</th>" : "</td>", out);
 	}
 	fputs("\n</table>\n", out);
 	table_clear(table);

@@ -3,7 +3,9 @@
 "use strict";
 const assert = require("assert").strict;
 const { execFileSync } = require("child_process");
-const { Browser } = require("./browser.js");
+
+const Browser = process.env.BROWSER === "firefox" ? require("./firefox.js").Firefox
+	: require("./chromium.js").Chromium;
 
 // As in report/html/page/timeline_canvas.js.
 const ROW_HEIGHT = 24, RULER_HEIGHT = 24, NAMES_WIDTH = 180, PEAKS_WIDTH = 56;
@@ -26,6 +28,18 @@ function assertDuration(text, ns) {
 }
 
 class Page extends Browser {
+	/** Waits until what an event set off has been painted. */
+	settle() {
+		return this.run(async () => {
+			for (let frame = 0; frame < 3; frame++)
+				await new Promise(requestAnimationFrame);
+		});
+	}
+
+	click(point) {
+		return this.drag(point, point);
+	}
+
 	/** Reports on a trace, and opens that. */
 	show(...words) {
 		wlsynth("report", "--html", "-o", "page.html", ...words);
@@ -112,7 +126,8 @@ async function runChecks(checks) {
 		for (const [description, check] of Object.entries(checks)) {
 			await check(page);
 			assert.deepEqual(page.errors, []);
-			assert.equal(page.requests.length, 1);
+			if (page.requests)
+				assert.equal(page.requests.length, 1);
 			console.log(`ok: ${description}`);
 		}
 	} catch (error) {

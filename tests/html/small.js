@@ -134,8 +134,9 @@ runChecks({
 		];
 
 		await page.show(...ONE_ROUND);
-		for (const scheme of ["dark", "light"]) {
-			await page.prefer(scheme);
+		// Only Chromium can be told which scheme to prefer.
+		for (const scheme of page.prefer ? ["dark", "light"] : ["light"]) {
+			await page.prefer?.(scheme);
 			for (const [ms, colour] of painted.entries())
 				assert.equal(await page.colourAt(WORKER_ROW, (ms + 0.3) / 10), colour);
 		}
@@ -197,16 +198,15 @@ runChecks({
 
 	async "the policy lets in no other script, and nothing from another file"(page) {
 		await page.show("pipeline.bin");
-		const refused = await page.run(() => new Promise(resolve => {
-			const directives = [];
+		const ran = await page.run(() => new Promise(resolve => {
+			const image = document.body.appendChild(new Image());
 
-			document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) =>
-				directives.push(effectiveDirective) === 2 && resolve(directives.sort()));
-			document.body.appendChild(document.createElement("script")).text = "0";
-			document.body.appendChild(new Image()).src = "pipeline.bin";
+			document.body.appendChild(document.createElement("script")).text = "document.ran = true";
+			image.onload = image.onerror = ({ type }) => resolve([Boolean(document.ran), type]);
+			image.src = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>";
 		}));
 
-		assert.deepEqual(refused, ["img-src", "script-src-elem"]);
+		assert.deepEqual(ran, [false, "error"]);
 		await page.show("pipeline.bin");
 		page.errors.splice(0).forEach(text => assert.match(text, /Content.Security.Policy/));
 	},

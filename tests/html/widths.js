@@ -18,7 +18,60 @@ async function activate(page, selector) {
 	await page.settle();
 }
 
+async function assertNothingHidden(page) {
+	assert.deepEqual(await page.run(() => [...document.querySelectorAll("td")]
+		.filter(cell => cell.getBoundingClientRect().right > innerWidth)
+		.map(cell => cell.textContent)), []);
+	assert.ok(await page.run(() => document.documentElement.scrollWidth <= innerWidth));
+}
+
+async function assertExplained(page, pattern) {
+	const [explanation, tip] = [await box(page, ".explanation"), await box(page, ".tip")];
+
+	assert.match(await page.text(".explanation"), pattern);
+	assert.ok(explanation.top >= (await box(page, "nav")).bottom && explanation.bottom < 800);
+	assert.ok(tip.top >= explanation.bottom, "the tooltip covers the explanation");
+}
+
 const checks = {
+	async "the longest burst and the slowest request open on themselves"(page) {
+		await page.show("real.bin");
+		const [request] = JSON.parse(await page.text("#data")).slowest;
+
+		await activate(page, "[aria-label=Bursts] a");
+		await assertExplained(page, /^The longest burst of .* of CPU time/);
+		assert.match((await page.tip())[1], /^Running/);
+		await activate(page, "[aria-label='Slowest requests'] a");
+		for (let visit = 0; visit < 2; visit++) {
+			const [from, to] = await page.view();
+
+			await assertExplained(page, /^A request that began in .* took .* ran /);
+			assert.ok(1e9 * from < request.at_ns && 1e9 * to > request.at_ns + request.latency_ns);
+			assert.doesNotMatch((await page.tip())[1], /Asleep/);
+			await page.reload();
+		}
+	},
+
+	async "a search, a zoom and the menu keep the selection"(page) {
+		const hash = () => page.run(() => location.hash);
+
+		await page.show(...ONE_ROUND);
+		await page.click(await page.place(WORKER_ROW, 0.05));
+		const before = await hash();
+
+		await page.focus("#timeline input");
+		await page.press(..."sink?");
+		assert.equal(await page.text("#timeline .note[role=status]:not([hidden])"), "No row matches.");
+		await activate(page, "nav a[href='#stalls']");
+		assert.equal(await hash(), before);
+		await page.focus("#timeline .toolbar button");
+		await page.press("Enter", "Enter");
+		const [from, to] = await page.view();
+
+		assert.ok(from <= 0.5005 && to >= 0.5005 && to - from < 0.002, `${from} to ${to}`);
+		assert.match(await hash(), /row=thread-1&/);
+	},
+
 	async "the longest latency leads to its moment, which a URL keeps"(page) {
 		await page.show("pipeline.bin");
 		await activate(page, "[aria-label='Wake-up latency'] a");
@@ -77,18 +130,7 @@ const checks = {
 			assert.ok(tip.left >= 0 && tip.right <= width && tip.width > 0, JSON.stringify(tip));
 		}
 		await page.show("real.bin");
-		const tables = await page.run(() => [...document.querySelectorAll("table")]
-			.filter(table => table.offsetWidth && !table.closest("details")).map(table => {
-				const frame = table.parentElement;
-
-				frame.scrollLeft = 1000;
-				return [frame.scrollLeft, table.rows[1].cells[0].getBoundingClientRect().left -
-					frame.getBoundingClientRect().left];
-			}));
-
-		for (const [scrolled, first] of tables)
-			assert.ok(Math.abs(first) < 1 && (width < 1024 || !scrolled), JSON.stringify(tables));
-		assert.ok(await page.run(() => document.documentElement.scrollWidth <= innerWidth));
+		await assertNothingHidden(page);
 		await activate(page, "nav a[href='#stalls']");
 		assert.ok((await box(page, "#stalls h2")).top >= (await box(page, "nav")).bottom);
 	},
@@ -107,7 +149,7 @@ const checks = {
 		await page.open("both.html");
 		assert.ok((await page.texts("svg.tail text")).includes("hostile.bin"));
 		assert.ok((await page.texts("td")).includes("</script><b>"));
-		assert.ok(await page.run(() => document.documentElement.scrollWidth <= innerWidth));
+		await assertNothingHidden(page);
 	},
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Who had each CPU: the traced threads, and the untraced tasks that delayed them.
-import { BinnedLane, ExactLane, addShare } from "./lanes.js";
+import { BinnedLane, ExactLane, addShare, endOf } from "./lanes.js";
 import { PREEMPT, RUN } from "./states.js";
 
 /** @typedef {{from: number, to: number, name: string, traced: boolean}} Occupant */
@@ -18,9 +18,11 @@ export class CpuLane {
 
 	/** @param {import("./lanes.js").Samples} samples */
 	addTo(samples) {
+		const end = endOf(samples);
+
 		this.bins?.addTo(samples);
 		for (const { from, to, traced } of this.list()) {
-			if (to > samples.from)
+			if (to > samples.from && from < end)
 				addShare(samples, traced ? RUN : PREEMPT, from, to, 1);
 		}
 	}

@@ -21,6 +21,9 @@
  *     idle_elsewhere: {cpu: number, ns: number} | null}} Wait
  * @typedef {{chain: (Woken & {run_ns: number, waited_ns: number, longest_wait: Wait | null})[],
  *     from_ns: number, to_ns: number}} Chained
+ * @typedef {Chained & {thread: number, at_ns: number, latency_ns: number}} Request
+ * @typedef {{kind: string, groups: string[], per_s: number | null, hold_ns: number | null,
+ *     spin_ns: number | null, blocked_ns: number, holder_preempted_ns: number}} Lock
  *
  * @typedef {{function: string, file: string, line: number, module: string, offset: number}} Frame
  * @typedef {{function: string, frames: Frame[]}} Site
@@ -53,7 +56,7 @@
  *     blocks?: Block[], blocks_omitted?: number,
  *     wakeups?: Wakeup[], wakeups_omitted?: number,
  *     worst: (Wait & Chained)[],
- *     slowest: (Chained & {thread: number, at_ns: number, latency_ns: number})[],
+ *     slowest: Request[], locks: Lock[],
  *     memory?: Memory, timeline: Lanes}} Report
  */
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Histograms of bursts and wake-up latencies, by group, on logarithmic axes.
+import { threadNamer } from "./data.js";
 import { html, note, section, svg } from "./dom.js";
 import { duration, integer, percent } from "./format.js";
-import { momentLink } from "./moment.js";
+import { burstMark } from "./marks.js";
+import { markLink, momentLink } from "./moment.js";
 import { numberColumn, table, textColumn } from "./table.js";
 
 /**
@@ -77,13 +79,14 @@ function plot({ bars, bars_in_decade: n, count }, decades, colour) {
 /**
  * @param {Group} group
  * @param {"bursts" | "latencies"} key
+ * @param {(id: number) => string} nameOf
  */
-function longestLink(group, key) {
+function longestLink(group, key, nameOf) {
 	const text = duration(group[key].max), { longest_burst: burst, longest_latency: wait } = group;
 
 	if (key === "latencies")
 		return wait ? momentLink(text, wait.thread, wait.at_ns, wait.delay_ns) : text;
-	return burst.length_ns ? momentLink(text, burst.thread, burst.at_ns, burst.length_ns) : text;
+	return burst.length_ns ? markLink(text, burstMark(group, nameOf)) : text;
 }
 
 /**
@@ -91,8 +94,9 @@ function longestLink(group, key) {
  * @param {Group[]} groups
  * @param {"bursts" | "latencies"} key
  * @param {string} colour
+ * @param {(id: number) => string} nameOf
  */
-function histogramTable(title, groups, key, colour) {
+function histogramTable(title, groups, key, colour, nameOf) {
 	const rows = groups.filter(group => group[key].count);
 	const decades = decadesOf(rows.map(group => group[key]));
 
@@ -104,7 +108,7 @@ function histogramTable(title, groups, key, colour) {
 		numberColumn("99%", row => row[key].p99, duration),
 		{
 			title: "Longest", kind: "number", value: row => row[key].max,
-			show: row => longestLink(row, key),
+			show: row => longestLink(row, key, nameOf),
 		},
 	], { pageRows: 10 })];
 }
@@ -112,10 +116,11 @@ function histogramTable(title, groups, key, colour) {
 /** @param {import("./data.js").Report} report */
 export function distributionsSection(report) {
 	const groups = [...report.groups].sort((a, b) => b.activations - a.activations);
+	const nameOf = threadNamer(report);
 
 	return section("distributions", "Distributions",
 		note("A burst is the CPU time from a wake-up to the next block. " +
 			"Latency is the wait from a wake-up to running."),
-		...histogramTable("Bursts", groups, "bursts", "run"),
-		...histogramTable("Wake-up latency", groups, "latencies", "runqueue"));
+		...histogramTable("Bursts", groups, "bursts", "run", nameOf),
+		...histogramTable("Wake-up latency", groups, "latencies", "runqueue", nameOf));
 }

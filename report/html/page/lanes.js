@@ -42,7 +42,7 @@ export function addShare({ from: origin, step, shares }, state, from, to, thread
 }
 
 /** @param {Samples} samples */
-function endOf({ from, step, shares }) {
+export function endOf({ from, step, shares }) {
 	return from + step * shares.length / AWAKE_STATES;
 }
 
@@ -57,6 +57,29 @@ export function sample(lane, from, step, steps) {
 
 	lane.addTo({ from, step, shares });
 	return shares;
+}
+
+/**
+ * As sample(), but after a pan by whole steps it samples only those that are new.
+ * @param {Lane} lane
+ * @param {Samples | undefined} old
+ * @param {number} from
+ * @param {number} step
+ * @param {number} steps
+ * @returns {Samples}
+ */
+export function resample(lane, old, from, step, steps) {
+	const exact = old ? (from - old.from) / step : NaN, shift = Math.round(exact);
+
+	if (!old || old.step !== step || old.shares.length !== steps * AWAKE_STATES ||
+		Math.abs(exact - shift) > 1e-3 || Math.abs(shift) >= steps)
+		return { from, step, shares: sample(lane, from, step, steps) };
+	const first = shift > 0 ? steps - shift : 0;
+
+	old.shares.copyWithin(Math.max(-shift, 0) * AWAKE_STATES, Math.max(shift, 0) * AWAKE_STATES);
+	if (shift)
+		old.shares.set(sample(lane, from + first * step, step, Math.abs(shift)), first * AWAKE_STATES);
+	return { ...old, from };
 }
 
 /** One thread's intervals, in order. It sleeps in the gaps between them. */
@@ -128,6 +151,16 @@ export class ExactLane {
 			state: SLEEP, from: index ? this.ends[index - 1] : life.from,
 			to: next ? next.from : life.to, cpu: 0, cause: 0, via: 0, waker: -1,
 		};
+	}
+
+	/**
+	 * @param {number} from
+	 * @param {number} to
+	 */
+	intervalsIn(from, to) {
+		const first = this.endedBy(from), end = Math.min(this.endedBy(to) + 1, this.ends.length);
+
+		return Array.from({ length: end - first }, (_, i) => this.interval(first + i));
 	}
 
 	/** @param {Samples} samples */

@@ -6,9 +6,24 @@ import { distributionsSection } from "./distributions.js";
 import { html, note } from "./dom.js";
 import { graphSection } from "./graph.js";
 import { headline } from "./headline.js";
+import { momentOf } from "./moment.js";
 import { stallsSection } from "./stalls.js";
 import { threadsSection } from "./threads.js";
 import { timelineSection } from "./timeline.js";
+
+/** @param {HTMLElement} section */
+function sectionLink(section) {
+	const link = html("a", { href: `#${section.id}` }, section.firstChild?.textContent ?? "");
+
+	// The URL keeps the timeline's moment, if it has one.
+	link.addEventListener("click", event => {
+		if (momentOf(location.hash)) {
+			event.preventDefault();
+			section.scrollIntoView();
+		}
+	});
+	return link;
+}
 
 /** @param {import("./data.js").Report} report */
 function showReport(report) {
@@ -16,8 +31,7 @@ function showReport(report) {
 		graphSection(report), timelineSection(report), stallsSection(report),
 		threadsSection(report), distributionsSection(report), ...detailSections(report),
 	];
-	const links = sections.map(({ id, firstChild: title }) =>
-		html("a", { href: `#${id}` }, title?.textContent ?? id));
+	const links = sections.map(sectionLink);
 
 	document.title = `${report.trace} · wlsynth`;
 	document.body.append(

@@ -4,18 +4,20 @@ import { html } from "./dom.js";
 import { seconds } from "./format.js";
 
 /**
- * Times count from the trace's start.
- * @typedef {{from: number, to: number, row?: string, at?: number}} Moment
+ * Times count from the trace's start. `mark` is the key of a burst or a request.
+ * @typedef {{from: number, to: number, row?: string, at?: number, mark?: string}} Moment
  */
 
 /** @param {Moment} moment */
-export function fragmentOf({ from, to, row, at }) {
+export function fragmentOf({ from, to, row, at, mark }) {
 	const fields = new URLSearchParams({ from: seconds(from, 1), to: seconds(to, 1) });
 
 	if (row !== undefined && at !== undefined) {
 		fields.set("row", row);
 		fields.set("at", seconds(at, 1));
 	}
+	if (mark)
+		fields.set("mark", mark);
 	return `#${fields}`;
 }
 
@@ -29,11 +31,13 @@ export function momentOf(fragment) {
 
 	if (!(isFinite(from) && isFinite(to) && to > from))
 		return undefined;
-	return isFinite(at) ? { from, to, at, row: fields.get("row") ?? undefined } : { from, to };
+	const [row, mark] = ["row", "mark"].map(key => fields.get(key) ?? undefined);
+
+	return isFinite(at) ? { from, to, mark, at, row } : { from, to, mark };
 }
 
 /**
- * Leads to a stretch of a thread's time, which then fills a third of the view.
+ * Leads to a thread's wait, which then fills a third of the view.
  * @param {string} text
  * @param {number} thread its id
  * @param {number} from
@@ -42,6 +46,17 @@ export function momentOf(fragment) {
 export function momentLink(text, thread, from, length) {
 	const view = { from: from - length, to: from + 2 * length };
 	const href = fragmentOf({ ...view, row: `thread-${thread}`, at: from + length / 2 });
+
+	return html("a", { class: "moment", href }, text);
+}
+
+/**
+ * @param {string} text
+ * @param {import("./marks.js").Mark} mark
+ */
+export function markLink(text, { key, from, to }) {
+	const margin = (to - from) / 4;
+	const href = fragmentOf({ from: from - margin, to: to + margin, mark: key });
 
 	return html("a", { class: "moment", href }, text);
 }

@@ -2,63 +2,16 @@
 // Who delayed whom: the longest waits for a CPU, the slowest requests, and each group's waiting.
 import { threadNamer } from "./data.js";
 import { html, note, section } from "./dom.js";
-import { duration, percent, seconds } from "./format.js";
-import { momentLink } from "./moment.js";
+import { duration, integer, percent, seconds } from "./format.js";
+import { requestMark } from "./marks.js";
+import { markLink, momentLink } from "./moment.js";
 import { numberColumn, table, textColumn } from "./table.js";
-
-/**
- * @typedef {import("./data.js").Cause} Cause
- * @typedef {import("./data.js").Wait} Wait
- */
-
-const MOST_CAUSES = 4;
-const CAUSE_PHRASES = new Map([
-	["throttling", "its cgroup's quota"], ["idle", "an idle CPU's waking"],
-	["brief", "(brief waits)"], ["unknown", "(not recorded)"],
-]);
-const WAKEUP_PHRASES = new Map([
-	["preempted", "preempted"], ["peer", "woken"], ["timer", "woken by a timer"],
-	["io", "woken by I/O"], ["outside", "woken from outside"], ["birth", "started"],
-]);
-
-/**
- * @param {Cause[]} causes
- * @param {(ns: number) => string} amount
- */
-function causesText(causes, amount = duration) {
-	return causes.slice(0, MOST_CAUSES).map(({ name, kind, ns }) => {
-		const who = CAUSE_PHRASES.get(kind) ?? (kind === "neighbour" ? `${name} (untraced)` : name);
-
-		return `${who} ${amount(ns)}`;
-	}).join(", ");
-}
-
-/**
- * @param {import("./data.js").Woken} woken
- * @param {(id: number) => string} nameOf
- */
-function wokenText({ woken_by: cause, waker, lock }, nameOf) {
-	const how = lock ? "handed a lock" : WAKEUP_PHRASES.get(cause) ?? "its wake-up was not seen";
-
-	return waker === null ? how : `${how} by ${nameOf(waker)}`;
-}
-
-/**
- * @param {Wait} wait
- * @param {(id: number) => string} nameOf
- */
-export function waitText(wait, nameOf) {
-	const { thread, delay_ns: length, cpu, causes, idle_elsewhere: idle } = wait;
-
-	return `${nameOf(thread)}, ${wokenText(wait, nameOf)}, waited ${duration(length)} for CPU ` +
-		`${cpu}, behind ${causesText(causes)}.` +
-		(idle ? ` CPU ${idle.cpu}, which it may use, stood idle for ${duration(idle.ns)}.` : "");
-}
+import { causesText, wokenText } from "./wording.js";
 
 /**
  * All that the page has an explanation of.
  * @param {import("./data.js").Report} report
- * @returns {Wait[]}
+ * @returns {import("./data.js").Wait[]}
  */
 export function explainedWaits({ worst, slowest, groups }) {
 	return [
@@ -87,17 +40,22 @@ function chainLines({ chain, from_ns: from, to_ns: to }, nameOf) {
 	];
 }
 
-/**
- * @template {{thread: number, at_ns: number}} Row
- * @param {string} title
- * @param {(row: Row) => number} length
- * @returns {import("./table.js").Column<Row>}
- */
-function lengthColumn(title, length) {
-	return {
-		title, kind: "number", value: length,
-		show: row => momentLink(duration(length(row)), row.thread, row.at_ns, length(row)),
-	};
+/** @param {import("./data.js").Report} report */
+function locksTable({ locks }) {
+	/** @type {(title: string, value: (lock: import("./data.js").Lock) => number | null,
+	 *     format?: (value: number) => string) => import("./table.js").Column<any>} */
+	const column = (title, value, format = duration) =>
+		numberColumn(title, lock => value(lock) ?? -1, known => known < 0 ? "?" : format(known));
+
+	return !locks.length ? [] : [html("h3", {}, "Locks"), table("Locks", locks, [
+		textColumn("Lock", lock => lock.kind),
+		column("Taken/s", lock => lock.per_s, integer),
+		column("Hold", lock => lock.hold_ns),
+		column("Spinning", lock => lock.spin_ns),
+		column("Blocked", lock => lock.blocked_ns),
+		column("Holder preempted", lock => lock.holder_preempted_ns),
+		textColumn("Groups", lock => lock.groups.join(", "), "prose"),
+	])];
 }
 
 /** @param {import("./data.js").Report} report */
@@ -115,7 +73,10 @@ export function stallsSection(report) {
 		html("h3", {}, "Longest waits for a CPU"),
 		table("Longest waits", report.worst, [
 			textColumn("Thread", row => nameOf(row.thread)),
-			lengthColumn("Waited", row => row.delay_ns),
+			{
+				...numberColumn("Waited", row => row.delay_ns),
+				show: row => momentLink(duration(row.delay_ns), row.thread, row.at_ns, row.delay_ns),
+			},
 			numberColumn("At", row => row.at_ns, when),
 			numberColumn("CPU", row => row.cpu),
 			textColumn("It was", row => wokenText(row, nameOf), "prose"),
@@ -125,7 +86,10 @@ export function stallsSection(report) {
 			html("h3", {}, "Slowest requests"),
 			table("Slowest requests", report.slowest, [
 				textColumn("Began in", row => nameOf(row.thread)),
-				lengthColumn("Took", row => row.latency_ns),
+				{
+					...numberColumn("Took", row => row.latency_ns),
+					show: row => markLink(duration(row.latency_ns), requestMark(row, nameOf)),
+				},
 				numberColumn("At", row => row.at_ns, when),
 			], { unfold }),
 		] : [],
@@ -135,5 +99,6 @@ export function stallsSection(report) {
 			numberColumn("Waited", waited, duration),
 			textColumn("Behind", row =>
 				causesText(row.waited_behind, ns => percent(ns, waited(row))), "prose"),
-		]));
+		]),
+		...locksTable(report));
 }

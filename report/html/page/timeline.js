@@ -4,17 +4,21 @@ import { threadNamer } from "./data.js";
 import { button, html, note, section } from "./dom.js";
 import { counted, duration, seconds } from "./format.js";
 import { ExactLane } from "./lanes.js";
+import { allMarks } from "./marks.js";
 import { fragmentOf, momentOf } from "./moment.js";
-import { explainedWaits, waitText } from "./stalls.js";
+import { explainedWaits } from "./stalls.js";
 import { STATES, stateLabel } from "./states.js";
 import { ROW_HEIGHT, RULER_HEIGHT, TimelineCanvas } from "./timeline_canvas.js";
 import { describePlace } from "./timeline_tip.js";
 import { TimelineView } from "./timeline_view.js";
+import { waitText } from "./wording.js";
 
 const TIMELINE_HELP = "Drag or ← → to pan. Ctrl+wheel, double click or + − to zoom, 0 for all. " +
 	"A click or ↑ ↓ pick a row, Enter folds a group, N and P step through a thread's states.";
 
 const TIP_GAP = 14, CLICK_REACH = 4;
+// Browsers limit how often a page may rewrite its URL, so a gesture does that once it rests.
+const GESTURE_REST_MS = 250;
 
 class Timeline {
 	/** @param {import("./data.js").Report} report */
@@ -35,16 +39,19 @@ class Timeline {
 		/** @type {number | undefined} the selected time */
 		this.cursor = undefined;
 		this.waits = explainedWaits(report);
+		this.marks = allMarks(report);
 		this.explanation = html("p", { class: "explanation", role: "status", hidden: "" });
+		this.noMatch = html("p", { class: "note", role: "status", hidden: "" }, "No row matches.");
 		this.search = html("input", {
 			type: "search", placeholder: "Find a row",
 			"aria-label": "Find a thread or a group",
 		});
-		this.search.addEventListener("input", () =>
-			this.update(() => this.view.search(this.search.value)));
+		this.search.addEventListener("input", () => {
+			this.view.search(this.search.value);
+			this.update();
+		});
 		this.painting = false;
-		/** @type {boolean} */
-		this.isInUrl = true;
+		this.urlTimer = 0;
 		this.fitRows();
 		this.followPointer();
 		this.frame.addEventListener("keydown", event => this.press(event));
@@ -60,11 +67,15 @@ class Timeline {
 
 	/**
 	 * Makes a change at once, and paints once for all changes in a frame.
-	 * @param {() => unknown} [change]
+	 * @param {() => unknown} [change] to what the URL holds
+	 * @param {boolean} [isGesture] whether many more may follow
 	 */
-	update(change) {
-		change?.();
-		this.isInUrl = this.isInUrl && !change;
+	update(change, isGesture) {
+		if (change) {
+			change();
+			clearTimeout(this.urlTimer);
+			this.urlTimer = setTimeout(() => this.writeUrl(), isGesture ? GESTURE_REST_MS : 0);
+		}
 		if (this.painting)
 			return;
 		this.painting = true;
@@ -77,22 +88,18 @@ class Timeline {
 			this.range.textContent = `--from ${seconds(origin + from, length / 100)} ` +
 				`--to ${seconds(origin + from + length, length / 100)}`;
 			this.explainSelection();
+			this.noMatch.hidden = this.view.rows.length > 0;
 			this.showTip();
-			this.writeUrl();
 		});
 	}
 
 	writeUrl() {
-		const { origin, from, length, rows, current } = this.view;
-		const at = this.cursor === undefined ? undefined : origin + this.cursor;
+		const { origin, from, length, selected, mark } = this.view;
 
-		if (!this.isInUrl) {
-			history.replaceState(null, "", fragmentOf({
-				from: origin + from, to: origin + from + length,
-				row: rows[current]?.key, at,
-			}));
-		}
-		this.isInUrl = true;
+		history.replaceState(null, "", fragmentOf({
+			from: origin + from, to: origin + from + length, row: selected.key, mark: mark?.key,
+			at: this.cursor === undefined ? undefined : origin + this.cursor,
+		}));
 	}
 
 	/** @param {string} fragment */
@@ -104,11 +111,17 @@ class Timeline {
 		view.show(moment.from - view.origin, moment.to - view.origin);
 		this.search.value = "";
 		this.pointer = undefined;
-		this.cursor = view.reveal(moment.row) ? (moment.at ?? 0) - view.origin : undefined;
+		clearTimeout(this.urlTimer);
+		view.mark = this.marks.find(({ key }) => key === moment.mark);
+		this.cursor = view.mark && view.revealPath(view.mark);
+		if (moment.row || !view.mark)
+			this.cursor = view.reveal(moment.row) ? (moment.at ?? 0) - view.origin : undefined;
 		this.fitRows();
 		this.moveBy(0);
 		this.explainSelection();
 		this.frame.closest("section")?.scrollIntoView();
+		if (!this.explanation.hidden)
+			this.explanation.scrollIntoView();
 		this.frame.focus({ preventScroll: true });
 		this.update();
 	}
@@ -124,12 +137,21 @@ class Timeline {
 	}
 
 	explainSelection() {
-		const { origin, rows, current } = this.view, at = origin + (this.cursor ?? NaN);
+		const { origin, selected, mark } = this.view, at = origin + (this.cursor ?? NaN);
 		const wait = this.waits.find(({ thread, at_ns: from, delay_ns: length }) =>
-			thread === rows[current]?.id && from <= at && at <= from + length);
+			thread === selected.id && from <= at && at <= from + length);
 
-		this.explanation.hidden = !wait;
-		this.explanation.textContent = wait ? waitText(wait, this.nameOf) : "";
+		this.explanation.textContent = mark?.text ?? (wait ? waitText(wait, this.nameOf) : "");
+		this.explanation.hidden = !this.explanation.textContent;
+	}
+
+	/** @param {number} factor above 1 to zoom in */
+	zoomOnSelection(factor) {
+		this.update(() => {
+			this.view.zoom(factor);
+			if (this.cursor !== undefined)
+				this.view.centre(this.cursor);
+		});
 	}
 
 	showTip() {
@@ -152,7 +174,8 @@ class Timeline {
 		const { offsetWidth: width, offsetHeight: height } = tip;
 		const fitsRight = at.x + TIP_GAP + width < this.frame.clientWidth;
 		const { top } = this.frame.getBoundingClientRect();
-		const fitsBelow = top + at.y + TIP_GAP + height < innerHeight;
+		// Above the frame, it would cover the explanation.
+		const fitsBelow = top + at.y + TIP_GAP + height < innerHeight || at.y < TIP_GAP + height;
 
 		tip.style.left = `${Math.max(fitsRight ? at.x + TIP_GAP : at.x - TIP_GAP - width, 0)}px`;
 		tip.style.top = `${fitsBelow ? at.y + TIP_GAP : at.y - TIP_GAP - height}px`;
@@ -176,7 +199,7 @@ class Timeline {
 
 			this.pointer = { x: event.offsetX, y: event.offsetY };
 			if (before && element.hasPointerCapture(event.pointerId))
-				this.update(() => view.pan((before.x - event.offsetX) / canvas.columns));
+				this.update(() => view.pan((before.x - event.offsetX) / canvas.columns), true);
 			else
 				this.showTip();
 		});
@@ -191,6 +214,7 @@ class Timeline {
 				return;
 			this.update(() => {
 				view.current = index;
+				view.mark = undefined;
 				if (event.offsetX < canvas.left)
 					view.toggle(index);
 				this.cursor = event.offsetX < canvas.left ? this.cursorInView()
@@ -206,9 +230,9 @@ class Timeline {
 			const turn = Math.max(Math.min(event.deltaY, 50), -50);
 
 			if (event.ctrlKey || event.metaKey)
-				this.update(() => view.zoom(2 ** (-turn / 70), anchor(event)));
+				this.update(() => view.zoom(2 ** (-turn / 70), anchor(event)), true);
 			else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
-				this.update(() => view.pan(sideways / canvas.columns));
+				this.update(() => view.pan(Math.round(sideways) / canvas.columns), true);
 			else
 				return;
 			event.preventDefault();
@@ -238,7 +262,7 @@ class Timeline {
 	 * @returns {number} the middle of the next or the previous interval, if there is one
 	 */
 	step(time, forwards) {
-		const { lane, life } = this.view.rows[this.view.current];
+		const { lane, life } = this.view.selected;
 
 		if (!(lane instanceof ExactLane))
 			return time;
@@ -260,7 +284,7 @@ class Timeline {
 		const anchor = (cursor - view.from) / view.length;
 		/** @param {number} share */
 		const pan = share => {
-			view.pan(share);
+			view.pan(Math.round(share * this.canvas.columns) / this.canvas.columns);
 			cursor = view.from + anchor * view.length;
 		};
 		/** @type {[string[], () => unknown][]} */
@@ -276,18 +300,18 @@ class Timeline {
 			[["pagedown"], () => this.moveBy(page)],
 			[["home"], () => this.moveBy(-Infinity)],
 			[["end"], () => this.moveBy(Infinity)],
-			[["enter", " "], () => view.toggle(view.current)],
+			[["enter", " "], () => view.toggle(Math.max(view.current, 0))],
 			[["n"], () => cursor = this.step(cursor, true)],
 			[["p"], () => cursor = this.step(cursor, false)],
 		];
 		const binding = bindings.find(([keys]) => keys.includes(event.key.toLowerCase()));
 
 		if (event.key === "Escape")
-			this.update(() => this.cursor = this.pointer = undefined);
+			this.update(() => this.cursor = this.pointer = view.mark = undefined);
 		if (!binding || !view.rows.length || event.ctrlKey || event.metaKey || event.altKey)
 			return;
 		event.preventDefault();
-		this.update(binding[1]);
+		this.update(binding[1], event.repeat);
 		this.cursor = cursor;
 		this.pointer = undefined;
 	}
@@ -308,7 +332,7 @@ function timelineLimits(report) {
 	if (report.threads_omitted)
 		texts.push(`No row is given to ${counted(report.threads_omitted, "less busy thread")}.`);
 	if (stays)
-		texts.push(`The CPUs' rows leave out ${counted(stays, "short stay")} of untraced tasks.`);
+		texts.push(`The CPUs' rows leave out ${counted(stays, "short slice")} of untraced tasks.`);
 	return texts.length ? [html("p", { class: "limits" }, texts.join(" "))] : [];
 }
 
@@ -320,12 +344,13 @@ export function timelineSection(report) {
 		html("div", { class: "toolbar" },
 			html("div", { class: "legend" }, ...STATES.map(stateLabel)),
 			timeline.search, timeline.range,
-			button("Zoom in", () => timeline.update(() => view.zoom(3))),
-			button("Zoom out", () => timeline.update(() => view.zoom(1 / 3))),
+			button("Zoom in", () => timeline.zoomOnSelection(3)),
+			button("Zoom out", () => timeline.zoomOnSelection(1 / 3)),
 			button("All", () => timeline.update(() => view.zoom(0)))),
 		...timelineLimits(report),
-		html("div", { class: "tip-holder" }, timeline.frame, timeline.tip),
 		timeline.explanation,
+		html("div", { class: "tip-holder" }, timeline.frame, timeline.tip),
+		timeline.noMatch,
 		note("Height is the share of time, up to the row's peak. A CPU's row has, in the " +
 			"colour of preemption, the untraced tasks that delayed a thread. ", TIMELINE_HELP));
 }

@@ -2,7 +2,7 @@
 // Paints the rows of the timeline that are scrolled into view, and no others.
 import { contextOf, html } from "./dom.js";
 import { percent, seconds } from "./format.js";
-import { ExactLane, sample } from "./lanes.js";
+import { ExactLane, resample } from "./lanes.js";
 import { AWAKE_STATES, STATES } from "./states.js";
 
 /** @typedef {import("./timeline_view.js").Row} Row */
@@ -10,7 +10,8 @@ import { AWAKE_STATES, STATES } from "./states.js";
 export const ROW_HEIGHT = 24, RULER_HEIGHT = 24;
 const ROW_PADDING = 3, NAMES_WIDTH = 180, PEAKS_WIDTH = 56, TICK_SPACING = 110;
 const NARROW = 600, NAMES_SHARE = 0.3;
-const MOST_INTERVALS_WITH_ARROWS = 300, THINNEST_MARK = 1.5;
+const MOST_INTERVALS_WITH_ARROWS = 300, THINNEST_MARK = 2;
+const LANE_HEIGHT = ROW_HEIGHT - 2 * ROW_PADDING;
 
 export class TimelineCanvas {
 	/** @param {import("./timeline_view.js").TimelineView} view */
@@ -23,6 +24,11 @@ export class TimelineCanvas {
 		this.right = PEAKS_WIDTH;
 		this.columns = 1;
 		this.scrollTop = 0;
+		// One lane's pixels. A rectangle for each column would take most of a frame.
+		this.strip = contextOf(html("canvas", { height: LANE_HEIGHT }));
+		this.image = new ImageData(1, LANE_HEIGHT);
+		/** @type {Map<Row, import("./lanes.js").Samples>} of the rows that were last painted */
+		this.samples = new Map();
 	}
 
 	/** @param {number} time */
@@ -50,6 +56,14 @@ export class TimelineCanvas {
 		this.context.fillStyle = this.theme.getPropertyValue(`--${name}`);
 	}
 
+	/** The states' colours, as an image's pixels have them. */
+	stateColours() {
+		const bytes = STATES.flatMap(({ name }) => [1, 3, 5, 7].map(at =>
+			parseInt(`${this.theme.getPropertyValue(`--${name}`).trim()}ff`.slice(at, at + 2), 16)));
+
+		return new Uint32Array(new Uint8Array(bytes).buffer);
+	}
+
 	/**
 	 * @param {HTMLElement} frame what scrolls
 	 * @param {number | undefined} cursor the selected time, if there is one
@@ -62,6 +76,7 @@ export class TimelineCanvas {
 		element.style.height = `${height}px`;
 		context.scale(devicePixelRatio, devicePixelRatio);
 		context.textBaseline = "middle";
+		context.imageSmoothingEnabled = false;
 		this.left = Math.min(NAMES_WIDTH, Math.round(NAMES_SHARE * width));
 		this.right = width < NARROW ? 0 : PEAKS_WIDTH;
 		this.columns = Math.max(width - this.left - this.right, 1);
@@ -69,15 +84,21 @@ export class TimelineCanvas {
 
 		const first = this.rowAt(RULER_HEIGHT);
 		const rows = view.rows.slice(first, this.rowAt(height) + 1);
+		const colours = this.stateColours(), step = view.length / this.columns;
 
+		if (this.image.width !== this.columns)
+			this.image = new ImageData(this.strip.canvas.width = this.columns, LANE_HEIGHT);
+		this.samples = new Map(rows.map(row =>
+			[row, resample(row.lane, this.samples.get(row), view.from, step, this.columns)]));
 		if (cursor !== undefined) {
 			this.use("highlight");
 			context.fillRect(0, this.topOf(view.current), width, ROW_HEIGHT);
 		}
-		rows.forEach((row, i) => {
+		[...this.samples].forEach(([row, { shares }], i) => {
 			this.paintName(row, this.topOf(first + i));
-			this.paintLane(row, this.topOf(first + i));
+			this.paintLane(row, shares, colours, this.topOf(first + i));
 		});
+		this.paintMark();
 		this.paintArrows(rows, first);
 		this.paintRuler(width);
 		if (cursor !== undefined && this.xOf(cursor) >= this.left) {
@@ -136,37 +157,55 @@ export class TimelineCanvas {
 	/**
 	 * Each column of pixels stacks the shares of the awake states, scaled to the row's peak.
 	 * @param {Row} row
+	 * @param {Float64Array} shares
+	 * @param {Uint32Array} colours by state
 	 * @param {number} top
 	 */
-	paintLane({ lane, life }, top) {
-		const { context, view, columns, left } = this, height = ROW_HEIGHT - 2 * ROW_PADDING;
-		const shares = sample(lane, view.from, view.length / columns, columns);
-		const stacked = new Float64Array(columns), floor = top + ROW_PADDING + height;
-		const born = Math.max(this.xOf(life.from), left);
+	paintLane({ life }, shares, colours, top) {
+		const { context, columns, left } = this, born = Math.max(this.xOf(life.from), left);
+		const pixels = new Uint32Array(this.image.data.buffer).fill(0);
+		const stacked = new Float64Array(columns);
 
-		shares.forEach((share, i) => stacked[Math.floor(i / AWAKE_STATES)] += share);
+		for (let i = 0; i < shares.length; i++)
+			stacked[Math.floor(i / AWAKE_STATES)] += shares[i];
 		const peak = Math.max(...stacked);
 
-		this.use("lane");
-		context.fillRect(born, floor - height,
-			Math.max(Math.min(this.xOf(life.to), left + columns) - born, 0), height);
-		for (let state = AWAKE_STATES - 1; state >= 0; state--) {
-			this.use(STATES[state].name);
-			for (let x = 0; x < columns; x++) {
+		for (let x = 0; x < columns; x++) {
+			for (let state = AWAKE_STATES - 1; state >= 0; state--) {
 				const share = shares[x * AWAKE_STATES + state];
-				const reach = Math.max(height * stacked[x] / peak, THINNEST_MARK);
+				const reach = Math.max(Math.round(LANE_HEIGHT * stacked[x] / peak), THINNEST_MARK);
 
-				if (share > 0)
-					context.fillRect(left + x, floor - reach, 1, reach);
+				for (let y = LANE_HEIGHT - reach; share > 0 && y < LANE_HEIGHT; y++)
+					pixels[y * columns + x] = colours[state];
 				stacked[x] -= share;
 			}
 		}
+		this.use("lane");
+		context.fillRect(born, top + ROW_PADDING,
+			Math.max(Math.min(this.xOf(life.to), left + columns) - born, 0), LANE_HEIGHT);
+		this.strip.putImageData(this.image, 0, 0);
+		context.drawImage(this.strip.canvas, left, top + ROW_PADDING);
 		this.use("faint");
 		context.font = `11px ${this.theme.fontFamily}`;
 		context.textAlign = "right";
 		if (this.right) {
 			context.fillText(percent(peak, 1), left + columns + this.right - 4,
 				top + ROW_HEIGHT / 2);
+		}
+	}
+
+	/** Outlines each thread's part in the marked burst or request. */
+	paintMark() {
+		const { context, view, left, columns } = this;
+
+		context.strokeStyle = this.theme.getPropertyValue("--text");
+		for (const { thread, from, to } of view.mark?.path ?? []) {
+			const index = view.rows.findIndex(({ id }) => id === thread);
+			const [start, end] = [from, to].map(time =>
+				Math.min(Math.max(this.xOf(time - view.origin), left), left + columns));
+
+			if (index >= 0 && end > start)
+				context.strokeRect(start, this.topOf(index) + 1.5, end - start, ROW_HEIGHT - 3);
 		}
 	}
 

@@ -2,6 +2,7 @@
 // What the timeline has in view: its rows, and the part of the span. It is independent of pixels.
 import { cpuLanes } from "./cpu_lanes.js";
 import { BinnedLane, ExactLane, sumOfLanes } from "./lanes.js";
+import { RUN } from "./states.js";
 
 /**
  * @typedef {object} Row a group, a thread, a CPU, or all CPUs
@@ -86,8 +87,18 @@ export class TimelineView {
 		this.top = topRows(report);
 		this.wanted = "";
 		this.rows = this.openRows();
-		/** The selected row. */
-		this.current = 0;
+		this.selected = this.rows[0];
+		/** @type {import("./marks.js").Mark | undefined} */
+		this.mark = undefined;
+	}
+
+	/** The selected row's index, or -1 while a search hides it. */
+	get current() {
+		return this.rows.indexOf(this.selected);
+	}
+
+	set current(index) {
+		this.selected = this.rows[index] ?? this.selected;
 	}
 
 	openRows() {
@@ -108,7 +119,6 @@ export class TimelineView {
 	search(text) {
 		this.wanted = text.trim().toLowerCase();
 		this.rows = this.openRows();
-		this.current = 0;
 	}
 
 	/**
@@ -124,6 +134,35 @@ export class TimelineView {
 
 		this.current = Math.max(index, 0);
 		return index >= 0;
+	}
+
+	/**
+	 * Unfolds a mark's path, and selects the longest interval on it in which a thread was awake,
+	 * or of a burst, in which it ran.
+	 * @param {import("./marks.js").Mark} mark
+	 * @returns {number | undefined} the middle of that interval
+	 */
+	revealPath({ key, path }) {
+		const counts = (/** @type {{state: number}} */ { state }) =>
+			state === RUN || !key.startsWith("burst");
+		let longest = { row: "", from: 0, to: 0 };
+
+		for (const leg of path) {
+			if (!this.reveal(`thread-${leg.thread}`))
+				continue;
+			const [from, to] = [leg.from - this.origin, leg.to - this.origin];
+			const { key: row, lane } = this.selected;
+			const parts = lane instanceof ExactLane ? lane.intervalsIn(from, to).filter(counts)
+				: [{ from, to }];
+
+			for (const part of parts) {
+				const clipped = { row, from: Math.max(part.from, from), to: Math.min(part.to, to) };
+
+				if (clipped.to - clipped.from > longest.to - longest.from)
+					longest = clipped;
+			}
+		}
+		return this.reveal(longest.row) ? (longest.from + longest.to) / 2 : undefined;
 	}
 
 	/**

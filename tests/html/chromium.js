@@ -8,7 +8,7 @@ const { pathToFileURL } = require("url");
 
 const CONTROL = 2;
 
-class Browser {
+class Chromium {
 	/** @param {string} profile a new directory */
 	constructor(profile) {
 		const flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
@@ -123,14 +123,6 @@ class Browser {
 		return result.value;
 	}
 
-	/** Waits until what an event set off has been painted. */
-	settle() {
-		return this.run(async () => {
-			for (let frame = 0; frame < 3; frame++)
-				await new Promise(requestAnimationFrame);
-		});
-	}
-
 	async press(...keys) {
 		for (const key of keys) {
 			const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
@@ -150,16 +142,13 @@ class Browser {
 		return this.mouse("mouseMoved", point);
 	}
 
-	click(point) {
-		return this.drag(point, point);
-	}
-
-	async drag(from, to) {
+	async drag(from, ...path) {
 		const held = { button: "left", buttons: 1, clickCount: 1 };
 
 		await this.mouse("mousePressed", from, held);
-		await this.mouse("mouseMoved", to, held);
-		await this.mouse("mouseReleased", to, { ...held, buttons: 0 });
+		for (const point of path)
+			await this.mouse("mouseMoved", point, held);
+		await this.mouse("mouseReleased", path.pop(), { ...held, buttons: 0 });
 	}
 
 	controlWheel(point, deltaY) {
@@ -167,4 +156,4 @@ class Browser {
 	}
 }
 
-module.exports = { Browser };
+module.exports = { Chromium };
