@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 enum {
-	/* On each side of a spinning thread's instruction pointer. */
+	/* On each side of the place where a spin loop goes on after its pause. */
 	SPIN_CODE_REACH = 64,
 	/* The first of struct pt_regs, which on x86-64 are the general ones. */
 	SPIN_REGISTERS = 15,
@@ -40,6 +40,7 @@ struct lock_event {
 /* A slow sample that found its thread spinning. */
 struct spin_event {
 	struct lock_event sample;
+	__u64 loop; /* that place */
 	__u64 registers[SPIN_REGISTERS];
 	__u8 code[2 * SPIN_CODE_REACH];
 };

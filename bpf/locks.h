@@ -14,15 +14,35 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 } lock_events SEC(".maps");
 
-static __always_inline bool is_in_spin_loop(__u64 ip)
+#ifdef __TARGET_ARCH_x86
+/* Compilers often put the pause aside, with a jump back to the rest of its loop. */
+static __always_inline __u64 after_pause(__u64 next)
+{
+	struct __attribute__((packed)) {
+		__u8 opcode;
+		__s32 distance;
+	} jump;
+
+	bpf_probe_read_user(&jump, sizeof(jump), (void *)next);
+	if (jump.opcode == 0xe9)
+		return next + 5 + jump.distance;
+	return jump.opcode == 0xeb ? next + 2 + (__s8)jump.distance : next;
+}
+#endif
+
+static __always_inline bool is_in_spin_loop(struct thread_state *state, __u64 ip)
 {
 #ifdef __TARGET_ARCH_x86
 	__u8 code[SPIN_LOOP_BYTES + 2];
 
+	if (ip - state->spin_loop < SPIN_LOOP_BYTES)
+		return true;
 	bpf_probe_read_user(code, sizeof(code), (void *)(ip - SPIN_LOOP_BYTES));
 	for (int i = 0; i <= SPIN_LOOP_BYTES; i++) {
-		if (code[i] == 0xf3 && code[i + 1] == 0x90)
+		if (code[i] == 0xf3 && code[i + 1] == 0x90) {
+			state->spin_loop = after_pause(ip - SPIN_LOOP_BYTES + i + 2);
 			return true;
+		}
 	}
 #else
 	const __u32 yield = 0xd503203f, wfe = 0xd503205f, isb = 0xd5033fdf;
@@ -37,14 +57,16 @@ static __always_inline bool is_in_spin_loop(__u64 ip)
 	return false;
 }
 
-static __always_inline enum activity activity_of(struct task_struct *task, struct pt_regs *regs)
+static __always_inline enum activity activity_of(struct task_struct *task,
+						 struct thread_state *state, struct pt_regs *regs)
 {
 	__s32 call = READ(regs, SYSCALL_NUMBER);
 
 	if (READ(task, flags) & (PF_KTHREAD | PF_IO_WORKER))
 		return ACTIVITY_WORK;
 	if (call < 0)
-		return is_in_spin_loop(READ(regs, PROGRAM_COUNTER)) ? ACTIVITY_SPIN : ACTIVITY_WORK;
+		return is_in_spin_loop(state, READ(regs, PROGRAM_COUNTER)) ? ACTIVITY_SPIN
+									   : ACTIVITY_WORK;
 	if (in_compat_call(task))
 		return ACTIVITY_WORK;
 	return call == NR_SCHED_YIELD ? ACTIVITY_YIELD
@@ -52,16 +74,17 @@ static __always_inline enum activity activity_of(struct task_struct *task, struc
 				      : ACTIVITY_WORK;
 }
 
-static __always_inline void send_spin(const struct lock_event *sample, struct pt_regs *regs)
+static __always_inline void send_spin(const struct lock_event *sample, __u64 loop,
+				      struct pt_regs *regs)
 {
 	struct spin_event *event = bpf_ringbuf_reserve(&lock_events, sizeof(*event), 0);
 
 	if (!event)
 		return;
 	event->sample = *sample;
+	event->loop = loop;
 	bpf_probe_read_kernel(event->registers, sizeof(event->registers), regs);
-	bpf_probe_read_user(event->code, sizeof(event->code),
-			    (void *)(sample->ip - SPIN_CODE_REACH));
+	bpf_probe_read_user(event->code, sizeof(event->code), (void *)(loop - SPIN_CODE_REACH));
 	bpf_ringbuf_submit(event, BPF_RB_NO_WAKEUP);
 }
 
@@ -80,7 +103,7 @@ static __always_inline int send_lock_event(enum lock_event_kind kind)
 		bpf_probe_read_user(&event.value, sizeof(event.value),
 				    (void *)globals.watched_word);
 	else
-		event.activity = activity_of(task, regs);
+		event.activity = activity_of(task, state, regs);
 	event.time_ns = bpf_ktime_get_ns();
 	event.ip = READ(regs, PROGRAM_COUNTER);
 	event.thread = state ? state->id : NO_THREAD;
@@ -92,7 +115,7 @@ static __always_inline int send_lock_event(enum lock_event_kind kind)
 				      event.time_ns - state->start_ns < RETURN_FROM_FUTEX_NS;
 	}
 	if (kind == EVENT_SAMPLE && event.activity == ACTIVITY_SPIN)
-		send_spin(&event, regs);
+		send_spin(&event, state->spin_loop, regs);
 	else
 		bpf_ringbuf_output(&lock_events, &event, sizeof(event), BPF_RB_NO_WAKEUP);
 	return 1;

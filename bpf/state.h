@@ -121,6 +121,7 @@ struct thread_state {
 	struct futex_entry futex;
 #endif
 
+	__u64 spin_loop; /* where it went on after its latest pause */
 	struct stack_state stacks;
 	struct heap_state heap;
 	struct syscall_state syscalls;

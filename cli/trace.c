@@ -17,9 +17,9 @@
 static const char help[] =
 	"Usage: wlsynth trace TARGET [OPTION...]\n"
 	"\n"
-	"Records when the target's threads run, what wakes them, and samples of their messages over\n"
-	"pipes, sockets and eventfds. It ends at -d, at Ctrl-C or SIGTERM, or when the last target\n"
-	"exits. It needs root, or CAP_BPF and CAP_PERFMON.\n"
+	"Records when the target's threads run, what wakes them, and samples of their messages,\n"
+	"locks and spinning. It ends at -d, at Ctrl-C or SIGTERM, or when the last target exits.\n"
+	"It needs root, or CAP_BPF and CAP_PERFMON.\n"
 	"\n"
 	"Targets:\n"
 	"  -p, --tgid N[,N...]   processes (also --pid)\n"

@@ -79,6 +79,20 @@ static void notify_losses(const struct emitted *emitted, const struct workload *
 			100 * transient_ns / workload->summary.run_ns);
 }
 
+static void notify_spinning(const struct workload *workload, const struct dialect *dialect,
+			    const struct notifier *notifier)
+{
+	double spin_ns = 0;
+
+	vec_each(lock, &workload->contention.locks)
+		spin_ns += lock->totals.spin_ns;
+	if (!dialect->has_mechanisms && spin_ns > NOTED_SHARE * workload->summary.run_ns)
+		notify_coded(
+			notifier, NOTICE_NOTE, ERROR_ONLY_IN_C,
+			"%.0f%% of the CPU time is spinning; the %s dialect plays it as work, which a preempted lock holder does not lengthen",
+			100 * spin_ns / workload->summary.run_ns, dialect->name);
+}
+
 static double program_load(const struct program *program, const struct dry_run *run)
 {
 	double sum = 0;
@@ -273,6 +287,7 @@ void notify_caveats(const struct emitted *emitted, const struct workload *worklo
 			notifier, NOTICE_WARNING, ERROR_ONLY_IN_C,
 			"the file leaves out the cgroups that weighted or limited the threads");
 	notify_losses(emitted, workload, dialect, notifier);
+	notify_spinning(workload, dialect, notifier);
 	if (workload->unit.kind == UNIT_WORK)
 		notify(notifier, NOTICE_NOTE,
 		       "no unit of work shows in the trace, so the replay counts the CPU time of its busiest group");

@@ -153,6 +153,15 @@ static void count_closed_arrivals(struct unit_of_work *unit, const struct networ
 	}
 }
 
+static double work_ns(const struct station *station)
+{
+	double ns = station->totals.run_ns;
+
+	vec_each(use, &station->locks)
+		ns -= use->spin_ns;
+	return fmax(ns, NOTED_SHARE * station->totals.run_ns);
+}
+
 static void count_work(struct unit_of_work *unit, const struct network *network)
 {
 	const struct grouping *grouping = network->grouping;
@@ -172,8 +181,7 @@ static void count_work(struct unit_of_work *unit, const struct network *network)
 		    (station->trigger == TRIGGER_SELF && busiest->trigger == TRIGGER_SELF &&
 		     stations_share_lock(station, busiest)))
 			unit->per_s_by_station[station - network->stations.at] =
-				summary_per_s(grouping->summary, station->totals.run_ns) /
-				NS_PER_US;
+				summary_per_s(grouping->summary, work_ns(station)) / NS_PER_US;
 	}
 }
 

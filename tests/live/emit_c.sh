@@ -84,6 +84,7 @@ pass "a setting holds, and an interrupted run leaves nothing"
 		#define TRACED_PER_S 5.0
 		#define LOAD 1.0
 		#define WORK_FACTOR 1.0
+		#define PATIENCE_US 500000
 		enum { SECONDS = 1, TURN_NS = 0, IS_OPEN_LOOP = 1, IS_PERIODIC = 0, HAS_LATENCY = 1, HAS_PROCESSES = 0 };
 		#include "reproducer/libc.h"
 		#include "reproducer/workload.h"

@@ -49,7 +49,7 @@ pass "1.0 refuses an upstream file"
 
 PATH=/nowhere "$wlsynth" emit "$recorded" >app.json 2>emit.err
 check "without rt-app, it times itself later" '.wlsynth.dialect == "1.0" and .global.calibration == "CPU0"'
-grep -q -- --calibration emit.err || fail "no note on fixing the calibration"
+grep -q "calibrated where it is played" emit.err || fail "no note on the calibration"
 
 "$wlsynth" report --dot "$recorded" | prints '>render<' dot -Tsvg || fail "dot shows no group"
 prints '^accept +render +work +futex' "$wlsynth" report "$recorded" || fail "the report has no edge"

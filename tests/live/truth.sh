@@ -226,7 +226,7 @@ check_limited() {
 	"$wlsynth" emit trace.bin --dialect c -o limited.c 2>err || fail "$(cat err)"
 	cgroups=$(grep -F '{ .parent' limited.c | grep -oE '[0-9]+' | xargs)
 	if [[ $cgroups != "0 2048 0 0 1 512 10000 50000" ]] ||
-		[[ $(grep -cE '"hog".*cgroup = 2|"ticker".*cgroup = 1' limited.c) != 2 ]]; then
+		[[ $(tr -d '\n' <limited.c | grep -oE '"hog"[^}]*cgroup = 2|"ticker"[^}]*cgroup = 1' | wc -l) != 2 ]]; then
 		fail "the cgroups are not as they were: $(grep -E '\.(parent|cgroup) =' limited.c)"
 	fi
 	[[ $(wc -l <while-running) == 2 && ! -s left-after-end && ! -s left-after-kill ]] ||

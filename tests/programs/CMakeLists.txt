@@ -24,6 +24,11 @@ add_executable(scheduler scheduler.c scheduler.skel.h)
 target_include_directories(scheduler SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(scheduler PRIVATE bpf_programs)
 
+add_executable(contend contend.c)
+target_compile_options(contend PRIVATE -O2 -fno-sanitize=all)
+target_link_options(contend PRIVATE -fno-sanitize=all)
+target_link_libraries(contend PRIVATE Threads::Threads)
+
 add_executable(stall stall.c)
 
 add_executable(handoffs handoffs.c)

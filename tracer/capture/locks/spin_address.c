@@ -6,8 +6,7 @@
 #include "core/memory.h"
 
 enum {
-	MOST_INSTRUCTIONS = 12, /* from a pause to the load */
-	MOST_DISTANCE = 16	/* in bytes, from a pause to the sample */
+	MOST_INSTRUCTIONS = 12 /* from a pause to the load */
 };
 
 /* False for a register that was not saved, such as the stack pointer. */
@@ -53,9 +52,9 @@ static struct spin_word memory_operand(const struct spin_event *event, const cs_
 
 /* A loop goes on by the jumps that lead back, and is left by those that lead forward. */
 static struct spin_word follow_loop(csh decoder, cs_insn *instruction,
-				    const struct spin_event *event, uint64_t at)
+				    const struct spin_event *event)
 {
-	uint64_t first = event->sample.ip - SPIN_CODE_REACH;
+	uint64_t first = event->loop - SPIN_CODE_REACH, at = event->loop;
 	struct spin_word word = { 0 };
 
 	for (int i = 0; i < MOST_INSTRUCTIONS && !word.address && at - first < sizeof(event->code);
@@ -79,20 +78,17 @@ static struct spin_word follow_loop(csh decoder, cs_insn *instruction,
 
 struct spin_word find_spin_word(const struct spin_event *event)
 {
-	const uint8_t *pause = memmem(event->code + SPIN_CODE_REACH - MOST_DISTANCE,
-				      MOST_DISTANCE + 2, "\xf3\x90", 2);
 	struct spin_word word;
 	cs_insn *instruction;
 	csh decoder;
 
-	if (!pause || cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
 		return (struct spin_word){ 0 };
 	cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
 	instruction = cs_malloc(decoder);
 	if (!instruction)
 		out_of_memory();
-	word = follow_loop(decoder, instruction, event,
-			   event->sample.ip - SPIN_CODE_REACH + (pause - event->code));
+	word = follow_loop(decoder, instruction, event);
 	cs_free(instruction, 1);
 	cs_close(&decoder);
 	return word;
