@@ -81,6 +81,7 @@
 /* Locks: analysis/locks.c and station_locks.c. */
 #define FEW_SAMPLES		32	/* [derived] with these, a share is right within 9 points */
 #define MOST_WRITES_IN_PASS	16	/* [derived] a pass takes two, and a few more if it has to wait */
+#define MOST_HELD_SHARE		0.8	/* [derived] of the time: a hand-over takes about a fifth */
 #define MOST_LOCKS		16	/* [bound] */
 #define MOST_PASSES_IN_VISIT	4	/* [bound] of one lock: more are joined */
 #define SHORTEST_HOLD_NS	100.0	/* [measured] a watch cannot tell a shorter one from none */

@@ -349,7 +349,7 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->cpu_groups);
 	vec_free(&trace->losses);
 	vec_free(&trace->damage);
-	vec_free(&trace->conditions);
+	vec_free(&trace->misread_futexes);
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);
 	vec_free(&trace->handoff_blocks);

@@ -27,8 +27,8 @@ struct trace {
 	int64_t duration_ns;
 	int64_t gaps_ns;     /* that a budget left out, and that the rest stands for */
 	int64_t start_up_ns; /* at the start, which stands only for itself */
-	/* Futexes whose waits look like a lock's, but are a condition's. Scans correct them. */
-	futex_vec conditions;
+	/* Conditions whose waits look like a lock's, and the reverse. Scans correct them. */
+	futex_vec misread_futexes;
 	/* After a scan, also each damaged part of the file, with a count of 0. */
 	VEC(struct loss) losses;
 	uint64_t lost;

@@ -77,9 +77,9 @@ static inline void repair_cause(struct slice *slice, const struct position *posi
 		slice->cause = CAUSE_UNKNOWN;
 }
 
-static bool is_condition(const struct trace *trace, uint64_t futex)
+static bool is_misread(const struct trace *trace, uint64_t futex)
 {
-	const futex_vec *sorted = &trace->conditions;
+	const futex_vec *sorted = &trace->misread_futexes;
 	size_t index = vec_partition_point(sorted, middle, sorted->at[middle] < futex);
 
 	return index < sorted->len && sorted->at[index] == futex;
@@ -102,9 +102,9 @@ static size_t repair_block(const struct trace *trace, slice_vec *slices, struct 
 		if (!is_in_order(slice, position, holes, duration_ns))
 			repair_times(slice, position, holes, duration_ns);
 		repair_cause(slice, position, threads);
-		if (trace->conditions.len && slice->wait == WAIT_LOCK &&
-		    is_condition(trace, slice->object))
-			slice->wait = WAIT_OTHER;
+		if (trace->misread_futexes.len && slice->cause == CAUSE_PEER &&
+		    is_misread(trace, slice->object))
+			slice->wait = slice->wait == WAIT_LOCK ? WAIT_OTHER : WAIT_LOCK;
 		*position =
 			(struct position){ slice->end_ns, holes, !ending_blocks(slice->ending) };
 		if (slice != kept)

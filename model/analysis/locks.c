@@ -25,7 +25,8 @@ static void add_tally(void *context, const struct tally *recorded)
 		tally_add(&pass->by_thread[thread], &tally);
 		tally_add(&pass->by_group[pass->grouping->group_of[thread]], &tally);
 	}
-	tally.key = (struct tally_key){ tally.key.kind, thread, .address = tally.key.address };
+	tally.key = (struct tally_key){ tally.key.kind, thread,
+					.address = futex_object(tally.key.address) };
 	if (tally.key.address)
 		tally_sums_add(&pass->sums, &tally);
 }
@@ -176,7 +177,8 @@ static void find_preempted_holders(struct lock *lock, const struct summary *summ
 				   *holder = slice->waker == NONE ? NULL : latest[slice->waker];
 
 		latest[slice->thread] = slice;
-		if (slice->wait != WAIT_LOCK || slice->object != lock->address || !before)
+		if (slice->wait != WAIT_LOCK || futex_object(slice->object) != lock->address ||
+		    !before)
 			continue;
 		blocks++;
 		if (holder && holder->cause == CAUSE_RESUMED) {

@@ -32,13 +32,19 @@ static void add_lock(struct network *network, const struct lock *lock)
 
 void find_measured_locks(struct network *network)
 {
-	const struct summary *summary = network->grouping->summary;
+	const struct lock *first = network->contention->locks.at;
 
 	vec_each(lock, &network->contention->locks) {
+		double waiting_ns = lock->totals.spin_ns + lock->totals.blocked_ns;
+
+		/* It would take the place of a lock that matters more, and that no watch has
+		 * seen. */
+		if (!first->is_measured && 2 * waiting_ns < first->totals.blocked_ns)
+			break;
 		/* A queue's lock is hardly waited for, but its passes count the items. */
 		if (lock->is_measured && !lock->is_barrier &&
-		    (!network->locks.len || lock->totals.spin_ns + lock->totals.blocked_ns >
-						    NOTED_SHARE * summary->run_ns))
+		    (!network->locks.len ||
+		     waiting_ns > NOTED_SHARE * network->grouping->summary->run_ns))
 			add_lock(network, lock);
 	}
 }

@@ -90,10 +90,10 @@ static void count_timer(struct thread_summary *thread, struct history *history,
 	history->slept_ns = slept_ns;
 }
 
-/* Boyer and Moore's majority vote. A condition variable of glibc's uses two words by turns. */
+/* Boyer and Moore's majority vote. */
 static void vote_for_futex(struct thread_summary *thread, struct history *history, uint64_t address)
 {
-	uint64_t futex = address & ~UINT64_C(7);
+	uint64_t futex = futex_object(address);
 
 	if (!history->futex_lead)
 		thread->usual_futex = futex;
@@ -127,10 +127,11 @@ static void count_activation(struct pass *pass, struct thread_summary *thread,
 	if (slice->wait != WAIT_LOCK)
 		vote_for_futex(thread, history, slice->object);
 	else if (slice->object)
-		tally_sums_add(&pass->lock_waits, &(struct tally){ { TALLY_BLOCK, slice->thread,
-								     .address = slice->object },
-								   .count = 1,
-								   .time_ns = blocked_ns });
+		tally_sums_add(&pass->lock_waits,
+			       &(struct tally){ { TALLY_BLOCK, slice->thread,
+						  .address = futex_object(slice->object) },
+						.count = 1,
+						.time_ns = blocked_ns });
 	if (slice->cause == CAUSE_PEER) {
 		thread->lock_waits += slice->wait == WAIT_LOCK;
 		thread->polled_waits += slice->polled;

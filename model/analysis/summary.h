@@ -87,6 +87,12 @@ static inline double summary_share(const struct summary *summary, double ns)
 	return summary_per_s(summary, ns) / NS_PER_S;
 }
 
+/* A condition variable of glibc's uses two neighbouring words by turns. */
+static inline uint64_t futex_object(uint64_t address)
+{
+	return address & ~UINT64_C(7);
+}
+
 static inline bool thread_is_present(const struct thread_summary *thread)
 {
 	return span_length(thread->life) > 0 || thread->activations;

@@ -2,7 +2,7 @@
 #include "model/analysis/workload.h"
 
 #include "core/text.h"
-#include "model/analysis/conditions.h"
+#include "model/analysis/futexes.h"
 #include "model/analysis/roles.h"
 
 /* Encoding and pairing them takes time that grows with their square. */
@@ -17,7 +17,7 @@ static struct error *find_groups(struct workload *workload, struct span span)
 	bool is_part = span_length(span) < workload->trace.duration_ns;
 
 	TRY(summary_init(summary, &workload->trace, span, is_part ? &whole : NULL));
-	if (find_conditions(summary, &workload->trace.conditions)) {
+	if (find_misread_futexes(summary, &workload->trace.misread_futexes)) {
 		summary_deinit(summary);
 		summary_deinit(&whole);
 		TRY(summary_init(summary, &workload->trace, span, is_part ? &whole : NULL));

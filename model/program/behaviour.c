@@ -174,6 +174,7 @@ static struct cpu_shares find_cpu_shares(const struct subject *subject)
 		double weight = ratio(subject->summary->threads.at[*id].run_ns,
 				      subject->station->totals.run_ns);
 
+		sum.spinning += weight * own->spinning;
 		sum.yielding += weight * own->yielding;
 		sum.in_futex += weight * own->in_futex;
 	}
@@ -216,7 +217,7 @@ static void add_passes(const struct subject *subject)
 	behaviour->waiting_load += run_load * shares.yielding;
 	behaviour->pauses[PAUSE_YIELD].per_visit = 0;
 	vec_each(pass, &behaviour->passes)
-		pass->mean_ns *= 1 - fmin(run_load * shares.yielding / held_load, 1);
+		pass->mean_ns = 0;
 }
 
 /* A closed loop beside the requests that has time to spare, as a purge has, lives on their
@@ -256,7 +257,8 @@ static void list_actions(const struct subject *subject)
 	else if (cleans_up_after_units(subject))
 		set_pace(subject, station->visits_per_s * subject->source->what_ifs->rate, 1);
 	add_unexplained_waits(subject);
-	if (subject->source->options.has_yields)
+	/* A thread that also spins yields in order to wait, so how often it does is an outcome. */
+	if (subject->source->options.has_yields && find_cpu_shares(subject).spinning < NOTED_SHARE)
 		behaviour->pauses[PAUSE_YIELD].per_visit =
 			fmin(per_visit(subject, station->totals.yields), MOST_EVENTS_IN_VISIT);
 	add_passes(subject);

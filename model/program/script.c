@@ -77,7 +77,9 @@ static void hold_lock(struct writer *writer, const struct step *send)
 	add(writer, (struct step){ STEP_LOCK, guessed_lock(writer->station) });
 	if (send)
 		add(writer, *send);
-	work_until(writer, writer->position + ratio(writer->demand->hold_ns, writer->burst_ns));
+	/* Work that filled more than one CPU cannot all have been under the lock. */
+	work_until(writer, writer->position + fmin(ratio(writer->demand->hold_ns, writer->burst_ns),
+						   MOST_HELD_SHARE / writer->demand->load));
 	add(writer, (struct step){ STEP_UNLOCK, guessed_lock(writer->station) });
 }
 
