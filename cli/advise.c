@@ -212,7 +212,7 @@ const struct command advise_command = {
 		"  --cpus LIST           the CPUs that the program may use\n"
 		"  --beside COMMAND      the neighbour that it shares them with\n"
 		"  --allow-rt            try SCHED_FIFO too\n"
-		"  -o, --output FILE     write a settings file, for 'wlsynth apply' and 'run --settings'\n"
+		"  -o, --output FILE     write a settings file, for 'wlsynth apply' and 'wlsynth run'\n"
 		"  --json                print that file\n"
 		"  --rt-app PATH         the rt-app to use\n",
 	.run = run,

@@ -14,7 +14,10 @@ _wlsynth_options() {
 	run)
 		echo --duration --warm-up --repeat --max-regression --json --html --output --rt-app
 		echo --setting --policy --nice --slice --cpus --load --beside --before --after
+		echo --max-p99 --score --lower-is-better --group --settings --quota
 		;;
+	advise) echo --for --time --cpus --beside --allow-rt --output --json --rt-app ;;
+	apply) echo --tgid --pid --tid --children --dry-run ;;
 	verify) echo --max-error --json --from --to --rt-app ;;
 	compare) echo --from --to --max-error --max-regression --json --html ;;
 	bench) echo --json --repeats ;;
@@ -26,12 +29,13 @@ _wlsynth_options() {
 _wlsynth_values() {
 	case $1:$2 in
 	trace:--backend) echo auto tracepoint kprobe ;;
-	trace:-p | trace:--pid | trace:--tgid) ps -e -o pid= ;;
+	trace:-p | trace:--pid | trace:--tgid | apply:-p | apply:--pid | apply:--tgid) ps -e -o pid= ;;
 	trace:--tid) ps -eL -o tid= ;;
 	emit:--dialect) echo auto 1.0 upstream c lisa scxsim ;;
 	emit:--calibration) echo auto CPU0 ;;
 	emit:--loop | report:--loop) echo open closed ;;
 	emit:--duration) echo forever ;;
+	advise:--for) echo throughput p99 ;;
 	run:--policy) echo other batch idle fifo rr ;;
 	esac
 }
@@ -40,7 +44,7 @@ _wlsynth() {
 	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices
 	COMPREPLY=()
 	if ((COMP_CWORD == 1)); then
-		choices="trace import report emit run verify compare bench overhead --help --version"
+		choices="trace import report emit run advise apply verify compare bench overhead --help --version"
 	elif [[ $previous == -- ]]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		return 0

@@ -9,6 +9,8 @@ local -a commands=(
 	"report:show a trace's threads, groups and wake-ups"
 	"emit:write an rt-app file that behaves like a trace"
 	"run:play an rt-app file, and score its throughput and latency"
+	"advise:search for the setting under which a replay does best"
+	"apply:give a running program the advised setting"
 	"verify:replay a trace, and show how near the replay comes"
 	"compare:show how two traces, or two results of run, differ"
 	"bench:time what a probe costs on this machine"
@@ -83,6 +85,12 @@ run)
 		'(-d --duration)'{-d+,--duration=}'[score this long]:time' \
 		'--warm-up=[play this long first]:time' \
 		'--repeat=[rounds of each setting]:count' \
+		'--max-p99=[find the highest load that keeps this p99]:time' \
+		"--score=[read a command's score from its output]:regular expression" \
+		'--lower-is-better[that score is a latency or a time]' \
+		'*--group=[hold what follows to this group]:group' \
+		'*--settings=[take a settings file]:file:_files' \
+		'*--quota=[limit the CPU time, in a cgroup]:percent' \
 		'*--setting=[open a setting]:name' \
 		'*--policy=[scheduling policy]:policy:(other batch idle fifo rr)' \
 		'*--nice=[nice value]:nice' \
@@ -93,6 +101,21 @@ run)
 		'*--before=[run this before each round]:command:_cmdstring' \
 		'*--after=[run this after each round]:command:_cmdstring' \
 		+ '(form)' $json $html
+	;;
+advise)
+	_arguments $help $output $rt_app $json '1:rt-app file:_files' \
+		'--for=[what to improve]:score:(throughput p99)' \
+		'--time=[search for about this long]:time' \
+		'--cpus=[the CPUs that the program may use]:list' \
+		'--beside=[the neighbour that it shares them with]:command:_cmdstring' \
+		'--allow-rt[try SCHED_FIFO too]'
+	;;
+apply)
+	_arguments $help '1:settings file:_files' \
+		'*'{-p+,--tgid=,--pid=}'[set these processes]:process:_sequence _pids' \
+		'*--tid=[set these threads]:thread ids' \
+		'--children[and their descendants]' \
+		'--dry-run[only say what it would do]'
 	;;
 verify) _arguments $help $span $json $max_error $rt_app $trace '2::rt-app file:_files' ;;
 compare) _arguments $help $span $json $html $max_error $max_regression '1:trace or result:_files' '2:trace or result:_files' ;;

@@ -19,7 +19,8 @@
 #endif
 
 enum {
-	TIMED_WRITES = 31
+	TIMED_WRITES = 31,
+	LONGEST_TRAP_NS = 8000 /* twice a virtual machine's; any more was a stall of its host */
 };
 
 static struct perf_event_attr clock_attr(uint64_t period_ns)
@@ -57,30 +58,25 @@ static int open_event(const struct probes *probes, struct perf_event_attr attr, 
 	return fd;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* 0 if there are no watchpoints, or they do not fire, as under some hypervisors. */
 static int64_t time_trap(struct perf_events *events, const struct probes *probes)
 {
 	volatile int word;
 	CLEANUP(close_fd)
 	int fd = open_event(probes, watchpoint_attr((uintptr_t)&word), -1, "on_write");
-	int64_t times_ns[TIMED_WRITES];
+	int64_t least_ns = LONGEST_TRAP_NS;
 	uint64_t count;
 
 	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
 		return 0;
 	events->globals->watched_word = (uintptr_t)&word;
 	for (int i = 0; i < TIMED_WRITES; i++) {
-		times_ns[i] = -monotonic_ns();
+		int64_t start_ns = monotonic_ns();
+
 		word = i;
-		times_ns[i] += monotonic_ns();
+		least_ns = MIN(least_ns, monotonic_ns() - start_ns + 1);
 	}
-	qsort(times_ns, TIMED_WRITES, sizeof(*times_ns), compare_times);
-	return read(fd, &count, sizeof(count)) > 0 && count ? times_ns[TIMED_WRITES / 2] : 0;
+	return read(fd, &count, sizeof(count)) > 0 && count ? least_ns : 0;
 }
 
 struct error *perf_events_open(struct perf_events *events, const struct probes *probes)
