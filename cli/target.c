@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "core/machine.h"
-#include "emit/c/writer.h"
+#include "emit/c/timing.h"
 #include "emit/rtapp/global.h"
 #include "replay/rtapp_features.h"
 
@@ -101,7 +101,7 @@ struct error *settle_target(const struct target_wishes *wishes, const struct wor
 		settings->calibration.cpu = first_biggest_cpu(&workload->trace.machine);
 	if (wishes->auto_calibration && settings->dialect && settings->dialect->has_mechanisms &&
 	    is_this_cpu(&workload->trace.machine) && !has_little_cpus(&workload->trace.machine))
-		settings->calibration.true_ns_per_loop = c_time_turn();
+		c_calibrate(&settings->calibration);
 	if (settings->dialect &&
 	    (!wants_timing || (settings->dialect->plays_elsewhere && !wishes->tune)))
 		return NULL;

@@ -9,6 +9,7 @@ struct calibration {
 	int32_t ns_per_loop; /* 0: it times itself on `cpu` */
 	uint32_t cpu;
 	double true_ns_per_loop; /* if it was measured, or 0 */
+	double message_scale;	 /* what a message costs here, against params.h; likewise */
 };
 
 struct file_settings {

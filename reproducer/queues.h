@@ -3,6 +3,9 @@
 static struct channel {
 	sem_t semaphore, guard;
 	int fds[2], epoll_fd, bytes;
+#if USES_CONNECTIONS
+	int requests; /* that are not yet answered */
+#endif
 	uint32_t sent, received, units[IS_OPEN_LOOP ? 1 << 14 : 1]; /* beside the messages, which say nothing */
 } * channels;
 
@@ -39,7 +42,7 @@ static void open_descriptors(struct channel *channel, const struct queue *queue)
 #if USES_STREAMS
 	/* Messages are as large as makes the right number of them fill the kernel's buffer. */
 	int bytes = !queue->capacity	       ? 8
-		    : queue->mechanism == PIPE ? 65536 / queue->capacity
+		    : queue->mechanism == PIPE ? 4096 / ((queue->capacity + 15) / 16) /* it has 16 pages */
 					       : 212992 / queue->capacity - 768;
 	channel->bytes = bytes < 8 ? 8 : bytes > 4096 ? 4096 : bytes;
 #endif
@@ -79,6 +82,26 @@ static void open_queues(void) {
 #endif
 	}
 }
+#if USES_CONNECTIONS
+
+/* A request goes to a queue with a free connection, as a client sends where it has had its reply. */
+static int follow_connection(int queue, bool sends) {
+	static __thread int serving = -1;
+	if (!sends && queues[queue].connections)
+		serving = queue;
+	if (sends && serving >= 0 && queues[serving].replies == queue)
+		ADD(&channels[serving].requests, -1);
+	for (int i = 0; sends && queues[queue].connections; i++) {
+		int other = (queue + i) % COUNT(queues);
+		if (!queues[other].connections || queues[other].replies != queues[queue].replies)
+			continue;
+		if (ADD(&channels[other].requests, 1) <= queues[other].connections || i == COUNT(queues))
+			return other;
+		ADD(&channels[other].requests, -1);
+	}
+	return queue;
+}
+#endif
 #if USES_ARRIVALS
 
 static void pass_unit(int number, bool sends) {

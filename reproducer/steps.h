@@ -13,6 +13,9 @@ static void wait_until(int64_t due_ns, int64_t period_ns) {
 #if USES_QUEUES
 
 static void pass_message(int queue, bool sends) {
+#if USES_CONNECTIONS
+	queue = follow_connection(queue, sends);
+#endif
 #if USES_ARRIVALS
 	if (sends)
 		pass_unit(queue, true);

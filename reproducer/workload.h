@@ -45,6 +45,9 @@ struct queue {
 	enum { FUTEX, PIPE, SOCKET, EVENTFD, NEW_THREAD, NEW_PROCESS } mechanism;
 	int initial, capacity; /* in messages; a capacity of 0 is never reached */
 	bool by_epoll, carries_units;
+#if USES_CONNECTIONS
+	int connections, replies; /* it has at most so many requests, which are answered on that queue */
+#endif
 #if USES_BIRTHS
 	int task; /* that is born for each message */
 #endif

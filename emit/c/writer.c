@@ -9,9 +9,6 @@
 #include "emit/provenance.h"
 #include "reproducer/text.h"
 
-#define now_ns monotonic_ns
-#include "reproducer/spin.h"
-
 static const char preface[] =
 	"/*\n"
 	" * A stand-in for a traced program, for testing schedulers. Its threads work, wait and wake each other as\n"
@@ -41,11 +38,6 @@ struct file {
 	bool *is_used; /* by queue */
 	bool has_processes, has_born_processes;
 };
-
-double c_time_turn(void)
-{
-	return time_turn();
-}
 
 static enum mechanism mechanism_of(const struct program *program, const struct queue *queue)
 {
@@ -77,7 +69,7 @@ static bool is_played(const struct program *program, const struct step *step)
 }
 
 /* The traced work includes the system calls that the file will make itself. */
-static void make_room_for_messages(const struct program *program, struct task *task)
+static void make_room_for_messages(const struct program *program, struct task *task, double scale)
 {
 	double cost_ns = 0;
 
@@ -92,7 +84,7 @@ static void make_room_for_messages(const struct program *program, struct task *t
 				   (mechanism == SOCKET ? SOCKET_MESSAGE_NS : PIPE_MESSAGE_NS) / 2;
 	}
 	task_scale(task, STEP_RUN,
-		   1 - fmin(ratio(cost_ns, task_sum(task, STEP_RUN)), MOST_PLAYER_SHARE));
+		   1 - fmin(ratio(scale * cost_ns, task_sum(task, STEP_RUN)), MOST_PLAYER_SHARE));
 }
 
 void rewrite_for_c(struct program *program, const struct file_settings *settings)
@@ -100,7 +92,6 @@ void rewrite_for_c(struct program *program, const struct file_settings *settings
 	AUTO_FREE uint32_t *first_queue = NEW(uint32_t, program->tasks.len);  /* from 1 */
 	AUTO_FREE uint32_t *last_reader = NEW(uint32_t, program->queues.len); /* from 1 */
 
-	(void)settings;
 	vec_each(task, &program->tasks) {
 		uint32_t number = task - program->tasks.at + 1;
 
@@ -122,7 +113,7 @@ void rewrite_for_c(struct program *program, const struct file_settings *settings
 			if (first)
 				step->target = (*first = *first ?: step->target + 1) - 1;
 		}
-		make_room_for_messages(program, task);
+		make_room_for_messages(program, task, settings->calibration.message_scale ?: 1);
 	}
 }
 
@@ -215,6 +206,25 @@ static void print_locks(const struct file *file)
 	c_lines_add(&lines, "};\n");
 }
 
+/*
+ * How many requests may be at this queue at once, if others share its clients; otherwise 0. Without
+ * that limit, a server that lost its CPU would soon hold all the requests, and stop the rest.
+ */
+static uint32_t count_connections(const struct program *program, const struct queue *queue)
+{
+	const struct queue *credit =
+		queue->credit == NONE ? NULL : &program->queues.at[queue->credit];
+	double own_per_s = program->tasks.at[queue->task].visits_per_s, all_per_s = 0;
+
+	if (!credit || queue->is_stream || !queue->shares_credit)
+		return 0;
+	vec_each(other, &program->queues)
+		all_per_s += other->credit == queue->credit
+				     ? program->tasks.at[other->task].visits_per_s
+				     : 0;
+	return MAX(lround(credit->tokens * ratio(own_per_s, all_per_s)), 1);
+}
+
 static void print_queues(const struct file *file)
 {
 	static const char *const mechanisms[] = { "FUTEX",   "PIPE",	   "SOCKET",
@@ -246,6 +256,12 @@ static void print_queues(const struct file *file)
 				(int)(queue->tokens - queue->initial));
 		else if (queue->initial)
 			fprintf(file->out, ", .initial = %u", queue->initial);
+		if (count_connections(program, queue))
+			fprintf(file->out, ", .connections = %s,\n\t\t.replies = %s",
+				per_client(file, count_connections(program, queue),
+					   program->queues.at[queue->credit].is_per_client)
+					.text,
+				queue_symbol(file, queue->credit).text);
 		if (queue->is_stream)
 			fprintf(file->out, ", .capacity = %u", queue->tokens);
 		if (mechanism >= NEW_THREAD)
@@ -410,6 +426,7 @@ static void note_step(struct file *file, const struct step *step, FILE *features
 	file->is_used[step->target] = true;
 	file->has_born_processes |= mechanism == NEW_PROCESS;
 	fprintf(features, "%s %s ", by_mechanism[mechanism], queue->initial ? "CREDITS" : "");
+	fprintf(features, " %s ", count_connections(file->program, queue) ? "CONNECTIONS" : "");
 	if (mechanism != FUTEX && mechanism < NEW_THREAD)
 		fprintf(features, " DESCRIPTORS %s %s ", queue->is_polled ? "EPOLL" : "",
 			queue->is_stream ? "STREAMS" : "");

@@ -6,6 +6,3 @@
 
 void rewrite_for_c(struct program *program, const struct file_settings *settings);
 char *write_c(const struct program *program, const struct file_settings *settings);
-
-/* Nanoseconds for a turn of the file's loop, on this machine. */
-double c_time_turn(void);

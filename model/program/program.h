@@ -77,6 +77,7 @@ struct queue {
 	uint32_t tokens;  /* of credit, in all; of a stream, its own share */
 	uint32_t readers; /* threads, if a dialect has counted them */
 	bool is_credit, is_stream, is_per_client;
+	bool shares_credit; /* with the queues of other threads of its group */
 	bool carries_units; /* otherwise a sender keeps its unit */
 	bool is_polled;
 	enum via via;

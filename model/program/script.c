@@ -799,6 +799,7 @@ static void add_queues(struct program *program, const struct script_source *sour
 		spare = tokens - MIN(tokens, senders[station->credit]);
 		queue->credit = stations + station->credit;
 		queue->is_stream = credit->by_messages && credit->kind == MESSAGE_STREAM;
+		queue->shares_credit = queues[station->credit] > 1;
 		queue->tokens = MAX(tokens / queues[station->credit], 1);
 		back = &program->queues.at[queue->credit];
 		*back = (struct queue){
