@@ -51,6 +51,7 @@ int main(int argc, char **argv)
 	long bursts = 4 * (argc > 1 ? strtol(argv[1], NULL, 10) : 2),
 	     due_ns = clock_ns(CLOCK_MONOTONIC);
 	pthread_t workers[2];
+	long p99_ns;
 
 	if (bursts < 1 || bursts > MOST_REQUESTS / BURST || pipe(queue) < 0)
 		return 2;
@@ -70,5 +71,6 @@ int main(int argc, char **argv)
 	for (int i = 0; i < 2; i++)
 		pthread_join(workers[i], NULL);
 	qsort(latencies_ns, served, sizeof(*latencies_ns), compare);
-	printf("p99 %.2f ms\n", (double)latencies_ns[served * 99 / 100] / 1e6);
+	p99_ns = latencies_ns[served * 99 / 100];
+	printf("p99 %.2f ms\n", (double)p99_ns / 1e6);
 }

@@ -50,7 +50,8 @@ void quota_init(struct quota *quota)
 				 quota->is_v1 ? "/cpu" : "", strchr(line, '/'));
 	}
 	snprintf(quota->path, sizeof(quota->path), "%s/wlsynth.%d", quota->parent, getpid());
-	rest = controllers = read_file_in(quota->parent, "cgroup.subtree_control");
+	controllers = read_file_in(quota->parent, "cgroup.subtree_control");
+	rest = controllers;
 	while (rest)
 		quota->had_controller |= strcmp(strsep(&rest, " "), "cpu") == 0;
 }

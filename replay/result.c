@@ -190,11 +190,11 @@ struct error *result_merge(struct result *first, struct result *second, const ch
 {
 	bool alone = first->settings.len == 1 && second->settings.len == 1, paired = false;
 	bool is_proof = first->is_program != second->is_program;
+	const char *const swapped[] = { labels[1], labels[0] };
 
 	if (is_proof && second->is_program) {
 		SWAP(*first, *second);
-		return result_merge(first, second, (const char *const[]){ labels[1], labels[0] },
-				    notifier);
+		labels = swapped;
 	}
 	if (!is_proof)
 		TRY(expect_same_work(first, second, labels));

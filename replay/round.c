@@ -125,6 +125,7 @@ static struct error *await_scheduler(struct round *round)
 	return NULL;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): once more, under a scheduler that is then in place. */
 static struct error *play(struct round *round)
 {
 	const struct play_options *options = round->options;

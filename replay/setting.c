@@ -146,13 +146,13 @@ void params_print_commands(FILE *out, const char *indent, const struct thread_pa
 		       *slice = must_printf(" --sched-runtime %" PRId64, params->slice_ns);
 
 	if (params->has_policy || params->has_slice)
-		fprintf(out, "%schrt --%s%s --pid %d %s\n", indent,
+		fprintf(out, "%schrt --%s%s -p %d %s\n", indent,
 			policy_option_name(params->has_policy ? params->policy : SCHED_OTHER)
 				?: "ext",
 			params->has_slice ? slice : "",
 			params_are_realtime(params) ? MAX(params->priority, 1) : 0, tid);
 	if (params->has_nice)
-		fprintf(out, "%srenice --priority %d --pid %s\n", indent, params->nice, tid);
+		fprintf(out, "%srenice --priority %d -p %s\n", indent, params->nice, tid);
 	if (params->has_cpus)
-		fprintf(out, "%staskset --cpu-list --pid %s %s\n", indent, cpus, tid);
+		fprintf(out, "%staskset --cpu-list -p %s %s\n", indent, cpus, tid);
 }

@@ -64,13 +64,13 @@ static void release_unit(void) {
 static void end_units(int units) {
 	static __thread int64_t ends_ns[1024];
 	double in_flight = CLIENTS > COUNTING_THREADS ? (double)CLIENTS / (COUNTING_THREADS) / units : 1;
-	int back = in_flight < 1 ? 1 : in_flight > 1000 ? 1000 : (int)(in_flight + 0.5);
 	int64_t end_ns = ends_ns[self->dones++ % 1024] = now_ns();
 	note_progress(end_ns);
 	if (end_ns < from_ns || end_ns >= to_ns)
 		return;
 	ADD(&self->units, units);
-	if (HAS_LATENCY && self->dones > back)
+	int back = in_flight < 1 ? 1 : in_flight > 1000 ? 1000 : (int)(in_flight + 0.5);
+	if (self->dones > back && HAS_LATENCY)
 		add_latency((end_ns - ends_ns[(self->dones - 1 - back) % 1024]) * in_flight / back -
 				    1000 * THINK_US / load,
 			    units);

@@ -38,17 +38,11 @@ json_object *json_microseconds(int64_t ns)
 }
 
 /* rt-app knows an event by the start of its key, and a key can stand only once in a phase. */
-static void add_event(struct writer *writer, const char *key, json_object *value)
+static void put_event(struct writer *writer, const char *key, json_object *value)
 {
 	char numbered[40];
 	size_t i = 0;
 
-	if (writer->owes_run && strcmp(key, "run") != 0 && strcmp(key, "done") != 0)
-		add_event(writer, "run", json_object_new_int(1));
-	if (strcmp(key, "done") != 0)
-		writer->owes_run =
-			writer->settings->dialect->is_simulator &&
-			(text_starts_with(key, "sleep") || text_starts_with(key, "suspend"));
 	while (i + 1 < MOST_KEYS && writer->uses[i].key && writer->uses[i].key != key)
 		i++;
 	snprintf(numbered, sizeof(numbered), writer->uses[i].count ? "%s%u" : "%s", key,
@@ -58,6 +52,17 @@ static void add_event(struct writer *writer, const char *key, json_object *value
 	writer->is_playable |= strcmp(key, "done") != 0;
 	writer->phase = writer->phase ?: json_object_new_object();
 	json_add(writer->phase, numbered, value);
+}
+
+static void add_event(struct writer *writer, const char *key, json_object *value)
+{
+	if (writer->owes_run && strcmp(key, "run") != 0 && strcmp(key, "done") != 0)
+		put_event(writer, "run", json_object_new_int(1));
+	if (strcmp(key, "done") != 0)
+		writer->owes_run =
+			writer->settings->dialect->is_simulator &&
+			(text_starts_with(key, "sleep") || text_starts_with(key, "suspend"));
+	put_event(writer, key, value);
 }
 
 /* Takes over the phase, and gives one that is printed compactly, in lines of bounded length. */

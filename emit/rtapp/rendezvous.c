@@ -80,11 +80,11 @@ static void add_to_batch(const struct pairing *pairing, step_vec *steps, struct 
 		steps_append(steps, step);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): messages go only to later tasks. */
 static void play_visit(struct pairing *pairing, struct actor *actor);
 
 /* Every thread comes to its barriers in the order of this one sequence, so none can deadlock. */
-static void play_send(struct pairing *pairing, struct actor *sender,
-		      const struct step *send) // NOLINT(misc-no-recursion)
+static void play_send(struct pairing *pairing, struct actor *sender, const struct step *send)
 {
 	struct program *program = pairing->program;
 	struct queue queue = program->queues.at[send->target];
@@ -122,8 +122,7 @@ static void play_send(struct pairing *pairing, struct actor *sender,
 	receiver->caller = sender - pairing->actors.at;
 }
 
-static void play_step(struct pairing *pairing, struct actor *actor,
-		      const struct step *step) // NOLINT(misc-no-recursion)
+static void play_step(struct pairing *pairing, struct actor *actor, const struct step *step)
 {
 	bool is_message = step_is_message(step);
 	struct step own = *step;
@@ -144,7 +143,7 @@ static void play_step(struct pairing *pairing, struct actor *actor,
 }
 
 /* Each phase counts once here; scale_to_load() makes up for what that changes. */
-static void play_visit(struct pairing *pairing, struct actor *actor) // NOLINT(misc-no-recursion)
+static void play_visit(struct pairing *pairing, struct actor *actor)
 {
 	const phase_vec *phases = &actor->source->phases;
 
@@ -165,6 +164,7 @@ static void play_visit(struct pairing *pairing, struct actor *actor) // NOLINT(m
 		}
 	} while (!phases->at[actor->phase].steps.at[actor->step].begins_visit);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* A barrier lets a thread through that comes back before the other has run, so two must alternate.
  */
@@ -467,7 +467,7 @@ static void pair_pool(struct pairing *pairing, uint32_t pool, const index_vec en
 			 receiver = receivers->at[i % receivers->len];
 		struct actor *actor = &pairing->actors.at[sender];
 
-		if (i < senders->len)
+		if (i < senders->len || !actor->partners.at)
 			vec_push(&actor->partners,
 				 { pool, .batch = choose_batch(&pairing->program->queues.at[pool],
 							       pairing->actors.at[receiver].source,

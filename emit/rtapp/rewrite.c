@@ -27,6 +27,27 @@ static void add_starter(struct program *program)
 		vec_push(&program->tasks, starter)->affinity = must_strdup("");
 }
 
+/*
+ * A reply cannot say which connection is free again. Dealt out in turn, all the requests would soon
+ * wait for one server that had lost its CPU, so servers with the same clients share one queue.
+ */
+static void pool_connections(struct program *program)
+{
+	AUTO_FREE uint32_t *first = NEW(uint32_t, program->queues.len); /* by credit; from 1 */
+
+	vec_each(task, &program->tasks) {
+		task_each_step(step, task) {
+			const struct queue *queue =
+				step_is_message(step) ? &program->queues.at[step->target] : NULL;
+
+			if (queue && queue->shares_credit && !queue->is_stream)
+				step->target = (first[queue->credit] =
+							first[queue->credit] ?: step->target + 1) -
+					       1;
+		}
+	}
+}
+
 /* Upstream cannot end while two threads are suspended on one name, whichever dialect it plays. */
 static void split_idle_tasks(struct program *program, const struct dialect *dialect)
 {
@@ -109,6 +130,7 @@ void rewrite_for_rtapp(struct program *program, const struct file_settings *sett
 	const struct dialect *dialect = settings->dialect;
 
 	if (dialect->has_queues) {
+		pool_connections(program);
 		add_starter(program);
 	} else if (program->is_exact) {
 		vec_each(queue, &program->queues)

@@ -132,8 +132,8 @@ static struct lock measure_lock(const struct contention *contention, const struc
 	}
 	is_held = passes * MOST_WRITES_IN_PASS > writes;
 	lock.is_barrier &= writes && !is_held;
-	for (uint32_t group = 0; (is_held || lock.is_barrier) && group < grouping->groups.len;
-	     group++)
+	for (uint32_t group = 0;
+	     groups && (is_held || lock.is_barrier) && group < grouping->groups.len; group++)
 		add_rates(&lock, contention, grouping, group, &groups[group]);
 	vec_each(user, &lock.users) {
 		lock.totals.per_s += user->per_s;
@@ -226,8 +226,8 @@ void contention_init(struct contention *contention, struct trace *trace,
 			vec_free(&lock.users);
 	}
 	vec_sort(&contention->locks, compare_waiting);
-	while (contention->locks.len > MOST_LOCKS)
-		vec_free(&contention->locks.at[--contention->locks.len].users);
+	for (; contention->locks.len > MOST_LOCKS; contention->locks.len--)
+		vec_free(&vec_last(&contention->locks)->users);
 	vec_each(lock, &contention->locks)
 		find_preempted_holders(lock, summary);
 }

@@ -160,10 +160,12 @@ static void split_groups(struct network *network, const struct network_hints *hi
 		if (hints->keeps_affinity && !keeps_pools && split_by_affinity(network, group))
 			continue;
 		if (group->idle || group->transient ||
-		    (requests->are_from_outside && requests->per_s_by_group[index]))
+		    (requests->are_from_outside && requests->per_s_by_group[index])) {
 			deal_threads(network, group, 1);
-		else if (2 * habits->inner_wakeups > thread_bursts(&group->totals) ||
-			 (habits->meets_at_barrier && !keeps_pools))
+			continue;
+		}
+		if (2 * habits->inner_wakeups > thread_bursts(&group->totals) ||
+		    (habits->meets_at_barrier && !keeps_pools))
 			deal_threads(network, group,
 				     MIN(threads, keeps_pools ? 2 : MOST_MUTUAL_STATIONS));
 		else if (keeps_connections && habits->own_messages > habits->shared_messages &&

@@ -143,7 +143,7 @@ static bool advance(struct machine_state *state, uint32_t cpus, double end_ns)
 
 	state->served_ns += speed * (next_ns - state->now_ns);
 	state->now_ns = next_ns;
-	if (next_ns == end_ns)
+	if (next_ns == end_ns || !heap->at)
 		return false;
 	vec_push(&state->ready, heap->at[0].player);
 	heap_pop(heap, is_earlier);

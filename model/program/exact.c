@@ -149,7 +149,8 @@ static void write_track(struct writer *writer, struct track *track)
 	const struct wakeup *next = track->wakeups.at,
 			    *end = next ? next + track->wakeups.len : NULL;
 
-	vec_sort(&track->wakeups, compare_wakeups);
+	if (next)
+		vec_sort(&track->wakeups, compare_wakeups);
 	vec_each(run, &track->runs) {
 		int64_t until_ns = run < vec_last(&track->runs) ? run[1].ready_ns : INT64_MAX;
 		double work_ns = fmax(run->work_ns - (run->cause == CAUSE_RESUMED

@@ -24,7 +24,7 @@ class Firefox {
 		const home = fs.mkdtempSync(path.resolve(profile));
 
 		// Offline, it asks no server for anything.
-		fs.writeFileSync(path.join(home, "user.js"), 'user_pref("network.dns.disabled", true);\n');
+		fs.writeFileSync(path.join(home, "user.js"), "user_pref('network.dns.disabled', true);\n");
 		this.child = spawn("firefox-esr",
 			["--headless", "--no-remote", "--profile", home, "--remote-debugging-port", "0"],
 			{ stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, HOME: home } });
@@ -83,8 +83,10 @@ class Firefox {
 	}
 
 	async open(file) {
-		for (const url of ["about:blank", pathToFileURL(path.resolve(file)).href])
-			await this.send("browsingContext.navigate", { context: this.context, url, wait: "complete" });
+		for (const url of ["about:blank", pathToFileURL(path.resolve(file)).href]) {
+			await this.send("browsingContext.navigate",
+				{ context: this.context, url, wait: "complete" });
+		}
 		await this.settle();
 	}
 
@@ -94,8 +96,9 @@ class Firefox {
 	}
 
 	async run(action, ...values) {
+		const call = `(${action})(...${JSON.stringify(values)})`;
 		const { result, exceptionDetails } = await this.send("script.evaluate", {
-			expression: `(async () => JSON.stringify([await (${action})(...${JSON.stringify(values)})]))()`,
+			expression: `(async () => JSON.stringify([await ${call}]))()`,
 			target: { context: this.context }, awaitPromise: true,
 		});
 

@@ -17,7 +17,8 @@ runChecks({
 			const request = window.requestAnimationFrame, replace = history.replaceState;
 
 			Object.assign(window, { times: [], rewrites: 0 });
-			history.replaceState = (...values) => ++window.rewrites && replace.apply(history, values);
+			history.replaceState = (...values) =>
+				++window.rewrites && replace.apply(history, values);
 			window.requestAnimationFrame = paint => request(() => {
 				const start = performance.now();
 

@@ -201,7 +201,7 @@ runChecks({
 		const ran = await page.run(() => new Promise(resolve => {
 			const image = document.body.appendChild(new Image());
 
-			document.body.appendChild(document.createElement("script")).text = "document.ran = true";
+			document.body.appendChild(document.createElement("script")).text = "document.ran = 1";
 			image.onload = image.onerror = ({ type }) => resolve([Boolean(document.ran), type]);
 			image.src = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>";
 		}));

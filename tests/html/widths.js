@@ -61,7 +61,8 @@ const checks = {
 
 		await page.focus("#timeline input");
 		await page.press(..."sink?");
-		assert.equal(await page.text("#timeline .note[role=status]:not([hidden])"), "No row matches.");
+		assert.equal(await page.text("#timeline .note[role=status]:not([hidden])"),
+			"No row matches.");
 		await activate(page, "nav a[href='#stalls']");
 		assert.equal(await hash(), before);
 		await page.focus("#timeline .toolbar button");

@@ -32,6 +32,18 @@ follow two-settings
 grep -qE '^  p99 +worse' out || fail "nice 10 makes no difference: $(cat out)"
 pass "one replay tells two settings apart"
 
+cd "$scratch"
+wlsynth emit "$sources/examples/thumbnailer.bin" --dialect c -o app.c
+check_replays() {
+	"$sources/examples/check-replays" baselines app.c -- -d 0.3 --warm-up 0.1 --repeat 3 --setting same "$@" >out 2>err
+}
+check_replays || fail "$(cat out err)"
+grep -q "kept as the baseline" out || fail "there is no baseline: $(cat out)"
+status=0
+check_replays --cpus 0 --policy idle --beside 'taskset -c 0 sh -c "while :; do :; done"' || status=$?
+((status == 1 || status == 125)) || fail "a starved replay passes the check: $(cat out err)"
+pass "stored replays are checked with one status"
+
 follow android
 grep -qE '^RenderThread +stage' out || fail "the pipeline is not found: $(cat out)"
 "$wlsynth" report --json replay.bin >report.json

@@ -76,7 +76,7 @@ describe() {
 }
 await "its threads" prints . tid_of idle
 describe >untouched
-slice=$(grep -q se.slice untouched && echo ', "slice_ns": 5000000' || true)
+slice=$(if grep -q se.slice untouched; then echo ', "slice_ns": 5000000'; fi)
 echo "{\"policy\": \"batch\"$slice, \"groups\": [{\"name\": \"worker\", \"nice\": 4, \"cpus\": \"0\"}]}" >settings.json
 "$wlsynth" apply settings.json --tgid "$known_pid" --dry-run >/dev/null
 describe | cmp - untouched || fail "a dry run changed threads"

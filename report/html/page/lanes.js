@@ -77,8 +77,7 @@ export function resample(lane, old, from, step, steps) {
 	const first = shift > 0 ? steps - shift : 0;
 
 	old.shares.copyWithin(Math.max(-shift, 0) * AWAKE_STATES, Math.max(shift, 0) * AWAKE_STATES);
-	if (shift)
-		old.shares.set(sample(lane, from + first * step, step, Math.abs(shift)), first * AWAKE_STATES);
+	old.shares.set(sample(lane, from + first * step, step, Math.abs(shift)), first * AWAKE_STATES);
 	return { ...old, from };
 }
 

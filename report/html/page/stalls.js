@@ -75,7 +75,8 @@ export function stallsSection(report) {
 			textColumn("Thread", row => nameOf(row.thread)),
 			{
 				...numberColumn("Waited", row => row.delay_ns),
-				show: row => momentLink(duration(row.delay_ns), row.thread, row.at_ns, row.delay_ns),
+				show: row =>
+					momentLink(duration(row.delay_ns), row.thread, row.at_ns, row.delay_ns),
 			},
 			numberColumn("At", row => row.at_ns, when),
 			numberColumn("CPU", row => row.cpu),

@@ -58,8 +58,11 @@ export class TimelineCanvas {
 
 	/** The states' colours, as an image's pixels have them. */
 	stateColours() {
-		const bytes = STATES.flatMap(({ name }) => [1, 3, 5, 7].map(at =>
-			parseInt(`${this.theme.getPropertyValue(`--${name}`).trim()}ff`.slice(at, at + 2), 16)));
+		const bytes = STATES.flatMap(({ name }) => {
+			const hex = `${this.theme.getPropertyValue(`--${name}`).trim()}ff`;
+
+			return [1, 3, 5, 7].map(at => parseInt(hex.slice(at, at + 2), 16));
+		});
 
 		return new Uint32Array(new Uint8Array(bytes).buffer);
 	}
