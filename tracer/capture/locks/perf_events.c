@@ -44,14 +44,14 @@ static struct perf_event_attr watchpoint_attr(uint64_t address)
 					 .exclude_kernel = 1 };
 }
 
-/* -1 on failure. A CPU of -1 stands for the calling thread. */
+/* -1 on failure. An event of a thread, not a CPU, would slow every context switch on the machine.
+ */
 static int open_event(const struct probes *probes, struct perf_event_attr attr, int cpu,
 		      const char *program)
 {
 	int program_fd =
 		bpf_program__fd(bpf_object__find_program_by_name(probes_object(probes), program));
-	int fd = syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1,
-			 PERF_FLAG_FD_CLOEXEC);
+	int fd = syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
 	if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, program_fd) < 0)
 		close_fd(&fd);
@@ -59,33 +59,34 @@ static int open_event(const struct probes *probes, struct perf_event_attr attr, 
 }
 
 /* 0 if there are no watchpoints, or they do not fire, as under some hypervisors. */
-static int64_t time_trap(struct perf_events *events, const struct probes *probes)
+static int64_t time_trap(const struct perf_events *events, volatile int *word)
 {
-	volatile int word;
-	CLEANUP(close_fd)
-	int fd = open_event(probes, watchpoint_attr((uintptr_t)&word), -1, "on_write");
 	int64_t least_ns = LONGEST_TRAP_NS;
-	uint64_t count;
+	uint64_t all = 0, count;
 
-	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
-		return 0;
-	events->globals->watched_word = (uintptr_t)&word;
+	vec_each(own, &events->cpus)
+		ioctl(own->watchpoint_fd, PERF_EVENT_IOC_ENABLE, 0);
 	for (int i = 0; i < TIMED_WRITES; i++) {
 		int64_t start_ns = monotonic_ns();
 
-		word = i;
+		*word = i;
 		least_ns = MIN(least_ns, monotonic_ns() - start_ns + 1);
 	}
-	return read(fd, &count, sizeof(count)) > 0 && count ? least_ns : 0;
+	vec_each(own, &events->cpus) {
+		ioctl(own->watchpoint_fd, PERF_EVENT_IOC_DISABLE, 0);
+		all += read(own->watchpoint_fd, &count, sizeof(count)) > 0 ? count : 0;
+	}
+	return all >= TIMED_WRITES ? least_ns : 0;
 }
 
 struct error *perf_events_open(struct perf_events *events, const struct probes *probes)
 {
 	const struct shared_memory *memory = probes_memory(probes);
+	AUTO_FREE int *word = NEW(int, 1);
 
 	events->probes = probes;
 	events->globals = memory->globals;
-	events->trap_ns = HAS_WATCHPOINTS ? time_trap(events, probes) : 0;
+	events->globals->watched_word = (uintptr_t)word;
 	for (uint32_t cpu = 0; cpu < memory->cpu_count; cpu++) {
 		struct cpu_events *own = vec_push(
 			&events->cpus,
@@ -94,13 +95,14 @@ struct error *perf_events_open(struct perf_events *events, const struct probes *
 
 		if (own->clock_fd < 0 && errno != ENODEV) /* which an offline CPU gives */
 			return error_os(errno, "cannot sample CPU %u", cpu);
-		if (own->clock_fd < 0 || !events->trap_ns)
+		if (own->clock_fd < 0 || !HAS_WATCHPOINTS)
 			continue;
 		own->watch_clock_fd = open_event(probes, clock_attr(WATCH_SAMPLE_PERIOD_NS), cpu,
 						 "on_watch_sample");
-		own->watchpoint_fd = open_event(
-			probes, watchpoint_attr(events->globals->watched_word), cpu, "on_write");
+		own->watchpoint_fd =
+			open_event(probes, watchpoint_attr((uintptr_t)word), cpu, "on_write");
 	}
+	events->trap_ns = time_trap(events, word);
 	return NULL;
 }
 
