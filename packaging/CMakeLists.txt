@@ -6,7 +6,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wlsynth.1 DESTINATION ${CMAKE_INSTALL_
 install(FILES completion.bash RENAME wlsynth
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES completion.zsh RENAME _wlsynth DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
-install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 
 set(CPACK_GENERATOR DEB)

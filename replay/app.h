@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* An rt-app file, and what each of its events means for a unit of work. See docs/run.md. */
+/* An rt-app file, and what each of its events means for a unit of work. See docs/marks.md. */
 #pragma once
 
 #include "core/memory.h"

@@ -26,7 +26,7 @@ enum measure {
 	MEASURE_COUNT
 };
 
-/* Each from 0, the same, to 1, nothing alike. docs/fidelity.md defines them. */
+/* Each from 0, the same, to 1, nothing alike. docs/verify.md defines them. */
 struct distance {
 	double by_measure[MEASURE_COUNT];
 	double mean;
