@@ -244,7 +244,10 @@ const char *lock_kind_name(const struct lock *lock)
 {
 	if (lock->is_barrier)
 		return "barrier";
-	return lock->totals.blocks < FEW_WAKEUPS ? "spinlock" : "mutex";
+	return lock->totals.blocks < FEW_WAKEUPS ||
+			       lock->totals.blocked_ns < NOTED_SHARE * lock->totals.spin_ns
+		       ? "spinlock"
+		       : "mutex";
 }
 
 index_vec lock_groups(const struct lock *lock, const struct grouping *grouping)

@@ -9,7 +9,7 @@
 #include "tracer/capture/locks/watch.h"
 
 /* Of the threads' CPU time, for all samples and watches. */
-#define COST_SHARE 0.006
+#define COST_SHARE 0.008
 /* Of a --budget. */
 #define BUDGET_SHARE 0.25
 /* The fast clocks have reached their limit by then. */
@@ -17,8 +17,6 @@
 #define LEAST_PAUSE_NS (30 * NS_PER_MS)
 /* A CPU is left alone once no traced thread has run there for this long. */
 #define UNUSED_CPU_NS (100 * NS_PER_MS)
-/* What a sample costs where no trap could be timed. */
-#define USUAL_SAMPLE_NS 2000
 
 enum {
 	WORDS = 64,
@@ -86,7 +84,7 @@ static void add_sample(struct locks *locks, const struct lock_event *sample)
 	/* A watch makes threads wait for longer than they otherwise do. */
 	if (span_holds(locks->watch, time_ns))
 		return;
-	if (tally.spinning && locks->perf.trap_ns) {
+	if (tally.spinning && locks->perf.costs.trap_ns) {
 		struct spin_word word = find_spin_word((const struct spin_event *)sample);
 
 		tally.key.address = word.address;
@@ -108,7 +106,8 @@ static int on_event(void *context, void *data, size_t size)
 	if (event->kind == EVENT_SAMPLE)
 		add_sample(locks, event);
 	if (event->thread != NO_THREAD)
-		locks->cost_ns += locks->perf.trap_ns ?: USUAL_SAMPLE_NS;
+		locks->cost_ns += event->kind == EVENT_WRITE ? locks->perf.costs.trap_ns
+							     : locks->perf.costs.sample_ns;
 	return 0;
 }
 
@@ -178,7 +177,7 @@ static void begin_watch(struct locks *locks, int64_t now_ns)
 static void end_watch(struct locks *locks, int64_t now_ns)
 {
 	perf_events_unwatch(&locks->perf);
-	tally_watch(&locks->watched->word, &locks->events, locks->perf.trap_ns, locks->watch,
+	tally_watch(&locks->watched->word, &locks->events, locks->perf.costs, locks->watch,
 		    locks->context->tallies);
 	locks->watched = NULL;
 	locks->due_ns = now_ns + LEAST_PAUSE_NS;
@@ -214,7 +213,7 @@ void locks_drain(struct locks *locks)
 	choose_cpus(locks, is_recording, now_ns);
 	if (locks->watched && (now_ns >= locks->due_ns || !is_recording))
 		end_watch(locks, now_ns);
-	else if (!locks->watched && is_recording && locks->perf.trap_ns &&
+	else if (!locks->watched && is_recording && locks->perf.costs.trap_ns &&
 		 now_ns >= locks->due_ns &&
 		 locks->cost_ns < share * SAMPLE_PERIOD_NS * locks->samples)
 		begin_watch(locks, now_ns);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/statistics.h"
 
 /* arm64 traps before the write and then steps over it, which an exclusive store never survives. */
 #ifdef __x86_64__
@@ -20,7 +21,9 @@
 
 enum {
 	TIMED_WRITES = 31,
-	LONGEST_TRAP_NS = 8000 /* twice a virtual machine's; any more was a stall of its host */
+	TIMED_SAMPLES = 15,
+	USUAL_SAMPLE_NS = 2000, /* where there is no fast clock to time */
+	LONGEST_TRAP_NS = 8000	/* twice a virtual machine's; any more was a stall of its host */
 };
 
 static struct perf_event_attr clock_attr(uint64_t period_ns)
@@ -44,8 +47,7 @@ static struct perf_event_attr watchpoint_attr(uint64_t address)
 					 .exclude_kernel = 1 };
 }
 
-/* -1 on failure. An event of a thread, not a CPU, would slow every context switch on the machine.
- */
+/* -1 on failure. An event of a thread, not a CPU, would slow every switch on the machine. */
 static int open_event(const struct probes *probes, struct perf_event_attr attr, int cpu,
 		      const char *program)
 {
@@ -79,6 +81,29 @@ static int64_t time_trap(const struct perf_events *events, volatile int *word)
 	return all >= TIMED_WRITES ? least_ns : 0;
 }
 
+/* A sample shows as the longest gap between readings of the clock, in two of its periods. */
+static int64_t time_sample(const struct perf_events *events)
+{
+	double costs_ns[TIMED_SAMPLES] = { 0 };
+
+	vec_each(own, &events->cpus)
+		ioctl(own->watch_clock_fd, PERF_EVENT_IOC_ENABLE, 0);
+	for (int i = 0; i < TIMED_SAMPLES; i++) {
+		int64_t start_ns = monotonic_ns();
+
+		for (int64_t at_ns = start_ns; at_ns - start_ns < 2L * WATCH_SAMPLE_PERIOD_NS;) {
+			int64_t gap_ns = monotonic_ns() - at_ns;
+
+			costs_ns[i] = MAX(costs_ns[i], (double)gap_ns);
+			at_ns += gap_ns;
+		}
+	}
+	vec_each(own, &events->cpus)
+		ioctl(own->watch_clock_fd, PERF_EVENT_IOC_DISABLE, 0);
+	return MIN((int64_t)statistics_of(costs_ns, TIMED_SAMPLES).median,
+		   WATCH_SAMPLE_PERIOD_NS / 2);
+}
+
 struct error *perf_events_open(struct perf_events *events, const struct probes *probes)
 {
 	const struct shared_memory *memory = probes_memory(probes);
@@ -102,7 +127,8 @@ struct error *perf_events_open(struct perf_events *events, const struct probes *
 		own->watchpoint_fd =
 			open_event(probes, watchpoint_attr((uintptr_t)word), cpu, "on_write");
 	}
-	events->trap_ns = time_trap(events, word);
+	events->costs.trap_ns = time_trap(events, word);
+	events->costs.sample_ns = events->costs.trap_ns ? time_sample(events) : USUAL_SAMPLE_NS;
 	return NULL;
 }
 

@@ -25,11 +25,17 @@ struct cpu_events {
 	uint32_t writes;   /* in that */
 };
 
+/* To the thread that they interrupt. */
+struct event_costs {
+	int64_t trap_ns; /* of a watched write; 0 if nothing can be watched */
+	int64_t sample_ns;
+};
+
 struct perf_events {
 	VEC(struct cpu_events) cpus;
 	const struct probes *probes;
 	volatile struct globals *globals;
-	int64_t trap_ns; /* what a watched write costs; 0 if nothing can be watched */
+	struct event_costs costs;
 };
 
 /* It fails only if there can be no samples. perf_events_close() is due even then. */

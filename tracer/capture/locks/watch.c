@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tracer/capture/locks/watch.h"
 
-#include "tracer/capture/locks/perf_events.h"
-
 enum {
 	MOST_SITES = 256,
 	FREE_ODDS = 8,
@@ -63,12 +61,14 @@ static bool is_release(const struct watched_word *word, const struct write_site 
 }
 
 static void count_passes(const struct watched_word *word, const struct lock_event *event,
-			 const struct lock_event *end, int64_t timed_ns, struct tally *tally)
+			 const struct lock_event *end, struct event_costs costs,
+			 struct tally *tally)
 {
-	/* Among other work a trap takes longer than in a row. A sample costs about as much. */
-	int64_t trap_ns = (TIMED_TRAP_WEIGHT * timed_ns +
-			   word->trap_samples * (WATCH_SAMPLE_PERIOD_NS - timed_ns)) /
-			  (TIMED_TRAP_WEIGHT + word->writes);
+	int64_t work_in_period_ns = WATCH_SAMPLE_PERIOD_NS - costs.sample_ns;
+	/* Among other work a trap takes longer than in a row. */
+	int64_t trap_ns =
+		(TIMED_TRAP_WEIGHT * costs.trap_ns + word->trap_samples * work_in_period_ns) /
+		(TIMED_TRAP_WEIGHT + word->writes);
 	const struct lock_event *taken = NULL;
 	int64_t hold_ns = 0;
 	bool is_retaken = false;
@@ -79,7 +79,7 @@ static void count_passes(const struct watched_word *word, const struct lock_even
 		if (event->kind != EVENT_WRITE) {
 			if (!site &&
 			    (event->activity == ACTIVITY_WORK || event->activity == ACTIVITY_YIELD))
-				tally->work_ns += WATCH_SAMPLE_PERIOD_NS - timed_ns;
+				tally->work_ns += work_in_period_ns;
 			continue;
 		}
 		tally->writes++;
@@ -93,8 +93,7 @@ static void count_passes(const struct watched_word *word, const struct lock_even
 			 * ended. */
 			if (event->cpu == taken->cpu)
 				hold_ns += (int64_t)(event->clock_ns - taken->clock_ns) *
-						   (WATCH_SAMPLE_PERIOD_NS - timed_ns) /
-						   WATCH_SAMPLE_PERIOD_NS -
+						   work_in_period_ns / WATCH_SAMPLE_PERIOD_NS -
 					   trap_ns;
 			taken = NULL;
 		}
@@ -102,14 +101,13 @@ static void count_passes(const struct watched_word *word, const struct lock_even
 	tally->hold_ns = MAX(hold_ns, 0);
 }
 
-void tally_watch(struct watched_word *word, lock_event_vec *events, int64_t trap_ns,
+void tally_watch(struct watched_word *word, lock_event_vec *events, struct event_costs costs,
 		 struct span span, struct tallies *tallies)
 {
 	vec_sort(events, compare_events);
 	note_writes(word, events);
 	vec_each(event, events)
 		word->trap_samples += event->kind != EVENT_WRITE && find_site(word, event->ip);
-	trap_ns = MIN(trap_ns, WATCH_SAMPLE_PERIOD_NS / 2);
 	for (size_t first = 0, end = 0; first < events->len; first = end) {
 		struct tally tally = { { TALLY_WATCH, events->at[first].thread, NONE,
 					 .address = word->address },
@@ -117,7 +115,7 @@ void tally_watch(struct watched_word *word, lock_event_vec *events, int64_t trap
 
 		while (end < events->len && events->at[end].thread == tally.key.thread)
 			end++;
-		count_passes(word, events->at + first, events->at + end, trap_ns, &tally);
+		count_passes(word, events->at + first, events->at + end, costs, &tally);
 		tallies_add(tallies, &tally);
 	}
 }

@@ -2,7 +2,7 @@
 /* Reads acquisitions and holds from the writes to one word in one watch. */
 #pragma once
 
-#include "bpf/lock_events.h"
+#include "tracer/capture/locks/perf_events.h"
 #include "tracer/capture/tallies.h"
 
 /* An instruction that writes a word. It counts the values 0 and 1, of which one means free. */
@@ -24,5 +24,5 @@ struct watched_word {
 typedef VEC(struct lock_event) lock_event_vec;
 
 /* Adds a tally for each thread that has events. It sorts them; `span` is the tallies'. */
-void tally_watch(struct watched_word *word, lock_event_vec *events, int64_t trap_ns,
+void tally_watch(struct watched_word *word, lock_event_vec *events, struct event_costs costs,
 		 struct span span, struct tallies *tallies);
