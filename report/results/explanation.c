@@ -5,8 +5,7 @@
 
 #include "report/results/markup.h"
 
-#define NOTED_CHANGE 0.05     /* of all the time of a unit */
-#define NOTED_LOCK_SHARE 0.25 /* of the largest change */
+#define NOTED_CHANGE 0.05 /* of all the time of a unit */
 #define NOTED_FACTOR 1.5
 #define NOTED_CPUS 0.05
 #define NOTED_THROTTLING 0.01
@@ -137,12 +136,14 @@ struct phrase explain_change(const struct result *result, const struct setting_r
 			    group->amounts[USAGE_MIGRATIONS]);
 	/* Threads that spin or queue behind a preempted holder also wait for a CPU. */
 	lock_ns = group->amounts[USAGE_LOCKS] - before[USAGE_LOCKS];
-	if (kind != USAGE_LOCKS && lock_ns / most_ns > NOTED_LOCK_SHARE)
-		phrase_append(&phrase, ", and waits %s %s for locks",
-			      text_duration(fabs(lock_ns)).text, lock_ns > 0 ? "longer" : "less");
-	if (kind != USAGE_LOCKS && lock_ns / most_ns > NOTED_LOCK_SHARE &&
-	    group->amounts[USAGE_PREEMPTIONS] > NOTED_FACTOR * before[USAGE_PREEMPTIONS])
-		phrase_append(&phrase, " whose holders are preempted");
+	if (kind != USAGE_LOCKS && lock_ns * most_ns > 0 &&
+	    fabs(lock_ns) > NOTED_CHANGE * MAX(setting_ns(baseline), setting_ns(setting)))
+		phrase_append(&phrase, ", and waits %s %s for locks%s",
+			      text_duration(fabs(lock_ns)).text, lock_ns > 0 ? "longer" : "less",
+			      group->amounts[USAGE_PREEMPTIONS] >
+					      NOTED_FACTOR * before[USAGE_PREEMPTIONS]
+				      ? " whose holders are preempted"
+				      : "");
 	tell_cause(&phrase, baseline, setting);
 	return phrase;
 }
