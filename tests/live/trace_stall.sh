@@ -11,36 +11,37 @@ longest_delay() {
 		jq '.threads as $threads | first(.worst[] | select($threads[.thread].name | startswith("frames"))).delay_ns'
 }
 
-# A hypervisor may stall the thread first, or slow the replay's work, so each step has a few tries.
-catch_stall() {
-	start_trace --tgid "$frames" --last 1 --until-latency 20ms -d 60
-	sleep 1.5
-	"$stall" hog
-	finish_trace
-	"$wlsynth" report --worst 1 trace.bin >worst.txt
-	[[ $(head -n 1 worst.txt) == *"frames $frames waited "*" for CPU 0, behind hog "*"(untraced) at real-time priority 50" ]]
-}
-replay_stalls() {
-	local replayed
-	# shellcheck disable=SC2046
-	"$wlsynth" emit trace.bin --exact --neighbours --rt-app "${RT_APP:-rt-app}" -o app.json \
-		$(grep -m 1 -e --from worst.txt) 2>err || fail "$(cat err)"
-	"$wlsynth" trace -o replay.bin -- "${RT_APP:-rt-app}" app.json >/dev/null 2>err || fail "$(cat err)"
-	replayed=$(longest_delay replay.bin)
-	echo "a stall of $traced ns is replayed as one of $replayed ns"
-	((5 * replayed >= 4 * traced && 5 * replayed <= 6 * traced))
-}
-
+# The stall is far longer than one that a hypervisor causes.
 "$stall" frames &
 frames=$!
-catch_stall || catch_stall || catch_stall || fail "the hog is not named: $(cat worst.txt)"
+start_trace --tgid "$frames" --last 1 --until-latency 100ms -d 60
+sleep 1.5
+"$stall" hog
+finish_trace
+"$wlsynth" report --worst 1 trace.bin >worst.txt
+[[ $(head -n 1 worst.txt) == *"frames $frames waited "*" for CPU 0, behind hog "*"(untraced) at real-time priority 50" ]] ||
+	fail "the hog is not named: $(cat worst.txt)"
 grep -q "a thread waited .* for a CPU" trace.err || fail "it does not say why it stopped: $(cat trace.err)"
 expect "the recorder stops by itself, and keeps the last second" '
-	.complete and .duration_ns == 1e9 and (thread("frames").activations | . > 50 and . < 63)'
+	.complete and .duration_ns == 1e9 and (thread("frames").activations | . > 43 and . < 56)'
 traced=$(longest_delay trace.bin)
-((traced > 25000000)) || fail "the stall lasted $traced ns"
+((traced > 145000000)) || fail "the stall lasted $traced ns"
 kill "$frames"
-replay_stalls || replay_stalls || replay_stalls || replay_stalls || fail "the replay does not stall as long"
+
+# How fast the replay works is the host's doing, so the file gives the length, and its play the cause.
+read -ra window < <(grep -m 1 -e --from worst.txt)
+"$wlsynth" emit trace.bin --exact --neighbours "${window[@]}" --dialect 1.0 --calibration CPU0 -o app.json 2>err ||
+	fail "$(cat err)"
+jq -e --argjson ns "$traced" '[.tasks | to_entries[] | select(.key | startswith("hog")) | .. | objects
+	| to_entries[] | select(.key | test("^run[0-9]*$")).value] | add * 1000 / $ns | . > 0.9 and . < 1.1' app.json \
+	>/dev/null || fail "the hog does not work for $traced ns: $(cat app.json)"
+"$wlsynth" emit trace.bin --exact --neighbours "${window[@]}" --rt-app "${RT_APP:-rt-app}" -o app.json 2>err ||
+	fail "$(cat err)"
+"$wlsynth" trace -o replay.bin -- "${RT_APP:-rt-app}" app.json >/dev/null 2>err || fail "$(cat err)"
+hog_ns=$("$wlsynth" report --json replay.bin | jq '.threads[] | select(.name | startswith("hog")).run_ns')
+replayed=$(longest_delay replay.bin)
+((5 * replayed >= 4 * hog_ns && 5 * replayed <= 6 * hog_ns && 2 * replayed > traced)) ||
+	fail "a stall of $traced ns is replayed as one of $replayed ns, behind $hog_ns ns of the hog"
 pass "the replay stalls as the program did"
 
 "$wlsynth" emit trace.bin --neighbours --anonymize --dialect 1.0 --calibration 16 -o app.json 2>err

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * stall frames: works for 1 ms, 60 times a second.
- * stall hog: takes the CPU at a real-time priority, once, for 30 ms from just before a frame.
+ * stall hog: takes the CPU at a real-time priority, once, for 150 ms from just before a frame.
  * Both run on CPU 0, under their argument's name.
  */
 #include <err.h>
@@ -54,6 +54,6 @@ int main(int argc, char **argv)
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 50 }) < 0)
 		err(1, "cannot take a real-time priority");
 	await_frame(MS, 1);
-	work(30 * MS);
+	work(150 * MS);
 	return 0;
 }
