@@ -117,6 +117,7 @@
 #define MOST_SEGMENTS		8	/* [bound] */
 #define SEGMENT_CHANGE_SHARE	0.35	/* [test] of the rate or the load, for a change to count */
 #define SEGMENT_CERTAINTY	5.0	/* [test] standard errors by which it must stand clear */
+#define EMPTY_BURST_SHARE	0.1	/* [test] of an item's work: a late thread that did less found none */
 #define ARRIVALS_IN_BIN		1024	/* [bound] */
 
 /* What blocking and waking cost a thread: program/demand.c. All [measured]. */

@@ -5,6 +5,7 @@
 #define USES_ARRIVES 1
 #define USES_BIRTHS 1
 #define USES_CGROUPS 1
+#define USES_CONDITIONS 1
 #define USES_CONNECTIONS 1
 #define USES_CPUS 1
 #define USES_DESCRIPTORS 1

@@ -3,6 +3,11 @@
 static struct channel {
 	sem_t semaphore, guard;
 	int fds[2], epoll_fd, bytes;
+#if USES_CONDITIONS
+	pthread_mutex_t mutex;
+	pthread_cond_t condition;
+	int messages;
+#endif
 #if USES_CONNECTIONS
 	int requests; /* that are not yet answered */
 #endif
@@ -12,6 +17,19 @@ static struct channel {
 static void transfer(int number, bool sends) {
 	struct channel *channel = &channels[number];
 	long result;
+#if USES_CONDITIONS
+	/* Unlike a semaphore's post, a signal may wait until an earlier one's waiter has had a CPU. */
+	if (queues[number].mechanism == CONDITION) {
+		pthread_mutex_lock(&channel->mutex);
+		while (!sends && !channel->messages)
+			pthread_cond_wait(&channel->condition, &channel->mutex);
+		channel->messages += sends ? 1 : -1;
+		pthread_mutex_unlock(&channel->mutex);
+		if (sends)
+			pthread_cond_signal(&channel->condition);
+		return;
+	}
+#endif
 	do {
 #if USES_DESCRIPTORS
 		static __thread uint64_t message[512];
@@ -72,6 +90,16 @@ static void open_queues(void) {
 	for (int i = 0; i < COUNT(queues); i++) {
 		sem_init(&channels[i].semaphore, HAS_PROCESSES, 0);
 		sem_init(&channels[i].guard, HAS_PROCESSES, 1);
+#if USES_CONDITIONS
+		pthread_mutexattr_t mutex;
+		pthread_condattr_t condition;
+		pthread_mutexattr_init(&mutex);
+		pthread_condattr_init(&condition);
+		pthread_mutexattr_setpshared(&mutex, HAS_PROCESSES);
+		pthread_condattr_setpshared(&condition, HAS_PROCESSES);
+		pthread_mutex_init(&channels[i].mutex, &mutex);
+		pthread_cond_init(&channels[i].condition, &condition);
+#endif
 #if USES_DESCRIPTORS
 		if (queues[i].mechanism >= PIPE && queues[i].mechanism <= EVENTFD)
 			open_descriptors(&channels[i], &queues[i]);

@@ -42,7 +42,7 @@ struct step {
 };
 
 struct queue {
-	enum { FUTEX, PIPE, SOCKET, EVENTFD, NEW_THREAD, NEW_PROCESS } mechanism;
+	enum { FUTEX, CONDITION, PIPE, SOCKET, EVENTFD, NEW_THREAD, NEW_PROCESS } mechanism;
 	int initial, capacity; /* in messages; a capacity of 0 is never reached */
 	bool by_epoll, carries_units;
 #if USES_CONNECTIONS

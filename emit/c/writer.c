@@ -23,6 +23,7 @@ enum {
 
 enum mechanism {
 	FUTEX,
+	CONDITION,
 	PIPE,
 	SOCKET,
 	EVENTFD,
@@ -56,7 +57,12 @@ static enum mechanism mechanism_of(const struct program *program, const struct q
 		return SOCKET;
 	if (queue->via == VIA_SOCKET || queue->via == VIA_PIPE || queue->is_stream)
 		return PIPE;
-	return queue->via == VIA_POLL ? EVENTFD : FUTEX;
+	return queue->via == VIA_POLL ? EVENTFD : queue->is_guarded ? CONDITION : FUTEX;
+}
+
+static bool has_descriptors(enum mechanism mechanism)
+{
+	return mechanism >= PIPE && mechanism <= EVENTFD;
 }
 
 static bool is_played(const struct program *program, const struct step *step)
@@ -79,7 +85,7 @@ static void make_room_for_messages(const struct program *program, struct task *t
 				? mechanism_of(program, &program->queues.at[step->target])
 				: FUTEX;
 
-		if (mechanism != FUTEX && mechanism < NEW_THREAD)
+		if (has_descriptors(mechanism))
 			cost_ns += phase_->repeats *
 				   (mechanism == SOCKET ? SOCKET_MESSAGE_NS : PIPE_MESSAGE_NS) / 2;
 	}
@@ -227,7 +233,7 @@ static uint32_t count_connections(const struct program *program, const struct qu
 
 static void print_queues(const struct file *file)
 {
-	static const char *const mechanisms[] = { "FUTEX",   "PIPE",	   "SOCKET",
+	static const char *const mechanisms[] = { "FUTEX",   "CONDITION",  "PIPE",	 "SOCKET",
 						  "EVENTFD", "NEW_THREAD", "NEW_PROCESS" };
 	const struct program *program = file->program;
 	struct c_lines lines = { file->out };
@@ -267,9 +273,7 @@ static void print_queues(const struct file *file)
 		if (mechanism >= NEW_THREAD)
 			fprintf(file->out, ", .task = %u", queue->task);
 		fprintf(file->out, "%s%s },\n",
-			queue->is_polled && mechanism > FUTEX && mechanism < NEW_THREAD
-				? ", .by_epoll = true"
-				: "",
+			queue->is_polled && has_descriptors(mechanism) ? ", .by_epoll = true" : "",
 			queue->carries_units ? ", .carries_units = true" : "");
 	}
 	fputs("};\n", file->out);
@@ -411,7 +415,8 @@ static void note_step(struct file *file, const struct step *step, FILE *features
 							    [STEP_BARRIER] = "LOCKS BARRIERS USAGE",
 							    [STEP_RECEIVE] = "QUEUES" };
 	static const char *const by_mechanism[] = {
-		"", " PIPES ", " SOCKETS ", " EVENTFDS ", " BIRTHS USAGE ", " BIRTHS USAGE "
+		"",	      " CONDITIONS ",	" PIPES ",	 " SOCKETS ",
+		" EVENTFDS ", " BIRTHS USAGE ", " BIRTHS USAGE "
 	};
 	const struct queue *queue =
 		step_is_message(step) ? &file->program->queues.at[step->target] : NULL;
@@ -427,7 +432,7 @@ static void note_step(struct file *file, const struct step *step, FILE *features
 	file->has_born_processes |= mechanism == NEW_PROCESS;
 	fprintf(features, "%s %s ", by_mechanism[mechanism], queue->initial ? "CREDITS" : "");
 	fprintf(features, " %s ", count_connections(file->program, queue) ? "CONNECTIONS" : "");
-	if (mechanism != FUTEX && mechanism < NEW_THREAD)
+	if (has_descriptors(mechanism))
 		fprintf(features, " DESCRIPTORS %s %s ", queue->is_polled ? "EPOLL" : "",
 			queue->is_stream ? "STREAMS" : "");
 }

@@ -79,6 +79,7 @@ struct queue {
 	bool is_credit, is_stream, is_per_client;
 	bool shares_credit; /* with the queues of other threads of its group */
 	bool carries_units; /* otherwise a sender keeps its unit */
+	bool is_guarded;    /* by a mutex, with a condition to wait on */
 	bool is_polled;
 	enum via via;
 };

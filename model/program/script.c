@@ -786,6 +786,7 @@ static void add_queues(struct program *program, const struct script_source *sour
 
 		*queue = (struct queue){ .credit = NONE,
 					 .via = station->via,
+					 .is_guarded = station->has_guarded_queue,
 					 .is_polled = 2 * station->totals.polled_waits >
 						      station->totals.by_cause[CAUSE_PEER],
 					 .carries_units = unit->loop == LOOP_OPEN &&
@@ -807,6 +808,7 @@ static void add_queues(struct program *program, const struct script_source *sour
 			.credit = NONE,
 			.is_credit = true,
 			.is_stream = queue->is_stream,
+			.is_guarded = queue->is_guarded,
 			.is_polled = back->is_polled,
 			.via = station->via,
 			.tokens = tokens,

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "model/program/queue_bound.h"
+#include "model/program/user_queue.h"
+
 static uint32_t scaled(double count, double factor)
 {
 	return (uint32_t)CLAMP(round(count * factor), 1, TRACE_MAX_THREADS);

@@ -52,6 +52,9 @@ check "a queue's lock counts its items" 'near($lock.per_s; $truth.per_s)'
 bound=$(grep -oP '\.initial = \K[0-9]+' app.c)
 ((bound >= 8 && bound <= 24)) || fail "a queue of 12 has room for $bound"
 pass "and its bound is found"
+[[ $(grep -c '\.mechanism = CONDITION' app.c) == 2 ]] || fail "its ends do not wait on conditions: $(grep -F .mechanism app.c)"
+trace_replay
+expect "the replay's items flow" '[.edges[] | select(.via == "futex").count] | add > 100'
 
 "$contend" spinlock 2 >truth.json &
 program=$!

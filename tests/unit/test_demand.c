@@ -299,6 +299,54 @@ static void work_that_1_0_cannot_queue_is_told_of(void **state)
 	assert_null(strstr(upstream.notes, "queue"));
 }
 
+/* One worker does jobs of 600 us, or of 6 ms each `long_every`th, and blocks only when idle. */
+static void emit_queued_jobs(struct replay *replay, time_vec *runs, int long_every)
+{
+	struct sketch sketch = { 0 };
+	uint32_t feeder = sketch_thread(&sketch, "feeder"),
+		 worker = sketch_thread(&sketch, "worker");
+	double woken_at = 0, done_at = 0;
+	WORKLOAD(workload);
+
+	for (double at = 0, job = 1; at < SECONDS(7.9); job++) {
+		at += 50 - 1700 * log(sketch_random(&sketch));
+		sketch_run(&sketch, feeder, at, 20, CAUSE_OUTSIDE);
+		if (at + 10 > done_at) {
+			if (done_at)
+				sketch_wake(&sketch, feeder, worker, woken_at, done_at - woken_at);
+			woken_at = done_at = at + 10;
+		}
+		done_at += (int)job % long_every ? 600 : 6000;
+	}
+	sketch_load(&sketch, SECONDS(8), &workload);
+	replay->options.settings.dialect = RTAPP_UPSTREAM;
+	replay_emit(replay, &workload);
+	replay_events(replay, "worker", "run", runs);
+}
+
+static void jobs_that_were_done_in_one_burst_are_told_apart(void **state)
+{
+	AUTO_VEC time_vec runs = { 0 };
+	NEW_REPLAY(replay);
+
+	emit_queued_jobs(&replay, &runs, INT32_MAX);
+	assert_true(runs.len);
+	vec_each(us, &runs)
+		assert_near(*us, 600, 0.05);
+}
+
+static void a_long_job_keeps_its_length_with_others_queued_behind_it(void **state)
+{
+	AUTO_VEC time_vec runs = { 0 };
+	NEW_REPLAY(replay);
+	double longest = 0;
+
+	emit_queued_jobs(&replay, &runs, 50);
+	vec_each(us, &runs)
+		longest = fmax(longest, *us);
+	assert_near(longest, 6000, 0.1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -306,6 +354,8 @@ int main(void)
 		cmocka_unit_test(a_rare_pause_stops_the_world_at_its_own_rate),
 		cmocka_unit_test(arrivals_keep_a_clock_and_sleeps_a_duration),
 		cmocka_unit_test(a_lock_is_contended_for),
+		cmocka_unit_test(jobs_that_were_done_in_one_burst_are_told_apart),
+		cmocka_unit_test(a_long_job_keeps_its_length_with_others_queued_behind_it),
 		cmocka_unit_test(short_lived_threads_keep_their_load),
 		cmocka_unit_test(a_thousand_connections_share_a_few_tasks_and_their_clocks),
 		cmocka_unit_test(a_thousand_threads_that_wake_at_random_are_one_group),
