@@ -16,7 +16,7 @@ enum {
 	/* One run in this many is timed. A prime, so that every kind of run has its turn. */
 	TIMING_INTERVAL = 61,
 	BOUNDARY_SLOTS = 1 << 12,
-	STAY_SLOTS = 1 << 11, /* for each CPU */
+	INTERVAL_SLOTS = 1 << 11, /* for each CPU */
 };
 
 enum target_kind {
@@ -117,8 +117,9 @@ enum occupant {
 	OCCUPANT_THROTTLED,
 };
 
-/* See core/format/stays.h. Fields that its occupant has no use for are left as they were. */
-struct stay_event {
+/* See core/format/cpu_intervals.h. Fields that its occupant has no use for are left as they were.
+ */
+struct interval_event {
 	__u64 from_ns, to_ns;
 	char name[COMM_SIZE];
 	__u32 id;
@@ -167,7 +168,7 @@ struct cpu_state {
 	__u64 untimed_runs; /* in a row, of the programs at a switch or a wake-up, for a traced
 			       thread */
 	__u64 timed_ns;	    /* what the timed ones took */
-	__u64 stays;	    /* ever put in this CPU's ring */
+	__u64 intervals;    /* ever put in this CPU's ring */
 	__u64 switched_ns, interrupted_ns;
 	struct interruption interruption;
 	__u32 net_sender; /* the thread that raised the network softirq, or 0 for an interrupt */

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "bpf/stays.h"
+#include "bpf/cpu_intervals.h"
 
 static __always_inline bool in_task(const struct interruption *now)
 {
@@ -25,8 +25,8 @@ static __always_inline void time_interruption(struct cpu_state *cpu,
 	if (!in_task(next))
 		cpu->interrupted_ns = now;
 	else if (now - cpu->interrupted_ns >= SHORTEST_INTERRUPT_NS &&
-		 begin_stay(cpu, OCCUPANT_INTERRUPT, cpu->interrupted_ns, now))
-		commit_stay(cpu);
+		 begin_interval(cpu, OCCUPANT_INTERRUPT, cpu->interrupted_ns, now))
+		commit_interval(cpu);
 }
 
 #define SETTER(name, field, value)                                                                 \

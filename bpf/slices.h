@@ -5,9 +5,9 @@
  */
 #pragma once
 
+#include "bpf/cpu_intervals.h"
 #include "bpf/describe.h"
 #include "bpf/gaps.h"
-#include "bpf/stays.h"
 
 /* Reading a thread's attributes at every switch would cost more than all the rest. */
 #define DESCRIBE_INTERVAL_NS 1000000
@@ -222,7 +222,7 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 	if (leaving)
 		switch_out(cpu, prev, leaving, preempted, now);
 	else
-		end_stay(cpu, prev, READ(prev, __state) == TASK_RUNNING, now);
+		end_interval(cpu, prev, READ(prev, __state) == TASK_RUNNING, now);
 	cpu->switched_ns = now;
 	cpu->running_pid = arriving ? READ(next, pid) : 0;
 	if (arriving) {
@@ -235,7 +235,8 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 		count_run(cpu, now);
 }
 
-/* The tracer runs this on each CPU, by an interrupt, to record the slice or stay under way so far.
+/* The tracer runs this on each CPU, by an interrupt, to record the slice or interval under way so
+ * far.
  */
 SEC("raw_tp")
 int cut_slice(void *context)
@@ -259,7 +260,7 @@ int cut_slice(void *context)
 		state->start_ns = now;
 		state->phase = PHASE_RUNNING;
 	} else {
-		end_stay(cpu, task, true, now);
+		end_interval(cpu, task, true, now);
 	}
 	cpu->switched_ns = now;
 	cpu->closed = globals.closing || globals.paused;

@@ -1,4 +1,4 @@
-add_executable(wlsynth advice.c advise.c apply.c compare.c emit.c import.c made_warnings.c main.c options.c
+add_executable(wlsynth advice.c advise.c apply.c compare.c emit.c import.c provenance_warnings.c main.c options.c
                output.c report.c run.c run_settings.c run_verdict.c
                signals.c target.c terminal.c
                trace_file.c verdict.c)

@@ -10,13 +10,13 @@
 
 #define ANONYMOUS "anon."
 
-static bool is_anonymous(const struct made_tasks *entry)
+static bool is_anonymous(const struct provenance_tasks *entry)
 {
 	return text_starts_with(entry->prefix, ANONYMOUS);
 }
 
 /* A task's name starts with as much of its group's as fits. */
-static bool entry_fits(const struct made_tasks *entry, const struct grouping *grouping)
+static bool entry_fits(const struct provenance_tasks *entry, const struct grouping *grouping)
 {
 	const char *name;
 
@@ -31,19 +31,19 @@ static bool entry_fits(const struct made_tasks *entry, const struct grouping *gr
 	return true;
 }
 
-static bool tasks_fit(const struct made *made, const struct grouping *grouping)
+static bool tasks_fit(const struct provenance *provenance, const struct grouping *grouping)
 {
-	vec_each(entry, &made->tasks) {
+	vec_each(entry, &provenance->tasks) {
 		if (!entry_fits(entry, grouping))
 			return false;
 	}
 	return true;
 }
 
-static bool window_fits(const struct made *made, const struct trace *trace)
+static bool window_fits(const struct provenance *provenance, const struct trace *trace)
 {
-	return span_length(made->window) && made->window.to_ns <= trace->duration_ns &&
-	       (!made->cpus || made->cpus == trace->machine.online_cpus);
+	return span_length(provenance->window) && provenance->window.to_ns <= trace->duration_ns &&
+	       (!provenance->cpus || provenance->cpus == trace->machine.online_cpus);
 }
 
 static bool is_span_of(const struct workload *workload, struct span span)
@@ -53,15 +53,15 @@ static bool is_span_of(const struct workload *workload, struct span span)
 }
 
 /* An anonymous file's name for a group is none of the trace's. */
-static struct network_hints hints_of(const struct made *made)
+static struct network_hints hints_of(const struct provenance *provenance)
 {
 	struct network_hints hints = { 0 };
 
-	if (*made->unit_of && !text_starts_with(made->unit_of, ANONYMOUS))
-		hints.unit_group = made->unit_of;
-	if (*made->loop)
-		hints.loop =
-			strcmp(made->loop, loop_name(LOOP_OPEN)) == 0 ? LOOP_OPEN : LOOP_CLOSED;
+	if (*provenance->unit_of && !text_starts_with(provenance->unit_of, ANONYMOUS))
+		hints.unit_group = provenance->unit_of;
+	if (*provenance->loop)
+		hints.loop = strcmp(provenance->loop, loop_name(LOOP_OPEN)) == 0 ? LOOP_OPEN
+										 : LOOP_CLOSED;
 	return hints;
 }
 
@@ -73,13 +73,13 @@ struct error *original_open(struct original *original, const char *path,
 
 	*original = (struct original){ .compared = first };
 	TRY(trace_open(&first->trace, path));
-	if (!file || !window_fits(&file->made, &first->trace))
+	if (!file || !window_fits(&file->provenance, &first->trace))
 		return workload_analyse(first, span, &terminal);
-	first->hints = second->hints = hints_of(&file->made);
-	TRY(workload_analyse(first, file->made.window, &terminal));
-	if (tasks_fit(&file->made, &first->grouping))
-		original->made_groups = &first->grouping;
-	if ((original->made_groups && !wanted) || is_span_of(first, span))
+	first->hints = second->hints = hints_of(&file->provenance);
+	TRY(workload_analyse(first, file->provenance.window, &terminal));
+	if (tasks_fit(&file->provenance, &first->grouping))
+		original->provenance_groups = &first->grouping;
+	if ((original->provenance_groups && !wanted) || is_span_of(first, span))
 		return NULL;
 	original->compared = second;
 	TRY(trace_open_fd(&second->trace, fcntl(first->trace.fd, F_DUPFD_CLOEXEC, 0),
@@ -96,11 +96,11 @@ void original_deinit(struct original *original)
 void original_explain(const struct original *original, const struct app_file *file)
 {
 	const struct workload *compared = original->compared;
-	struct span window = file->made.window;
+	struct span window = file->provenance.window;
 
 	if (!span_length(window))
 		return;
-	if (!original->made_groups)
+	if (!original->provenance_groups)
 		notify(&terminal, NOTICE_NOTE,
 		       "%s was not made from %s, so its threads are paired by name and likeness",
 		       file->name, compared->trace.name);
@@ -115,14 +115,16 @@ void original_explain(const struct original *original, const struct app_file *fi
 }
 
 /* Within a trace, a name means the same threads in every window. */
-static uint32_t compared_group(const struct original *original, const struct made_tasks *entry)
+static uint32_t compared_group(const struct original *original,
+			       const struct provenance_tasks *entry)
 {
 	const struct grouping *compared = &original->compared->grouping;
 
-	if (original->made_groups == compared)
+	if (original->provenance_groups == compared)
 		return entry->group;
 	vec_each(group, &compared->groups) {
-		if (strcmp(group->name, original->made_groups->groups.at[entry->group].name) == 0)
+		if (strcmp(group->name,
+			   original->provenance_groups->groups.at[entry->group].name) == 0)
 			return group - compared->groups.at;
 	}
 	return NONE;
@@ -132,7 +134,7 @@ static uint32_t compared_group(const struct original *original, const struct mad
 struct task_finder {
 	struct grouping compared;
 	const struct original *original;
-	const struct made *made;
+	const struct provenance *provenance;
 	bool is_numbered; /* upstream appends "-INDEX" to a task's key */
 };
 
@@ -159,17 +161,19 @@ static bool has_numbered_threads(const struct trace *replay, const struct app_fi
 	return lead > 0;
 }
 
-static const struct made_tasks *entry_of_thread(const struct task_finder *finder, const char *name)
+static const struct provenance_tasks *entry_of_thread(const struct task_finder *finder,
+						      const char *name)
 {
-	return made_find_task(finder->made, key_of_thread(name, finder->is_numbered).text);
+	return provenance_find_task(finder->provenance,
+				    key_of_thread(name, finder->is_numbered).text);
 }
 
 static uint32_t find_played_group(const struct grouping *compared, const char *name)
 {
 	const struct task_finder *finder = (const struct task_finder *)compared;
-	const struct made_tasks *entry = entry_of_thread(finder, name);
+	const struct provenance_tasks *entry = entry_of_thread(finder, name);
 
-	if (!entry || !finder->original->made_groups)
+	if (!entry || !finder->original->provenance_groups)
 		return group_of_task_name(compared, name);
 	return entry->group == NONE ? NONE : compared_group(finder->original, entry);
 }
@@ -178,11 +182,11 @@ void original_observe_replay(const struct original *original, const struct app_f
 			     struct workload *replay, struct observation *observation,
 			     uint32_t *played)
 {
-	struct task_finder finder = { original->compared->grouping, original, &file->made,
+	struct task_finder finder = { original->compared->grouping, original, &file->provenance,
 				      has_numbered_threads(&replay->trace, file) };
 
 	vec_each(thread, &replay->trace.threads) {
-		const struct made_tasks *entry = entry_of_thread(&finder, thread->name);
+		const struct provenance_tasks *entry = entry_of_thread(&finder, thread->name);
 		uint32_t *own = &replay->grouping.group_of[thread->id];
 
 		if (thread->id == 0 || (entry && entry->group == NONE))
@@ -196,12 +200,12 @@ void original_observe_replay(const struct original *original, const struct app_f
 void original_restore_anonymous_names(const struct original *original, const struct app_file *file,
 				      struct observation *observation)
 {
-	vec_each(entry, &file->made.tasks) {
-		if (!original->made_groups || entry->group == NONE || !is_anonymous(entry))
+	vec_each(entry, &file->provenance.tasks) {
+		if (!original->provenance_groups || entry->group == NONE || !is_anonymous(entry))
 			continue;
 		vec_each(group, &observation->groups) {
 			if (strcmp(group->name,
-				   original->made_groups->groups.at[entry->group].name) == 0)
+				   original->provenance_groups->groups.at[entry->group].name) == 0)
 				text_printable(group->name,
 					       MIN(name_stem_length(entry->prefix) + 1,
 						   sizeof(group->name)),

@@ -9,7 +9,7 @@ struct original {
 	struct workload windows[2]; /* the file's own, and another if that is to be compared */
 	struct workload *compared;
 	const struct grouping
-		*made_groups; /* those that the file numbers; NULL if not this trace's */
+		*provenance_groups; /* those that the file numbers; NULL if not this trace's */
 };
 
 /*

@@ -86,7 +86,7 @@ static struct error *report(const char *path, const struct report_options *optio
 	TRY(output_open(&output, options->output));
 	if (options->print == report_perfetto && isatty(fileno(output.stream)))
 		return error_new("a Perfetto trace is not text; name a file with -o");
-	if (options->worst && !(workload.trace.machine.captured & CAPTURE_STAYS))
+	if (options->worst && !(workload.trace.machine.captured & CAPTURE_INTERVALS))
 		notify(&terminal, NOTICE_NOTE,
 		       "%s is from an earlier wlsynth, which did not record what untraced tasks ran",
 		       workload.trace.name);

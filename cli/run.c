@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "cli/made_warnings.h"
 #include "cli/output.h"
+#include "cli/provenance_warnings.h"
 #include "cli/run_settings.h"
 #include "cli/run_verdict.h"
 #include "cli/signals.h"

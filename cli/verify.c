@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/made_warnings.h"
 #include "cli/original.h"
+#include "cli/provenance_warnings.h"
 #include "cli/record.h"
 #include "cli/target.h"
 #include "cli/terminal.h"
@@ -157,7 +157,7 @@ static struct error *verify(const struct verify_options *options, struct verific
 	TRY(check_can_record());
 	if (!options->app) {
 		TRY(emit_default(program, original->compared, file, &timed_ns));
-		original->made_groups = &original->compared->grouping;
+		original->provenance_groups = &original->compared->grouping;
 	} else if (json_member(file->root, "tasks", json_type_object)) {
 		warn_of_typos(file);
 	}
@@ -182,7 +182,7 @@ static enum exit_status judge_rate(const struct verdict_options *options,
 				  *played = &verification->sides[1].work;
 	double percent = 100 * relative_gap(traced->per_s, played->per_s);
 	bool is_comparable = *played->unit ? strcmp(traced->unit, played->unit) == 0
-					   : verification->original.made_groups != NULL;
+					   : verification->original.provenance_groups != NULL;
 
 	if (!is_comparable || percent <= 2 * options->max_error)
 		return STATUS_DONE;

@@ -225,7 +225,7 @@ static void notify_neighbours(const struct program *program, const struct trace 
 		       needs_root ? ", at priorities that need root (CAP_SYS_NICE)" : "");
 	else
 		notify(notifier, NOTICE_WARNING, "no neighbour was added: %s",
-		       trace->machine.captured & CAPTURE_STAYS
+		       trace->machine.captured & CAPTURE_INTERVALS
 			       ? "no untraced task delayed the program"
 			       : "the trace is from an earlier wlsynth, which did not record them");
 }

@@ -18,7 +18,7 @@ struct file_settings {
 	int32_t duration_s; /* -1 for ever */
 	bool keep_affinity;
 	bool anonymize;
-	const struct provenance *provenance; /* emit() sets it, in a copy of its own */
+	const struct provenance_source *provenance; /* emit() sets it, in a copy of its own */
 };
 
 struct dialect {

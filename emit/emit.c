@@ -23,8 +23,9 @@ static struct error *write_file(struct emitted *emitted, const struct measured_w
 	struct workload *workload = measured->workload;
 	const struct dialect *dialect = options->settings.dialect;
 	bool is_rtapp = !dialect->has_mechanisms && !dialect->is_simulator;
-	struct provenance provenance = { &workload->trace.machine, workload->summary.span,
-					 &options->what_ifs, &workload->hints, &emitted->dry_run };
+	struct provenance_source provenance = { &workload->trace.machine, workload->summary.span,
+						&options->what_ifs, &workload->hints,
+						&emitted->dry_run };
 	struct file_settings settings = options->settings;
 	struct program *program = &emitted->program;
 

@@ -144,7 +144,7 @@ static void add_what_ifs(json_object *made, const struct program *program,
 json_object *provenance_record(const struct program *program, const struct file_settings *settings,
 			       const struct task_name *names)
 {
-	const struct provenance *provenance = settings->provenance;
+	const struct provenance_source *provenance = settings->provenance;
 	json_object *made = json_object_new_object();
 
 	json_add_text(made, "version", WLSYNTH_VERSION);

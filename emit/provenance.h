@@ -7,7 +7,7 @@
 #include "model/program/dry_run.h"
 #include "model/program/what_ifs.h"
 
-struct provenance {
+struct provenance_source {
 	const struct machine *machine;
 	struct span window;
 	const struct what_ifs *what_ifs;

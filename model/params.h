@@ -102,10 +102,10 @@
 
 /* Neighbours: program/neighbours.c. All [bound]. */
 #define MOST_NEIGHBOURS		16
-#define MOST_NEIGHBOUR_STAYS	(1 << 21)
+#define MOST_NEIGHBOUR_INTERVALS	(1 << 21)
 #define LEAST_NEIGHBOUR_SHARE	0.02	/* of the busiest one's CPU time */
-#define BUSY_NEIGHBOUR_BLOCKS	0.02	/* of its stays: a busy loop's start and end are fewer */
-#define NEIGHBOUR_PREEMPTION_NS	(20 * NS_PER_MS) /* after a longer one, its stays were not all kept */
+#define BUSY_NEIGHBOUR_BLOCKS	0.02	/* of its intervals: a busy loop's start and end are fewer */
+#define NEIGHBOUR_PREEMPTION_NS	(20 * NS_PER_MS) /* after a longer one, its intervals were not all kept */
 
 /* Pairing groups: metrics/comparison.c. All [test]: test_comparison.c. */
 #define PAIRING_DISTANCE	0.4	/* mean relative gap beyond which two groups stay unpaired */

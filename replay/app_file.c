@@ -13,13 +13,13 @@ static struct error *parse(struct app_file *file, char *text, size_t size, const
 	file->name = name;
 	file->text = text;
 	if (text_is_c(text) && strlen(text) == size) {
-		made_init(&file->made, made_record_in_c(text));
+		provenance_init(&file->provenance, provenance_record_in_c(text));
 		return NULL;
 	}
 	TRY(json_file_parse(text, size, name, &file->root));
 	record = json_member(json_member(file->root, "wlsynth", json_type_object), "made",
 			     json_type_object);
-	made_init(&file->made, json_object_get(record));
+	provenance_init(&file->provenance, json_object_get(record));
 	return apply_edits(file->root, name);
 }
 
@@ -41,7 +41,7 @@ struct error *app_file_parse(struct app_file *file, const char *text, const char
 
 void app_file_deinit(struct app_file *file)
 {
-	made_deinit(&file->made);
+	provenance_deinit(&file->provenance);
 	json_object_put(file->root);
 	free(file->text);
 }
@@ -94,11 +94,12 @@ int64_t app_file_single_pass_ns(const struct app_file *file)
 	if (!tasks)
 		return 0;
 	json_object_object_foreach(tasks, key, task) {
-		const struct made_tasks *entry = made_find_task(&file->made, key);
+		const struct provenance_tasks *entry = provenance_find_task(&file->provenance, key);
 
 		if (entry && entry->group != NONE &&
 		    json_object_get_int(json_member(task, "loop", json_type_int)) == 1)
-			return (int64_t)MIN(span_length(file->made.window) / file->made.scale_rate,
+			return (int64_t)MIN(span_length(file->provenance.window) /
+						    file->provenance.scale_rate,
 					    TRACE_MAX_NS);
 	}
 	return 0;

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "replay/app.h"
-#include "replay/made.h"
+#include "replay/provenance.h"
 
 struct app_file {
 	const char *name; /* for messages */
 	char *text;
 	json_object *root; /* NULL for a C file */
-	struct made made;
+	struct provenance provenance;
 };
 
 /* "-" is standard input. app_file_deinit() is due even after a failure. */

@@ -128,11 +128,11 @@ static struct error *edit_tasks(json_object *section, json_object *global, json_
 {
 	CLEANUP(json_release) json_object *waiters = json_object_new_object();
 	CLEANUP(json_release) json_object *unused = json_object_new_object();
-	json_object *made = json_member(section, "made", json_type_object);
+	json_object *provenance = json_member(section, "made", json_type_object);
 	struct edits edits = { .waiters = waiters };
 
 	TRY(read_factor(section, "clients",
-			json_object_get_int(json_member(made, "clients", json_type_int)),
+			json_object_get_int(json_member(provenance, "clients", json_type_int)),
 			&edits.clients));
 	TRY(read_factor(section, "load", 1, &edits.load));
 	TRY(read_factor(section, "work", 1, &edits.work));

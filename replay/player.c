@@ -43,8 +43,8 @@ static struct error *calibrate_rtapp(struct player *player)
 static void list_rtapp_tasks(struct player *player)
 {
 	vec_each(task, &player->app.tasks) {
-		const struct made_tasks *made =
-			made_find_task(&player->options->file->made, task->name);
+		const struct provenance_tasks *provenance =
+			provenance_find_task(&player->options->file->provenance, task->name);
 		const char *policy = json_object_get_string(json_member(
 					     task->source, "traced_policy", json_type_string))
 					     ?: "";
@@ -53,7 +53,7 @@ static void list_rtapp_tasks(struct player *player)
 		vec_push(
 			&player->tasks,
 			{ task->name,
-			  made ? made->name : task->name,
+			  provenance ? provenance->name : task->name,
 			  { .has_policy = is_idle || strcmp(policy, policy_name(POLICY_BATCH)) == 0,
 			    .policy = is_idle ? SCHED_IDLE : SCHED_BATCH } });
 	}
@@ -82,8 +82,8 @@ static struct error *init_c(struct player *player, struct result *result)
 	struct reproducer *reproducer = &player->reproducer;
 
 	TRY(reproducer_build(reproducer, file->text, file->name));
-	vec_each(made, &file->made.tasks)
-		vec_push(&player->tasks, { made->prefix, made->name });
+	vec_each(provenance, &file->provenance.tasks)
+		vec_push(&player->tasks, { provenance->prefix, provenance->name });
 	*result = (struct result){ .unit = must_strdup(reproducer->unit),
 				   .checksum = checksum_of(file->text),
 				   .open_loop = reproducer->open_loop,

@@ -11,9 +11,9 @@
 #include "tracer/record/classify.h"
 #include "tracer/record/descriptions.h"
 #include "tracer/record/flight_recorder.h"
+#include "tracer/record/interval_rings.h"
 #include "tracer/record/rings.h"
 #include "tracer/record/splicer.h"
-#include "tracer/record/stay_rings.h"
 
 /* That a flight recorder keeps, at least. */
 #define BEFORE_STALL_NS (50 * NS_PER_MS)
@@ -29,8 +29,8 @@ struct recorder {
 	struct trace_writer *file;
 	struct trace_writer *writer;	/* the file's, or the flight recorder's */
 	struct flight_recorder *flight; /* NULL without --last */
-	struct stay_filter stays;
-	uint64_t *stay_positions;
+	struct interval_filter intervals;
+	uint64_t *interval_positions;
 	struct extras extras;
 	struct captures *captures;
 	struct tallies *tallies;
@@ -103,15 +103,15 @@ static void ensure_described(struct recorder *recorder, uint32_t id)
 							 .cgroup = "" });
 }
 
-static void on_stay(void *context, const struct stay *stay)
+static void on_interval(void *context, const struct cpu_interval *interval)
 {
 	struct recorder *recorder = context;
-	struct stay copy = *stay;
+	struct cpu_interval copy = *interval;
 
-	if (stay_is_of_traced_thread(stay))
-		ensure_described(recorder, stay->thread);
-	if (!recorder->splicer || splice_stay(recorder->splicer, &copy))
-		trace_write_stay(recorder->writer, &copy);
+	if (interval_is_of_traced_thread(interval))
+		ensure_described(recorder, interval->thread);
+	if (!recorder->splicer || splice_interval(recorder->splicer, &copy))
+		trace_write_interval(recorder->writer, &copy);
 }
 
 static void watch_for_stall(struct recorder *recorder, struct span wait)
@@ -134,7 +134,7 @@ static void on_slice(void *context, const struct slice_event *event)
 	recorder->last_end_ns = MAX(recorder->last_end_ns, slice.end_ns);
 	recorder->all_run_ns += slice.clock_ns;
 	captures_note_slice(recorder->captures, event, &slice);
-	stay_filter_note_slice(&recorder->stays, &slice);
+	interval_filter_note_slice(&recorder->intervals, &slice);
 	if (recorder->splicer && !splice_slice(recorder->splicer, &slice))
 		return;
 	watch_for_stall(recorder, (struct span){ slice.ready_ns, slice.start_ns });
@@ -210,8 +210,8 @@ struct error *recorder_new(struct probes *probes, const struct target *target, s
 	new->extras = extras;
 	new->sees_start_up = target->kind == TARGET_COMMAND;
 	new->memory = probes_memory(probes);
-	new->stays = (struct stay_filter){ .keep = on_stay, .context = new };
-	new->stay_positions = NEW(uint64_t, new->memory->cpu_count);
+	new->intervals = (struct interval_filter){ .keep = on_interval, .context = new };
+	new->interval_positions = NEW(uint64_t, new->memory->cpu_count);
 	new->windows.globals = new->memory->globals;
 	context.origin_ns = new->origin_ns = new->memory->globals->origin_ns;
 	context.tallies = new->tallies = tallies_new(&new->windows, on_tally, new);
@@ -232,7 +232,7 @@ struct error *recorder_start(struct recorder *recorder, int fd, const char *name
 	struct machine machine;
 
 	machine_describe(&machine, backend_name(probes_backend(recorder->probes)));
-	machine.captured = captures_enabled(recorder->captures) | CAPTURE_STAYS;
+	machine.captured = captures_enabled(recorder->captures) | CAPTURE_INTERVALS;
 	recorder->writer = recorder->file = trace_writer_new(fd, name, &machine);
 	if (recorder->extras.last_ns) {
 		recorder->flight = flight_recorder_new(recorder->extras.last_ns);
@@ -271,8 +271,8 @@ void recorder_free(struct recorder *recorder)
 		trace_writer_free(recorder->writer);
 	trace_writer_free(recorder->file);
 	flight_recorder_free(recorder->flight);
-	stay_filter_deinit(&recorder->stays);
-	free(recorder->stay_positions);
+	interval_filter_deinit(&recorder->intervals);
+	free(recorder->interval_positions);
 	vec_free(&recorder->exits);
 	describer_deinit(&recorder->describer);
 	free(recorder);
@@ -295,7 +295,7 @@ static void drain_until(struct recorder *recorder, uint64_t until_ns)
 	int64_t now_ns = recorder_now_ns(recorder);
 
 	ring_buffer__consume(recorder->descriptions);
-	stay_rings_drain(recorder->memory, recorder->stay_positions, &recorder->stays);
+	interval_rings_drain(recorder->memory, recorder->interval_positions, &recorder->intervals);
 	rings_drain(recorder->memory, until_ns, on_slice, recorder);
 	captures_drain(recorder->captures);
 	note_dropped(recorder);

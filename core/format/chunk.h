@@ -23,7 +23,7 @@ enum chunk_kind {
 	CHUNK_TALLIES = 8,
 	CHUNK_HANDOFFS = 9,
 	CHUNK_CPU_GROUPS = 10,
-	CHUNK_STAYS = 11,
+	CHUNK_INTERVALS = 11,
 };
 
 struct chunk {

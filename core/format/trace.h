@@ -61,7 +61,7 @@ enum ending {
 };
 
 /*
- * One stay of a thread on a CPU, with the wait for the CPU before it. An activation is a slice
+ * One run of a thread on a CPU, with the wait for the CPU before it. An activation is a slice
  * and the CAUSE_RESUMED slices that follow it. Times count from the trace's start, and
  * the previous slice's end_ns <= ready_ns <= start_ns <= end_ns.
  */
@@ -132,13 +132,13 @@ struct thread {
 	char *cgroup;	/* its cgroup v2 path; empty if unknown */
 };
 
-/* What was recorded beside the slices: see details.h, handoffs.h and stays.h. */
+/* What was recorded beside the slices: see details.h, handoffs.h and cpu_intervals.h. */
 enum capture {
 	CAPTURE_SYSCALLS = 1 << 0,
 	CAPTURE_STACKS = 1 << 1,
 	CAPTURE_MEMORY = 1 << 2,
 	CAPTURE_HANDOFFS = 1 << 3,
-	CAPTURE_STAYS = 1 << 4,
+	CAPTURE_INTERVALS = 1 << 4,
 	CAPTURE_LOCKS = 1 << 5,
 	CAPTURE_USUAL = CAPTURE_HANDOFFS | CAPTURE_LOCKS, /* which need no option */
 };

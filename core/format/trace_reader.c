@@ -27,9 +27,9 @@ struct opening {
 	const char *excess; /* what it has too much of */
 };
 
-static void end_tenure(struct trace *trace, const struct thread *thread, int64_t now_ns)
+static void end_sched_span(struct trace *trace, const struct thread *thread, int64_t now_ns)
 {
-	vec_push(&trace->tenures, { thread->id, { thread->since_ns, now_ns }, thread->sched });
+	vec_push(&trace->sched_spans, { thread->id, { thread->since_ns, now_ns }, thread->sched });
 }
 
 /* Takes over the record's strings. */
@@ -40,7 +40,7 @@ static void update_thread(struct trace *trace, struct history *history, struct t
 	if (history->known && sched_params_equal(&thread->sched, &record->sched)) {
 		record->since_ns = thread->since_ns;
 	} else if (history->known) {
-		end_tenure(trace, thread, record->since_ns);
+		end_sched_span(trace, thread, record->since_ns);
 		history->changed = true;
 	}
 	thread_deinit(thread);
@@ -140,8 +140,8 @@ static bool read_chunk(struct trace *trace, struct loader *loader, const struct 
 	case CHUNK_HANDOFFS:
 		vec_push(&trace->handoff_blocks, *block);
 		return true;
-	case CHUNK_STAYS:
-		vec_push(&trace->stay_blocks, *block);
+	case CHUNK_INTERVALS:
+		vec_push(&trace->interval_blocks, *block);
 		return true;
 	case CHUNK_END:
 		trace->complete = loader_load(loader, trace->fd, block, &in);
@@ -203,7 +203,7 @@ static void settle_threads(struct trace *trace, history_vec *histories)
 		struct thread *thread = &trace->threads.at[id];
 
 		if (histories->at[id].changed)
-			end_tenure(trace, thread, trace->duration_ns);
+			end_sched_span(trace, thread, trace->duration_ns);
 		if (!histories->at[id].known) {
 			*thread = (struct thread){ .id = id,
 						   .parent = NONE,
@@ -221,7 +221,17 @@ static void settle_threads(struct trace *trace, history_vec *histories)
 
 void trace_focus(struct trace *trace, struct span span)
 {
-	apply_longest_tenures(&trace->tenures, span, trace->threads.at, trace->threads.len);
+	AUTO_FREE int64_t *longest_ns =
+		trace->sched_spans.len ? NEW(int64_t, trace->threads.len) : NULL;
+
+	vec_each(held, &trace->sched_spans) {
+		int64_t held_ns = span_overlap(span, held->span.from_ns, held->span.to_ns);
+
+		if (held_ns >= longest_ns[held->thread]) {
+			longest_ns[held->thread] = held_ns;
+			trace->threads.at[held->thread].sched = held->sched;
+		}
+	}
 }
 
 struct error *trace_excess(const struct trace *trace, const char *what)
@@ -345,7 +355,7 @@ void trace_deinit(struct trace *trace)
 	vec_each(thread, &trace->threads)
 		thread_deinit(thread);
 	vec_free(&trace->threads);
-	vec_free(&trace->tenures);
+	vec_free(&trace->sched_spans);
 	vec_free(&trace->cpu_groups);
 	vec_free(&trace->losses);
 	vec_free(&trace->damage);
@@ -353,7 +363,7 @@ void trace_deinit(struct trace *trace)
 	vec_free(&trace->blocks);
 	vec_free(&trace->detail_blocks);
 	vec_free(&trace->handoff_blocks);
-	vec_free(&trace->stay_blocks);
+	vec_free(&trace->interval_blocks);
 	*trace = (struct trace){ 0 };
 }
 
@@ -371,7 +381,7 @@ static void warn_of_damage(const struct trace *trace, const struct notifier *not
 		[CHUNK_TALLIES] = "tallies",
 		[CHUNK_HANDOFFS] = "hand-offs",
 		[CHUNK_CPU_GROUPS] = "cgroups",
-		[CHUNK_STAYS] = "untraced threads' slices",
+		[CHUNK_INTERVALS] = "untraced threads' slices",
 	};
 
 	vec_each(damage, &trace->damage)

@@ -4,10 +4,16 @@
 
 #include "core/error.h"
 #include "core/format/chunk.h"
+#include "core/format/cpu_intervals.h"
 #include "core/format/details.h"
 #include "core/format/handoffs.h"
-#include "core/format/stays.h"
-#include "core/format/tenures.h"
+
+/* For how long a thread had some parameters. They may change, as rt-app's do on the way out. */
+struct sched_span {
+	uint32_t thread;
+	struct span span;
+	struct sched_params sched;
+};
 
 typedef VEC(uint64_t) futex_vec;
 
@@ -22,7 +28,7 @@ struct trace {
 	struct machine machine;
 	/* By id. Each has its last name, and the scheduling parameters that it had for longest. */
 	VEC(struct thread) threads;
-	tenure_vec tenures;	  /* of the threads whose parameters changed */
+	VEC(struct sched_span) sched_spans; /* of the threads whose parameters changed */
 	cpu_group_vec cpu_groups; /* by number less one; one that damage hid has number 0 */
 	int64_t duration_ns;
 	int64_t gaps_ns;     /* that a budget left out, and that the rest stands for */
@@ -40,7 +46,7 @@ struct trace {
 	VEC(struct stored_block) blocks;
 	VEC(struct stored_block) detail_blocks;
 	VEC(struct stored_block) handoff_blocks;
-	VEC(struct stored_block) stay_blocks;
+	VEC(struct stored_block) interval_blocks;
 };
 
 /* A path of "-" is standard input. trace_deinit() is due even after a failure. */
@@ -96,11 +102,11 @@ typedef void handoff_visitor(void *context, const struct handoff_sample *sample)
  */
 void trace_scan_handoffs(struct trace *trace, handoff_visitor *visit, void *context);
 
-typedef void stay_visitor(void *context, const struct stay *stay);
+typedef void cpu_interval_visitor(void *context, const struct cpu_interval *interval);
 
 /* In no order. Whatever the file says, each is of a known kind, in the trace, and has a valid id.
  */
-void trace_scan_stays(struct trace *trace, stay_visitor *visit, void *context);
+void trace_scan_intervals(struct trace *trace, cpu_interval_visitor *visit, void *context);
 
 /* The refusal of a file that has more of something than limits.h allows. */
 struct error *trace_excess(const struct trace *trace, const char *what);

@@ -235,22 +235,23 @@ void trace_scan_details(struct trace *trace, struct backtraces *backtraces, tall
 	}
 }
 
-void trace_scan_stays(struct trace *trace, stay_visitor *visit, void *context)
+void trace_scan_intervals(struct trace *trace, cpu_interval_visitor *visit, void *context)
 {
 	CLEANUP(loader_deinit) struct loader loader = { 0 };
 
-	vec_each(block, &trace->stay_blocks) {
+	vec_each(block, &trace->interval_blocks) {
 		int64_t previous_ns = 0;
 		struct cursor in;
-		struct stay stay;
+		struct cpu_interval interval;
 		bool sound = loader_load(&loader, trace->fd, block, &in);
 
 		while (sound && cursor_has_more(&in) &&
-		       (sound = stay_get(&in, &stay, &previous_ns))) {
-			stay.span.to_ns = MIN(stay.span.to_ns, trace->duration_ns);
-			if (stay.kind < STAY_KIND_COUNT && span_length(stay.span) > 0 &&
-			    (!stay_is_of_traced_thread(&stay) || stay.thread < trace->threads.len))
-				visit(context, &stay);
+		       (sound = interval_get(&in, &interval, &previous_ns))) {
+			interval.span.to_ns = MIN(interval.span.to_ns, trace->duration_ns);
+			if (interval.kind < INTERVAL_KIND_COUNT && span_length(interval.span) > 0 &&
+			    (!interval_is_of_traced_thread(&interval) ||
+			     interval.thread < trace->threads.len))
+				visit(context, &interval);
 		}
 		if (!sound)
 			mark_damaged(trace, block);
@@ -300,7 +301,7 @@ void trace_check(struct trace *trace)
 	CLEANUP(loader_deinit) struct loader loader = { 0 };
 	struct cursor payload;
 
-	vec_each(block, &trace->stay_blocks) {
+	vec_each(block, &trace->interval_blocks) {
 		if (!loader_load(&loader, trace->fd, block, &payload))
 			mark_damaged(trace, block);
 	}

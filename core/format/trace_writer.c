@@ -25,8 +25,8 @@ struct trace_writer {
 	int64_t now_ns;
 	struct chunk_codec codec;
 	/* Records that are in no chunk yet. */
-	byte_vec cpu_groups, threads, losses, locations, stacks, tallies, stays, end;
-	int64_t previous_stay_ns;
+	byte_vec cpu_groups, threads, losses, locations, stacks, tallies, intervals, end;
+	int64_t previous_interval_ns;
 	struct slice_encoder slices;
 	byte_vec output; /* chunks that are not in the file yet */
 };
@@ -73,8 +73,8 @@ static void write_pending(struct trace_writer *writer)
 	add_records(writer, CHUNK_LOCATIONS, &writer->locations);
 	add_records(writer, CHUNK_STACKS, &writer->stacks);
 	add_records(writer, CHUNK_TALLIES, &writer->tallies);
-	add_records(writer, CHUNK_STAYS, &writer->stays);
-	writer->previous_stay_ns = 0;
+	add_records(writer, CHUNK_INTERVALS, &writer->intervals);
+	writer->previous_interval_ns = 0;
 	slice_encoder_seal(&writer->slices);
 	add_chunk(writer, CHUNK_SLICES, writer->slices.parts, ARRAY_SIZE(writer->slices.parts));
 	slice_encoder_reset(&writer->slices);
@@ -140,10 +140,10 @@ void trace_write_cpu_group(struct trace_writer *writer, const struct cpu_group *
 	cpu_group_put(&writer->cpu_groups, group);
 }
 
-void trace_write_stay(struct trace_writer *writer, const struct stay *stay)
+void trace_write_interval(struct trace_writer *writer, const struct cpu_interval *interval)
 {
-	stay_put(&writer->stays, stay, &writer->previous_stay_ns);
-	write_if_large(writer, &writer->stays);
+	interval_put(&writer->intervals, interval, &writer->previous_interval_ns);
+	write_if_large(writer, &writer->intervals);
 }
 
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss)
@@ -213,7 +213,7 @@ void trace_writer_free(struct trace_writer *writer)
 	if (!writer)
 		return;
 	close_fd(&writer->fd);
-	vec_free(&writer->stays);
+	vec_free(&writer->intervals);
 	vec_free(&writer->end);
 	free(writer->name);
 	error_free(writer->failure);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/format/cpu_intervals.h"
 #include "core/format/details.h"
 #include "core/format/handoffs.h"
-#include "core/format/stays.h"
 
 struct trace_writer;
 
@@ -22,7 +22,7 @@ void trace_write_thread(struct trace_writer *writer, const struct thread *thread
 /* Slices come in the order of their ends: strictly for each thread, closely between threads. */
 void trace_write_slice(struct trace_writer *writer, const struct slice *slice);
 void trace_write_cpu_group(struct trace_writer *writer, const struct cpu_group *group);
-void trace_write_stay(struct trace_writer *writer, const struct stay *stay);
+void trace_write_interval(struct trace_writer *writer, const struct cpu_interval *interval);
 void trace_write_loss(struct trace_writer *writer, const struct loss *loss);
 
 /* Each is written before the first record that names it. */

@@ -214,7 +214,7 @@ void stack_profile_init(struct stack_profile *stack_profile, struct trace *trace
 	AUTO_VEC tally_vec sums = { 0 };
 
 	*stack_profile = (struct stack_profile){ 0 };
-	if (!(trace->machine.captured & ~(CAPTURE_STAYS | CAPTURE_USUAL)))
+	if (!(trace->machine.captured & ~(CAPTURE_INTERVALS | CAPTURE_USUAL)))
 		return;
 	trace_scan_details(trace, &sites->backtraces, add_tally, &pass);
 	call_sites_name(sites, most_bytes);

@@ -7,48 +7,48 @@
 #include "core/priority.h"
 #include "core/text.h"
 
-/* From a wake-up to the next block, as far as the stays show it. */
+/* From a wake-up to the next block, as far as the intervals show it. */
 struct activation_seen {
 	int64_t start_ns, work_ns;
 };
 
 struct neighbour {
-	const struct stay *first, *end; /* its stays, in order */
+	const struct cpu_interval *first, *end; /* its intervals, in order */
 	int64_t work_ns;
 };
 
 struct collector {
 	struct span span;
-	VEC(struct stay) stays; /* times count from the span's start */
+	VEC(struct cpu_interval) intervals; /* times count from the span's start */
 };
 
 /* A CPU's interrupts are played by a thread that nothing preempts. */
-static void collect(void *context, const struct stay *stay)
+static void collect(void *context, const struct cpu_interval *interval)
 {
 	struct collector *collector = context;
 	struct span span = collector->span;
-	struct stay own = *stay;
+	struct cpu_interval own = *interval;
 
-	if (stay->kind == STAY_INTERRUPT)
-		own = (struct stay){ stay->span, stay->cpu, stay->cpu, stay->kind,
-				     .name = "interrupts" };
-	else if (stay->kind != STAY_NEIGHBOUR || stay->is_tracer)
+	if (interval->kind == INTERVAL_INTERRUPT)
+		own = (struct cpu_interval){ interval->span, interval->cpu, interval->cpu,
+					     interval->kind, .name = "interrupts" };
+	else if (interval->kind != INTERVAL_NEIGHBOUR || interval->is_tracer)
 		return;
-	own.span = (struct span){ MAX(stay->span.from_ns, span.from_ns) - span.from_ns,
-				  MIN(stay->span.to_ns, span.to_ns) - span.from_ns };
-	if (span_length(own.span) > 0 && collector->stays.len < MOST_NEIGHBOUR_STAYS)
-		vec_push(&collector->stays, own);
+	own.span = (struct span){ MAX(interval->span.from_ns, span.from_ns) - span.from_ns,
+				  MIN(interval->span.to_ns, span.to_ns) - span.from_ns };
+	if (span_length(own.span) > 0 && collector->intervals.len < MOST_NEIGHBOUR_INTERVALS)
+		vec_push(&collector->intervals, own);
 }
 
 /* Tasks that the tracer could not see all have tid 0; their CPUs tell them apart. */
-static int compare_owners(const struct stay *a, const struct stay *b)
+static int compare_owners(const struct cpu_interval *a, const struct cpu_interval *b)
 {
 	return COMPARE(a->kind, b->kind) ?: COMPARE(a->thread, b->thread) ?: strcmp(a->name, b->name) ?: a->thread ? 0 : COMPARE(a->cpu, b->cpu);
 }
 
-static int compare_stays(const void *left, const void *right)
+static int compare_intervals(const void *left, const void *right)
 {
-	const struct stay *a = left, *b = right;
+	const struct cpu_interval *a = left, *b = right;
 
 	return compare_owners(a, b) ?: COMPARE(a->span.from_ns, b->span.from_ns) ?: COMPARE(a->span.to_ns, b->span.to_ns);
 }
@@ -79,8 +79,9 @@ static bool is_always_runnable(const struct neighbour *neighbour, int64_t length
 {
 	size_t blocks = 0;
 
-	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++)
-		blocks += !stay->still_runnable;
+	for (const struct cpu_interval *interval = neighbour->first; interval < neighbour->end;
+	     interval++)
+		blocks += !interval->still_runnable;
 	return blocks <= BUSY_NEIGHBOUR_BLOCKS * (neighbour->end - neighbour->first) &&
 	       neighbour->end[-1].span.to_ns - neighbour->first->span.from_ns > length_ns / 2;
 }
@@ -92,11 +93,12 @@ static void write_steps(step_vec *steps, const struct neighbour *neighbour, size
 	AUTO_VEC VEC(struct activation_seen) activations = { 0 };
 	int64_t clock_ns = 0;
 
-	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++) {
-		if (stay == neighbour->first || !stay[-1].still_runnable ||
-		    stay->span.from_ns - stay[-1].span.to_ns > NEIGHBOUR_PREEMPTION_NS)
-			vec_push(&activations, { stay->span.from_ns, 0 });
-		vec_last(&activations)->work_ns += span_length(stay->span);
+	for (const struct cpu_interval *interval = neighbour->first; interval < neighbour->end;
+	     interval++) {
+		if (interval == neighbour->first || !interval[-1].still_runnable ||
+		    interval->span.from_ns - interval[-1].span.to_ns > NEIGHBOUR_PREEMPTION_NS)
+			vec_push(&activations, { interval->span.from_ns, 0 });
+		vec_last(&activations)->work_ns += span_length(interval->span);
 	}
 	vec_sort(&activations, compare_work);
 	activations.len = MIN(activations.len, most);
@@ -114,8 +116,9 @@ static char *list_cpus(const struct neighbour *neighbour)
 {
 	AUTO_VEC index_vec cpus = { 0 };
 
-	for (const struct stay *stay = neighbour->first; stay < neighbour->end; stay++)
-		vec_push(&cpus, stay->cpu);
+	for (const struct cpu_interval *interval = neighbour->first; interval < neighbour->end;
+	     interval++)
+		vec_push(&cpus, interval->cpu);
 	return cpu_list_format(&cpus);
 }
 
@@ -149,14 +152,14 @@ void add_neighbours(struct program *program, struct workload *workload, size_t a
 	AUTO_VEC VEC(struct neighbour) all = { 0 };
 	size_t kept = 0;
 
-	trace_scan_stays(&workload->trace, collect, &collector);
-	vec_sort(&collector.stays, compare_stays);
-	vec_each(stay, &collector.stays) {
-		if (!all.len || compare_owners(stay, stay - 1))
-			vec_push(&all, { .first = stay });
-		vec_last(&all)->end = stay + 1;
+	trace_scan_intervals(&workload->trace, collect, &collector);
+	vec_sort(&collector.intervals, compare_intervals);
+	vec_each(interval, &collector.intervals) {
+		if (!all.len || compare_owners(interval, interval - 1))
+			vec_push(&all, { .first = interval });
+		vec_last(&all)->end = interval + 1;
 		vec_last(&all)->work_ns =
-			add_times(vec_last(&all)->work_ns, span_length(stay->span));
+			add_times(vec_last(&all)->work_ns, span_length(interval->span));
 	}
 	vec_sort(&all, compare_neighbours);
 	while (kept < MIN(all.len, MOST_NEIGHBOURS) &&
@@ -166,5 +169,5 @@ void add_neighbours(struct program *program, struct workload *workload, size_t a
 	for (size_t i = 0; i < kept; i++)
 		add_neighbour(program, &all.at[i], MAX(activations / kept, 1),
 			      span_length(collector.span));
-	vec_free(&collector.stays);
+	vec_free(&collector.intervals);
 }

@@ -80,25 +80,25 @@ static int compare_waits(const void *left, const void *right)
 			       *(struct cpu_wait *const *)right);
 }
 
-static void note_history(void *context, const struct stay *stay)
+static void note_history(void *context, const struct cpu_interval *interval)
 {
 	const struct search *search = context;
 
-	if (!stay_is_of_traced_thread(stay))
+	if (!interval_is_of_traced_thread(interval))
 		return;
 
 	size_t low = vec_partition_point(
 		search->waits, i,
-		compare_to_wait(stay->thread, stay->span.to_ns, search->waits->at[i]) > 0);
+		compare_to_wait(interval->thread, interval->span.to_ns, search->waits->at[i]) > 0);
 
-	while (low-- > 0 && search->waits->at[low]->slice.thread == stay->thread &&
-	       search->waits->at[low]->slice.start_ns > stay->span.from_ns) {
+	while (low-- > 0 && search->waits->at[low]->slice.thread == interval->thread &&
+	       search->waits->at[low]->slice.start_ns > interval->span.from_ns) {
 		struct history *history = &search->histories[low];
 
-		history->is_throttled |= stay->kind == STAY_THROTTLED;
-		if (stay->kind == STAY_QUEUED) {
-			history->moved_ns = stay->span.to_ns;
-			history->moved_from = stay->cpu;
+		history->is_throttled |= interval->kind == INTERVAL_THROTTLED;
+		if (interval->kind == INTERVAL_QUEUED) {
+			history->moved_ns = interval->span.to_ns;
+			history->moved_from = interval->cpu;
 		}
 	}
 }
@@ -198,32 +198,32 @@ static void blame(const struct search *search, uint32_t cpu, struct span span,
 }
 
 /* They go first, since their time comes out of whatever they interrupted. */
-static void blame_interrupt(void *search, const struct stay *stay)
+static void blame_interrupt(void *search, const struct cpu_interval *interval)
 {
-	if (stay->kind == STAY_INTERRUPT)
-		blame(search, stay->cpu, stay->span,
+	if (interval->kind == INTERVAL_INTERRUPT)
+		blame(search, interval->cpu, interval->span,
 		      (struct culprit){ .kind = CULPRIT_INTERRUPTS });
 }
 
-static void blame_stay(void *context, const struct stay *stay)
+static void blame_interval(void *context, const struct cpu_interval *interval)
 {
 	const struct search *search = context;
-	struct culprit culprit = { .id = stay->thread,
-				   .prio = stay->prio,
+	struct culprit culprit = { .id = interval->thread,
+				   .prio = interval->prio,
 				   .kind = CULPRIT_NEIGHBOUR };
 	size_t index;
 
-	memcpy(culprit.name, stay->name, sizeof(culprit.name));
-	if (stay->kind == STAY_NEIGHBOUR)
-		blame(search, stay->cpu, stay->span, culprit);
-	if (stay->kind != STAY_IDLE)
+	memcpy(culprit.name, interval->name, sizeof(culprit.name));
+	if (interval->kind == INTERVAL_NEIGHBOUR)
+		blame(search, interval->cpu, interval->span, culprit);
+	if (interval->kind != INTERVAL_IDLE)
 		return;
-	blame(search, stay->cpu, stay->span, (struct culprit){ .kind = CULPRIT_IDLE });
-	index = legs_before(search, OTHER_CPUS, stay->span.to_ns);
-	for (struct leg *leg; (leg = previous_leg(search, &index, OTHER_CPUS, stay->span));)
+	blame(search, interval->cpu, interval->span, (struct culprit){ .kind = CULPRIT_IDLE });
+	index = legs_before(search, OTHER_CPUS, interval->span.to_ns);
+	for (struct leg *leg; (leg = previous_leg(search, &index, OTHER_CPUS, interval->span));)
 		culprits_add(&leg->idle_cpus, (struct culprit){ .ns = span_length(span_intersection(
-									leg->span, stay->span)),
-								.id = stay->cpu });
+									leg->span, interval->span)),
+								.id = interval->cpu });
 }
 
 /* From the end of the legs that have begun by then to the start of the next. */
@@ -341,10 +341,10 @@ void find_culprits(struct trace *trace, const batch_spans *batches, cpu_wait_lis
 	if (!waits->len)
 		return;
 	vec_sort(waits, compare_waits);
-	trace_scan_stays(trace, note_history, &search);
+	trace_scan_intervals(trace, note_history, &search);
 	cut_into_legs(&search);
-	trace_scan_stays(trace, blame_interrupt, &search);
-	trace_scan_stays(trace, blame_stay, &search);
+	trace_scan_intervals(trace, blame_interrupt, &search);
+	trace_scan_intervals(trace, blame_interval, &search);
 	settle_legs(&search);
 	chosen = choose_batches(&search, batches);
 	trace_scan_batches(trace, &chosen, blame_slices, &search);

@@ -10,7 +10,7 @@ enum culprit_kind {
 	CULPRIT_INTERRUPTS,
 	CULPRIT_THROTTLING,
 	CULPRIT_IDLE,  /* the CPU was slow to wake, or its hypervisor was */
-	CULPRIT_BRIEF, /* no traced thread, in a wait too short to have stays */
+	CULPRIT_BRIEF, /* no traced thread, in a wait too short to have intervals */
 	CULPRIT_UNKNOWN,
 };
 

@@ -6,5 +6,5 @@
 
 #include "model/analysis/workload.h"
 
-/* The longest stays of neighbours and interrupts, in order. */
-void add_stays(json_object *timeline, struct workload *workload);
+/* The longest intervals of neighbours and interrupts, in order. */
+void add_intervals(json_object *timeline, struct workload *workload);

@@ -76,7 +76,7 @@ void report_worst_html(FILE *out, struct workload *workload, size_t worst)
 	add_distributions(json_object_object_get(data, "groups"), workload, &selection);
 	add_stalls(data, workload, &selection, worst);
 	add_lanes(json_add_object(data, "timeline"), workload, &selection);
-	add_stays(json_object_object_get(data, "timeline"), workload);
+	add_intervals(json_object_object_get(data, "timeline"), workload);
 
 	fputs((const char *)page_before_data, out);
 	print_for_script_element(out, json_compact(data));

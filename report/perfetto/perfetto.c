@@ -9,7 +9,7 @@
 enum {
 	FIRST_SPARE_TID = 1 << 22, /* above the kernel's PID_MAX_LIMIT */
 	FIRST_HIDDEN_NEIGHBOUR = FIRST_SPARE_TID + TRACE_MAX_THREADS,
-	STAY_CLEARANCE_NS = 4,
+	INTERVAL_CLEARANCE_NS = 4,
 };
 
 struct thread_track {
@@ -149,20 +149,21 @@ static void add_slices(void *context, const struct slice *slices, size_t count)
 }
 
 /* Within the gap between two slices, which shows as idle, and clear of their events. */
-static void add_stay(void *context, const struct stay *stay)
+static void add_interval(void *context, const struct cpu_interval *interval)
 {
 	struct exporter *exporter = context;
-	uint32_t tid = stay->thread ?: (uint32_t)FIRST_HIDDEN_NEIGHBOUR + stay->cpu;
-	struct perfetto_task task = { .tid = tid, .tgid = tid, .prio = stay->prio };
-	int64_t from_ns = MAX(stay->span.from_ns, exporter->span.from_ns) + STAY_CLEARANCE_NS,
-		to_ns = MIN(stay->span.to_ns, exporter->span.to_ns) - STAY_CLEARANCE_NS;
+	uint32_t tid = interval->thread ?: (uint32_t)FIRST_HIDDEN_NEIGHBOUR + interval->cpu;
+	struct perfetto_task task = { .tid = tid, .tgid = tid, .prio = interval->prio };
+	int64_t from_ns =
+			MAX(interval->span.from_ns, exporter->span.from_ns) + INTERVAL_CLEARANCE_NS,
+		to_ns = MIN(interval->span.to_ns, exporter->span.to_ns) - INTERVAL_CLEARANCE_NS;
 
-	if (stay->kind != STAY_NEIGHBOUR || to_ns <= from_ns)
+	if (interval->kind != INTERVAL_NEIGHBOUR || to_ns <= from_ns)
 		return;
-	text_printable(task.name, sizeof(task.name), stay->name);
-	write_switch(&exporter->writer, from_ns, stay->cpu, &idle, END_RUNNING, &task);
-	/* Its next stay may not be in the trace, so it is not left runnable. */
-	write_switch(&exporter->writer, to_ns, stay->cpu, &task, END_SLEEP, &idle);
+	text_printable(task.name, sizeof(task.name), interval->name);
+	write_switch(&exporter->writer, from_ns, interval->cpu, &idle, END_RUNNING, &task);
+	/* Its next interval may not be in the trace, so it is not left runnable. */
+	write_switch(&exporter->writer, to_ns, interval->cpu, &task, END_SLEEP, &idle);
 }
 
 void report_perfetto(FILE *out, struct workload *workload)
@@ -187,7 +188,7 @@ void report_perfetto(FILE *out, struct workload *workload)
 		if (exporter.cpus.at[number].thread)
 			leave_cpu(&exporter, number, &idle);
 	}
-	trace_scan_stays(trace, add_stay, &exporter);
+	trace_scan_intervals(trace, add_interval, &exporter);
 	packet_writer_deinit(&exporter.writer);
 	vec_free(&exporter.cpus);
 }

@@ -135,14 +135,15 @@ static void write_pipeline(struct trace_writer *writer, const struct names *name
 	for (uint32_t id = 0; id < PIPELINE_THREADS; id++)
 		add_thread(writer, id, names->threads[id]);
 	for (int64_t at = 0; at < ROUNDS * ROUND_US; at += ROUND_US) {
-		struct stay hog = { .span = { (at + 2000) * NS_PER_US, (at + 3000) * NS_PER_US },
-				    .thread = 77,
-				    .cpu = WORKER };
+		struct cpu_interval hog = { .span = { (at + 2000) * NS_PER_US,
+						      (at + 3000) * NS_PER_US },
+					    .thread = 77,
+					    .cpu = WORKER };
 
 		add_slice(writer, slice_of(SOURCE, CAUSE_TIMER, END_SLEEP), at, at + 500,
 			  at + 2500);
 		snprintf(hog.name, sizeof(hog.name), "%s", names->neighbour);
-		trace_write_stay(writer, &hog);
+		trace_write_interval(writer, &hog);
 		for (uint32_t id = WORKER; id <= SECOND_WORKER; id++) {
 			add_slice(writer, woken(id, SOURCE, VIA_FUTEX, END_PREEMPTED), at + 2000,
 				  at + 3000, at + 4000);

@@ -157,7 +157,7 @@ void sketch_deinit(struct sketch *sketch)
 	handoff_sample_deinit(&sketch->sample);
 	vec_free(&sketch->threads);
 	vec_free(&sketch->slices);
-	vec_free(&sketch->stays);
+	vec_free(&sketch->intervals);
 }
 
 static void write_details(const struct sketch *sketch, struct trace_writer *writer)
@@ -183,8 +183,8 @@ int sketch_write(struct sketch *sketch, double duration)
 
 	vec_each(thread, &sketch->threads)
 		trace_write_thread(writer, thread);
-	vec_each(stay, &sketch->stays)
-		trace_write_stay(writer, stay);
+	vec_each(interval, &sketch->intervals)
+		trace_write_interval(writer, interval);
 	sketch_sort(sketch);
 	vec_each(slice, &sketch->slices)
 		trace_write_slice(writer, slice);

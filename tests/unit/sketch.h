@@ -34,7 +34,7 @@ struct sketch {
 	VEC(struct location) locations;
 	VEC(struct stack) stacks;
 	tally_vec tallies;
-	VEC(struct stay) stays;
+	VEC(struct cpu_interval) intervals;
 	struct handoff_sample sample; /* it spans the whole trace */
 	unsigned seed;
 };

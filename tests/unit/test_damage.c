@@ -58,8 +58,9 @@ static int write_ticker(off_t sizes[BLOCKS])
 			trace_write_slice(writer, &slice);
 		}
 		write_sample(writer, block);
-		trace_write_stay(writer, &(struct stay){ { block * BLOCK_NS, block * BLOCK_NS + 1 },
-							 .kind = STAY_IDLE });
+		trace_write_interval(
+			writer, &(struct cpu_interval){ { block * BLOCK_NS, block * BLOCK_NS + 1 },
+							.kind = INTERVAL_IDLE });
 		trace_write_tally(writer, &(struct tally){ .key.label = "read", .count = 1 });
 		assert_ok(trace_writer_flush(writer, (block + 1) * BLOCK_NS));
 		sizes[block] = (off_t)trace_writer_size(writer);
@@ -133,9 +134,9 @@ static void a_cut_anywhere_keeps_the_whole_blocks(void **state)
 	close(fd);
 }
 
-static void count_stay(void *context, const struct stay *stay)
+static void count_interval(void *context, const struct cpu_interval *interval)
 {
-	*(size_t *)context += stay->kind == STAY_IDLE;
+	*(size_t *)context += interval->kind == INTERVAL_IDLE;
 }
 
 /* A few bits of a zstd frame do not bear on its contents. */
@@ -143,13 +144,13 @@ static void assert_flip_noticed_or_harmless(int fd)
 {
 	CLEANUP(workload_deinit) struct workload workload;
 	const struct trace *trace = &workload.trace;
-	size_t slices = 0, samples = 0, stays = 0, damaged;
+	size_t slices = 0, samples = 0, intervals = 0, damaged;
 
 	load(fd, &workload);
 	damaged = trace->damage.len;
-	trace_scan_stays(&workload.trace, count_stay, &stays);
+	trace_scan_intervals(&workload.trace, count_interval, &intervals);
 	assert_int_equal(trace->damage.len, damaged);
-	assert_in_range(stays, BLOCKS - !trace->complete, BLOCKS);
+	assert_in_range(intervals, BLOCKS - !trace->complete, BLOCKS);
 	trace_scan(&workload.trace, count_true_slices, &slices);
 	trace_scan_handoffs(&workload.trace, count_true_samples, &samples);
 	assert_in_range(samples, BLOCKS - !trace->complete, BLOCKS);

@@ -24,13 +24,13 @@ static void the_record_is_read_from_either_kind_of_file(void **state)
 		CLEANUP(app_file_deinit) struct app_file file;
 
 		assert_ok(app_file_parse(&file, text, "app"));
-		assert_int_equal(file.made.cpus, 4);
-		assert_int_equal(span_length(file.made.window), 4);
-		assert_true(file.made.scale_rate == 2 && file.made.scale_work == 1);
-		assert_int_equal(made_find_task(&file.made, "w-1")->group, 3);
-		assert_int_equal(made_find_task(&file.made, "w.a")->group, 0);
-		assert_int_equal(made_find_task(&file.made, "w.x-2")->group, NONE);
-		assert_null(made_find_task(&file.made, "v"));
+		assert_int_equal(file.provenance.cpus, 4);
+		assert_int_equal(span_length(file.provenance.window), 4);
+		assert_true(file.provenance.scale_rate == 2 && file.provenance.scale_work == 1);
+		assert_int_equal(provenance_find_task(&file.provenance, "w-1")->group, 3);
+		assert_int_equal(provenance_find_task(&file.provenance, "w.a")->group, 0);
+		assert_int_equal(provenance_find_task(&file.provenance, "w.x-2")->group, NONE);
+		assert_null(provenance_find_task(&file.provenance, "v"));
 	}
 }
 
@@ -42,8 +42,10 @@ static void a_garbled_record_says_nothing(void **state)
 		&file,
 		"{\"wlsynth\": {\"made\": {\"cpus\": -1, \"kernel\": 6, \"from_ns\": 9, \"to_ns\": 5, \"tasks\": []}}}",
 		"app"));
-	assert_int_equal(file.made.cpus + span_length(file.made.window) + file.made.tasks.len, 0);
-	assert_string_equal(file.made.kernel, "");
+	assert_int_equal(file.provenance.cpus + span_length(file.provenance.window) +
+				 file.provenance.tasks.len,
+			 0);
+	assert_string_equal(file.provenance.kernel, "");
 }
 
 static void keep_notice(void *context, enum notice_kind kind, enum error_code code,

@@ -2,18 +2,18 @@
 /* Who delayed whom. */
 #include "tests/unit/replay.h"
 
-#include "core/stay_filter.h"
+#include "core/interval_filter.h"
 #include "model/stalls/stalls.h"
 
 #define STALLS(name) CLEANUP(stalls_deinit) struct stalls name
 
-static void add_stay(struct sketch *sketch, enum stay_kind kind, uint32_t cpu, double from,
-		     double to, uint32_t thread, const char *name)
+static void add_interval(struct sketch *sketch, enum interval_kind kind, uint32_t cpu, double from,
+			 double to, uint32_t thread, const char *name)
 {
-	struct stay *stay =
-		vec_push(&sketch->stays, { { US(from), US(to) }, thread, cpu, kind, .prio = 49 });
+	struct cpu_interval *interval = vec_push(
+		&sketch->intervals, { { US(from), US(to) }, thread, cpu, kind, .prio = 49 });
 
-	snprintf(stay->name, sizeof(stay->name), "%s", name);
+	snprintf(interval->name, sizeof(interval->name), "%s", name);
 }
 
 /* "frames" ticks every 10 ms, and at 500 ms waits 8 ms for CPU 0. */
@@ -48,10 +48,10 @@ static void a_wait_is_shared_out_among_all_that_had_the_cpu(void **state)
 
 	sketch_frames_thread(&sketch);
 	sketch_tick(&sketch, sketch_thread(&sketch, "peer"), 505000, 2500)->cpu = 0;
-	add_stay(&sketch, STAY_NEIGHBOUR, 0, 499000, 505000, 77, "hog");
-	add_stay(&sketch, STAY_INTERRUPT, 0, 501000, 502000, 0, "");
-	add_stay(&sketch, STAY_NEIGHBOUR, 1, 499000, 505000, 78, "elsewhere");
-	add_stay(&sketch, STAY_IDLE, 2, 503000, 520000, 0, "");
+	add_interval(&sketch, INTERVAL_NEIGHBOUR, 0, 499000, 505000, 77, "hog");
+	add_interval(&sketch, INTERVAL_INTERRUPT, 0, 501000, 502000, 0, "");
+	add_interval(&sketch, INTERVAL_NEIGHBOUR, 1, 499000, 505000, 78, "elsewhere");
+	add_interval(&sketch, INTERVAL_IDLE, 2, 503000, 520000, 0, "");
 	sketch_load(&sketch, SECONDS(1), &workload);
 	stalls_init(&stalls, &workload, (struct stall_wishes){ .worst = 1 });
 	assert_int_equal(stalls.delays.len, 1);
@@ -99,7 +99,7 @@ static void a_cpu_that_is_not_allowed_may_idle(void **state)
 	STALLS(stalls);
 
 	sketch.threads.at[frames].affinity = "0-1";
-	add_stay(&sketch, STAY_IDLE, 2, 503000, 520000, 0, "");
+	add_interval(&sketch, INTERVAL_IDLE, 2, 503000, 520000, 0, "");
 	sketch_load(&sketch, SECONDS(1), &workload);
 	stalls_init(&stalls, &workload, (struct stall_wishes){ .worst = 1 });
 	assert_int_equal(stalls.delays.at[0].wait.idle_ns, 0);
@@ -112,9 +112,9 @@ static void a_thread_that_was_moved_waited_where_it_was(void **state)
 	WORKLOAD(workload);
 	STALLS(stalls);
 
-	add_stay(&sketch, STAY_QUEUED, 3, 500000, 507900, frames, "");
-	add_stay(&sketch, STAY_NEIGHBOUR, 3, 400000, 600000, 77, "hog");
-	add_stay(&sketch, STAY_IDLE, 0, 491000, 508000, 0, "");
+	add_interval(&sketch, INTERVAL_QUEUED, 3, 500000, 507900, frames, "");
+	add_interval(&sketch, INTERVAL_NEIGHBOUR, 3, 400000, 600000, 77, "hog");
+	add_interval(&sketch, INTERVAL_IDLE, 0, 491000, 508000, 0, "");
 	sketch_load(&sketch, SECONDS(1), &workload);
 	stalls_init(&stalls, &workload, (struct stall_wishes){ .worst = 1 });
 	assert_int_equal(stalls.delays.at[0].wait.cpu, 3);
@@ -145,7 +145,7 @@ static void a_slow_request_leads_back_to_a_preempted_holder(void **state)
 		slice = sketch_wake(&sketch, holder, frames, at + 450 + lost, 2000);
 		slice->wait = WAIT_LOCK;
 	}
-	add_stay(&sketch, STAY_NEIGHBOUR, holder, 510200, 540200, 77, "hog");
+	add_interval(&sketch, INTERVAL_NEIGHBOUR, holder, 510200, 540200, 77, "hog");
 	sketch_load(&sketch, SECONDS(1), &workload);
 	stalls_init(&stalls, &workload, (struct stall_wishes){ .worst = 1 });
 	assert_int_equal(stalls.requests.len, 1);
@@ -160,13 +160,13 @@ static void a_slow_request_leads_back_to_a_preempted_holder(void **state)
 
 static void a_neighbour_is_a_task_of_its_own(void **state)
 {
-	struct sketch sketch = { .captured = CAPTURE_STAYS };
+	struct sketch sketch = { .captured = CAPTURE_INTERVALS };
 	WORKLOAD(workload);
 	NEW_REPLAY(replay);
 	NEW_REPLAY(alone);
 
 	sketch_frames_thread(&sketch);
-	add_stay(&sketch, STAY_NEIGHBOUR, 0, 499000, 508000, 77, "hog");
+	add_interval(&sketch, INTERVAL_NEIGHBOUR, 0, 499000, 508000, 77, "hog");
 	sketch_load(&sketch, SECONDS(1), &workload);
 	replay.options.neighbours = replay.options.settings.keep_affinity = true;
 	replay_emit(&replay, &workload);
@@ -178,30 +178,33 @@ static void a_neighbour_is_a_task_of_its_own(void **state)
 	assert_null(strstr(alone.text, "hog"));
 }
 
-static void append_name(void *names, const struct stay *stay)
+static void append_name(void *names, const struct cpu_interval *interval)
 {
-	((char *)names)[strlen(names)] = stay->name[0];
+	((char *)names)[strlen(names)] = interval->name[0];
 }
 
-static void only_stays_that_bear_on_a_wait_are_kept(void **state)
+static void only_intervals_that_bear_on_a_wait_are_kept(void **state)
 {
 	char names[16] = "";
-	CLEANUP(stay_filter_deinit)
-	struct stay_filter filter = { .keep = append_name, .context = names };
+	CLEANUP(interval_filter_deinit)
+	struct interval_filter filter = { .keep = append_name, .context = names };
 	const struct slice slice = { .ready_ns = US(2000),
 				     .start_ns = US(5000),
 				     .end_ns = US(6000) };
 
-	stay_filter_add(&filter, &(struct stay){ { 0, US(1000) }, .name = "before" });
-	stay_filter_add(&filter, &(struct stay){ { US(1000), US(5000) }, .name = "during" });
-	stay_filter_add(&filter, &(struct stay){ { 0, US(3000) }, .cpu = 1, .name = "other" });
-	stay_filter_note_slice(&filter, &slice);
-	stay_filter_note_slice(&filter, &slice);
-	stay_filter_add(&filter, &(struct stay){ { US(3000), US(9000) },
-						 .cpu = 1,
-						 .kind = STAY_IDLE,
-						 .name = "idle" });
-	stay_filter_add(&filter, &(struct stay){ { US(6000), US(7000) }, .name = "after" });
+	interval_filter_add(&filter, &(struct cpu_interval){ { 0, US(1000) }, .name = "before" });
+	interval_filter_add(&filter,
+			    &(struct cpu_interval){ { US(1000), US(5000) }, .name = "during" });
+	interval_filter_add(&filter,
+			    &(struct cpu_interval){ { 0, US(3000) }, .cpu = 1, .name = "other" });
+	interval_filter_note_slice(&filter, &slice);
+	interval_filter_note_slice(&filter, &slice);
+	interval_filter_add(&filter, &(struct cpu_interval){ { US(3000), US(9000) },
+							     .cpu = 1,
+							     .kind = INTERVAL_IDLE,
+							     .name = "idle" });
+	interval_filter_add(&filter,
+			    &(struct cpu_interval){ { US(6000), US(7000) }, .name = "after" });
 	assert_string_equal(names, "di");
 }
 
@@ -214,7 +217,7 @@ int main(void)
 		cmocka_unit_test(a_thread_that_was_moved_waited_where_it_was),
 		cmocka_unit_test(a_slow_request_leads_back_to_a_preempted_holder),
 		cmocka_unit_test(a_neighbour_is_a_task_of_its_own),
-		cmocka_unit_test(only_stays_that_bear_on_a_wait_are_kept),
+		cmocka_unit_test(only_intervals_that_bear_on_a_wait_are_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

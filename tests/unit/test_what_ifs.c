@@ -245,7 +245,7 @@ static void probes_are_told_of(void **state)
 	NEW_REPLAY(probed);
 
 	load_pool(&workload, SECONDS(1));
-	workload.trace.machine.captured = CAPTURE_HANDOFFS | CAPTURE_STAYS;
+	workload.trace.machine.captured = CAPTURE_HANDOFFS | CAPTURE_INTERVALS;
 	replay_emit(&plain, &workload);
 	assert_null(strstr(plain.notes, "probes"));
 	workload.trace.machine.captured |= CAPTURE_STACKS | CAPTURE_MEMORY;

@@ -2,8 +2,8 @@
 #include "tracer/import/import_writer.h"
 
 #include "core/format/trace_writer.h"
+#include "core/interval_filter.h"
 #include "core/priority.h"
-#include "core/stay_filter.h"
 #include "tracer/import/binder.h"
 #include "tracer/import/tracker.h"
 
@@ -18,7 +18,7 @@ struct import_writer {
 	int32_t *priorities; /* by task, as last written */
 	struct import_result *result;
 	struct binder *binder; /* NULL without transactions */
-	struct stay_filter stays;
+	struct interval_filter intervals;
 	time_vec cpu_ends_ns; /* of each CPU's latest slice, whoever had it */
 	index_vec last_cpus;  /* by task */
 	int64_t flushed_ns;
@@ -33,7 +33,7 @@ static uint32_t id_of(const struct import_writer *import, uint32_t index)
 static void write_thread(struct import_writer *import, uint32_t index, int32_t priority,
 			 int64_t since_ns)
 {
-	const struct task *task = &import->table->tasks.at[index];
+	const struct imported_task *task = &import->table->tasks.at[index];
 	struct thread thread = {
 		.id = id_of(import, index),
 		.tid = task->info.tid,
@@ -55,57 +55,58 @@ static void write_thread(struct import_writer *import, uint32_t index, int32_t p
 	import->has_deadlines |= priority == PRIO_DEADLINE;
 }
 
-static void write_stay(void *context, const struct stay *stay)
+static void write_interval(void *context, const struct cpu_interval *interval)
 {
-	trace_write_stay(((struct import_writer *)context)->writer, stay);
+	trace_write_interval(((struct import_writer *)context)->writer, interval);
 }
 
 /* The events do not say when a waiting thread was moved. That is mostly just before it runs. */
-static void note_stays(struct import_writer *import, const struct raw_slice *raw)
+static void note_intervals(struct import_writer *import, const struct raw_slice *raw)
 {
 	const struct slice *slice = &raw->slice;
 	const struct task_info *info = &import->table->tasks.at[slice->thread].info;
-	struct stay stay = { .kind = STAY_IDLE, .cpu = slice->cpu };
+	struct cpu_interval interval = { .kind = INTERVAL_IDLE, .cpu = slice->cpu };
 	uint32_t last_cpu = import->last_cpus.at[slice->thread];
 
 	vec_extend(&import->cpu_ends_ns, slice->cpu + 1);
-	stay.span = (struct span){ import->cpu_ends_ns.at[slice->cpu], slice->start_ns };
-	if (span_length(stay.span) > 0 && !slice->after_hole)
-		stay_filter_add(&import->stays, &stay);
-	import->cpu_ends_ns.at[slice->cpu] = MAX(stay.span.from_ns, slice->end_ns);
+	interval.span = (struct span){ import->cpu_ends_ns.at[slice->cpu], slice->start_ns };
+	if (span_length(interval.span) > 0 && !slice->after_hole)
+		interval_filter_add(&import->intervals, &interval);
+	import->cpu_ends_ns.at[slice->cpu] = MAX(interval.span.from_ns, slice->end_ns);
 	import->last_cpus.at[slice->thread] = slice->cpu;
 	if (id_of(import, slice->thread) == NONE) {
-		stay = (struct stay){ { slice->start_ns, slice->end_ns },
-				      info->tid,
-				      slice->cpu,
-				      STAY_NEIGHBOUR,
-				      .still_runnable = !ending_blocks(slice->ending),
-				      .prio = raw->priority == PRIORITY_UNKNOWN ? PRIO_NICE_0
-										: raw->priority };
-		memcpy(stay.name, info->name, sizeof(stay.name));
-		stay_filter_add(&import->stays, &stay);
+		interval = (struct cpu_interval){ { slice->start_ns, slice->end_ns },
+						  info->tid,
+						  slice->cpu,
+						  INTERVAL_NEIGHBOUR,
+						  .still_runnable = !ending_blocks(slice->ending),
+						  .prio = raw->priority == PRIORITY_UNKNOWN
+								  ? PRIO_NICE_0
+								  : raw->priority };
+		memcpy(interval.name, info->name, sizeof(interval.name));
+		interval_filter_add(&import->intervals, &interval);
 		return;
 	}
-	stay = (struct stay){ { slice->ready_ns, slice->start_ns },
-			      id_of(import, slice->thread),
-			      last_cpu,
-			      .kind = STAY_QUEUED };
+	interval = (struct cpu_interval){ { slice->ready_ns, slice->start_ns },
+					  id_of(import, slice->thread),
+					  last_cpu,
+					  .kind = INTERVAL_QUEUED };
 	if (slice->cause == CAUSE_RESUMED && last_cpu != slice->cpu &&
-	    span_length(stay.span) >= EXPLAINED_WAIT_NS)
-		stay_filter_add(&import->stays, &stay);
-	stay_filter_note_slice(&import->stays, slice);
+	    span_length(interval.span) >= EXPLAINED_WAIT_NS)
+		interval_filter_add(&import->intervals, &interval);
+	interval_filter_note_slice(&import->intervals, slice);
 }
 
 /* A CPU with no later slice was idle to the end. */
-static void note_last_idle_stays(struct import_writer *import, int64_t duration_ns)
+static void note_last_idle_intervals(struct import_writer *import, int64_t duration_ns)
 {
 	for (size_t cpu = 0; cpu < import->cpu_ends_ns.len; cpu++) {
-		struct stay stay = { { import->cpu_ends_ns.at[cpu], duration_ns },
-				     .cpu = cpu,
-				     .kind = STAY_IDLE };
+		struct cpu_interval interval = { { import->cpu_ends_ns.at[cpu], duration_ns },
+						 .cpu = cpu,
+						 .kind = INTERVAL_IDLE };
 
-		if (stay.span.from_ns && span_length(stay.span) > 0)
-			stay_filter_add(&import->stays, &stay);
+		if (interval.span.from_ns && span_length(interval.span) > 0)
+			interval_filter_add(&import->intervals, &interval);
 	}
 }
 
@@ -115,7 +116,7 @@ static void write_slice(void *context, const struct raw_slice *raw)
 	uint32_t index = raw->slice.thread;
 	struct slice slice;
 
-	note_stays(import, raw);
+	note_intervals(import, raw);
 	if (id_of(import, index) == NONE)
 		return;
 	if (raw->priority != PRIORITY_UNKNOWN && raw->priority != import->priorities[index])
@@ -157,7 +158,7 @@ static struct trace_writer *start_file(const struct event_log *log, int fd, cons
 		.cpu_model = "",
 		.online_cpus = event_log_cpu_count(log),
 		.capacities = from_headers->capacities,
-		.captured = CAPTURE_STAYS | (log->counts[EVENT_BINDER] ? CAPTURE_HANDOFFS : 0),
+		.captured = CAPTURE_INTERVALS | (log->counts[EVENT_BINDER] ? CAPTURE_HANDOFFS : 0),
 	};
 
 	return trace_writer_new(fd, name, &machine);
@@ -171,7 +172,7 @@ static struct error *write_all(struct import_writer *import, struct event_log *l
 	uint64_t unplaced = log->unreadable + log->lost_unplaced;
 
 	for (uint32_t index = 0; index < import->ids->len; index++) {
-		const struct task *task = &import->table->tasks.at[index];
+		const struct imported_task *task = &import->table->tasks.at[index];
 
 		if (id_of(import, index) == NONE)
 			continue;
@@ -181,7 +182,7 @@ static struct error *write_all(struct import_writer *import, struct event_log *l
 	TRY(track(log, &second_pass,
 		  &(struct track_visitor){ write_slice, write_loss, write_transaction, import },
 		  &skew));
-	note_last_idle_stays(import, duration_ns);
+	note_last_idle_intervals(import, duration_ns);
 	if (import->binder)
 		binder_finish(import->binder, duration_ns);
 	if (unplaced)
@@ -206,13 +207,13 @@ struct error *import_write(const struct import_options *options, struct event_lo
 
 	TRY(options->open_output(options->output_context, &fd));
 	import.writer = start_file(log, fd, options->output_name);
-	import.stays = (struct stay_filter){ .keep = write_stay, .context = &import };
+	import.intervals = (struct interval_filter){ .keep = write_interval, .context = &import };
 	vec_extend(&import.last_cpus, ids->len);
 	if (log->counts[EVENT_BINDER])
 		import.binder = binder_new(import.writer, ids);
 	error = write_all(&import, log);
 	binder_free(import.binder);
-	stay_filter_deinit(&import.stays);
+	interval_filter_deinit(&import.intervals);
 	vec_free(&import.cpu_ends_ns);
 	vec_free(&import.last_cpus);
 	result->file_size = trace_writer_size(import.writer);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static enum cause cause_of(const struct task *task)
+static enum cause cause_of(const struct imported_task *task)
 {
 	if (!task->has_slices && task->born)
 		return CAUSE_BIRTH;
@@ -13,7 +13,7 @@ static enum cause cause_of(const struct task *task)
 									: CAUSE_UNKNOWN;
 }
 
-static uint16_t slowdown_of(const struct cpu *cpu, const struct task *task, int64_t end_ns)
+static uint16_t slowdown_of(const struct cpu *cpu, const struct imported_task *task, int64_t end_ns)
 {
 	double share = ratio(lost_time_at(cpu, end_ns) - task->start_lost_time_ns,
 			     (double)(end_ns - task->start_ns));
@@ -23,7 +23,7 @@ static uint16_t slowdown_of(const struct cpu *cpu, const struct task *task, int6
 
 void end_slice(struct tracker *tracker, uint32_t index, int64_t end_ns, enum ending ending)
 {
-	struct task *task = task_at(tracker, index);
+	struct imported_task *task = task_at(tracker, index);
 	struct cpu *cpu = &tracker->cpus[task->cpu];
 	bool after_hole = task->has_slices && (task->in_hole || task->holes != tracker->holes);
 	bool is_hidden = tracker->in_hole && task->start_ns == tracker->now_ns;
@@ -86,7 +86,7 @@ void infer_switch_out(struct tracker *tracker, uint32_t index)
 
 void begin_slice(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t start_ns)
 {
-	struct task *task = task_at(tracker, index);
+	struct imported_task *task = task_at(tracker, index);
 
 	if (task->phase == TASK_READY)
 		task->reason = (struct waking){ .time_ns = task->end_ns, .waker = NONE };
@@ -106,7 +106,7 @@ void begin_slice(struct tracker *tracker, uint32_t index, uint32_t cpu, int64_t 
 void mark_running(struct tracker *tracker, uint32_t index, uint32_t cpu_number)
 {
 	struct cpu *cpu = &tracker->cpus[cpu_number];
-	struct task *task = task_at(tracker, index);
+	struct imported_task *task = task_at(tracker, index);
 
 	if (cpu->task != index) {
 		bool was_ready = task->phase == TASK_READY || is_woken(tracker, task);

@@ -35,13 +35,13 @@ struct tracker {
 	bool past_span;
 };
 
-static inline struct task *task_at(const struct tracker *tracker, uint32_t index)
+static inline struct imported_task *task_at(const struct tracker *tracker, uint32_t index)
 {
 	return &tracker->table->tasks.at[index];
 }
 
 /* No wake-up is linked across a hole. */
-static inline bool is_woken(const struct tracker *tracker, const struct task *task)
+static inline bool is_woken(const struct tracker *tracker, const struct imported_task *task)
 {
 	return task->latest.origin != ORIGIN_UNSEEN && task->latest.holes == tracker->holes;
 }

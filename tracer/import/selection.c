@@ -19,7 +19,7 @@ static bool is_empty(const struct selection *selection)
 	return !selection->tgids.len && !selection->tids.len && !selection->name;
 }
 
-static bool selects(const struct selection *selection, const struct task *task)
+static bool selects(const struct selection *selection, const struct imported_task *task)
 {
 	if (is_empty(selection))
 		return !task->kernel_thread;
@@ -50,7 +50,7 @@ static struct error *check_found(const struct import_options *options,
 static void warn_of_missing_tgids(const struct import_options *options,
 				  const struct task_table *table)
 {
-	const struct task *example = NULL;
+	const struct imported_task *example = NULL;
 	uint32_t count = 0;
 
 	vec_each(task, &table->tasks) {
@@ -151,7 +151,7 @@ void selection_list_busiest(const struct import_options *options, const struct t
 		     "took every user thread, the busiest of which follow");
 	notify(options->notifier, NOTICE_NOTE, "%9s %8s %8s  %s", "RUN", "TGID", "TID", "NAME");
 	for (size_t i = 0; i < MIN(ranks.len, LISTED); i++) {
-		const struct task *task = &table->tasks.at[ranks.at[i].index];
+		const struct imported_task *task = &table->tasks.at[ranks.at[i].index];
 		char tgid[16] = "-";
 
 		if (task->tgid)

@@ -16,11 +16,11 @@ uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns
 
 	if (!*page)
 		*page = NEW(uint32_t, TIDS_PER_PAGE);
-	vec_push(&table->tasks, (struct task){ .info = { tid, PRIORITY_UNKNOWN, "" },
-					       .parent = NONE,
-					       .first_ns = first_ns,
-					       .end_ns = first_ns,
-					       .ending = END_SLEEP });
+	vec_push(&table->tasks, (struct imported_task){ .info = { tid, PRIORITY_UNKNOWN, "" },
+							.parent = NONE,
+							.first_ns = first_ns,
+							.end_ns = first_ns,
+							.ending = END_SLEEP });
 	(*page)[tid % TIDS_PER_PAGE] = table->tasks.len;
 	return table->tasks.len - 1;
 }
@@ -69,7 +69,7 @@ static bool is_kernel_name(const char *name)
 	return false;
 }
 
-void task_rename(struct task *task, const char name[THREAD_NAME_SIZE])
+void task_rename(struct imported_task *task, const char name[THREAD_NAME_SIZE])
 {
 	memcpy(task->info.name, name, THREAD_NAME_SIZE);
 	if (task->knows_origin)

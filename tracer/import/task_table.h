@@ -25,7 +25,7 @@ struct waking {
 	uint32_t holes;	 /* that had been passed */
 };
 
-struct task {
+struct imported_task {
 	struct task_info info; /* as last seen */
 	uint32_t tgid;	       /* 0 if unknown */
 	uint32_t parent;
@@ -54,7 +54,7 @@ struct task {
 
 /* All zeroes means empty. */
 struct task_table {
-	VEC(struct task) tasks;
+	VEC(struct imported_task) tasks;
 	uint32_t *pages[IMPORT_MAX_TID / TIDS_PER_PAGE]; /* by tid: its latest task, plus one */
 };
 
@@ -71,16 +71,16 @@ static inline uint32_t task_table_find(const struct task_table *table, uint32_t 
 /* Invalidates pointers to tasks. */
 uint32_t task_table_add(struct task_table *table, uint32_t tid, int64_t first_ns);
 
-void task_rename(struct task *task, const char name[THREAD_NAME_SIZE]);
+void task_rename(struct imported_task *task, const char name[THREAD_NAME_SIZE]);
 
-static inline void task_set_origin(struct task *task, bool kernel_thread)
+static inline void task_set_origin(struct imported_task *task, bool kernel_thread)
 {
 	task->knows_origin = true;
 	task->kernel_thread = kernel_thread;
 }
 
 /* Copies the name, and the priority if it is known. */
-static inline void task_update(struct task *task, const struct task_info *info)
+static inline void task_update(struct imported_task *task, const struct task_info *info)
 {
 	if (info->priority != PRIORITY_UNKNOWN)
 		task->info.priority = info->priority;

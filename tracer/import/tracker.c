@@ -25,7 +25,7 @@ static inline uint32_t update_task(struct tracker *tracker, const struct task_in
 	return index;
 }
 
-static void check_switch_in(struct tracker *tracker, struct task *task, uint32_t cpu)
+static void check_switch_in(struct tracker *tracker, struct imported_task *task, uint32_t cpu)
 {
 	task->began_unwoken = task->phase == TASK_BLOCKED && !task->in_hole &&
 			      task->latest.origin == ORIGIN_UNSEEN &&
@@ -50,7 +50,7 @@ static void check_switch_out(struct tracker *tracker, struct cpu *cpu, uint32_t 
 	cpu->overlap.tid = 0;
 }
 
-static void check_wakeup(struct tracker *tracker, struct task *task, uint32_t cpu)
+static void check_wakeup(struct tracker *tracker, struct imported_task *task, uint32_t cpu)
 {
 	int64_t behind_ns = tracker->now_ns - task->start_ns;
 
@@ -71,7 +71,7 @@ static void on_switch(struct tracker *tracker, const struct event *event)
 	check_switch_out(tracker, cpu, event->subject.tid);
 	if (event->subject.tid) {
 		uint32_t index = update_task(tracker, &event->subject);
-		struct task *task = task_at(tracker, index);
+		struct imported_task *task = task_at(tracker, index);
 
 		if (event->current_tid == event->subject.tid && event->current_tgid)
 			task->tgid = event->current_tgid;
@@ -115,7 +115,7 @@ static uint32_t current_task(struct tracker *tracker, const struct event *event)
 {
 	const struct cpu *cpu = &tracker->cpus[event->cpu];
 	uint32_t index;
-	struct task *task;
+	struct imported_task *task;
 
 	if (event->current_tid == 0 || event->current_tid == NONE)
 		return NONE;
@@ -134,7 +134,7 @@ static uint32_t current_task(struct tracker *tracker, const struct event *event)
 static void on_wakeup(struct tracker *tracker, const struct event *event)
 {
 	uint32_t waker = current_task(tracker, event);
-	struct task *task;
+	struct imported_task *task;
 
 	if (!event->subject.tid ||
 	    (event->kind == EVENT_WAKEUP && tracker->log->counts[EVENT_WAKING]))
@@ -150,7 +150,7 @@ static void on_birth(struct tracker *tracker, const struct event *event)
 {
 	uint32_t parent = current_task(tracker, event),
 		 index = task_table_find(tracker->table, event->subject.tid);
-	struct task *task = index == NONE ? NULL : task_at(tracker, index);
+	struct imported_task *task = index == NONE ? NULL : task_at(tracker, index);
 
 	if (!event->subject.tid || event->subject.tid == event->current_tid)
 		return;
@@ -173,7 +173,7 @@ static void on_birth(struct tracker *tracker, const struct event *event)
 
 static void on_runtime(struct tracker *tracker, const struct event *event)
 {
-	struct task *task;
+	struct imported_task *task;
 	uint32_t index;
 
 	if (!event->subject.tid)
@@ -327,7 +327,7 @@ static void find_processes(const struct event_log *log, struct task_table *table
 /* A thread that is still without a CPU gets an empty slice, which accounts for its wait. */
 static void finish_task(struct tracker *tracker, uint32_t index)
 {
-	struct task *task = task_at(tracker, index);
+	struct imported_task *task = task_at(tracker, index);
 	bool woken = is_woken(tracker, task) && task->latest.time_ns >= task->end_ns;
 
 	/* The last sched_stat_runtime is stale, so the slice's length is used instead. */

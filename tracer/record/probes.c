@@ -113,7 +113,7 @@ static struct error *load(struct probes *probes, const struct settings *settings
 				       sizeof(*settings)) ||
 	    bpf_map__set_max_entries(find_map(probes, "cpus"), cpus) ||
 	    bpf_map__set_max_entries(find_map(probes, "slices"), cpus * settings->ring_slots) ||
-	    bpf_map__set_max_entries(find_map(probes, "stays"), cpus * STAY_SLOTS) ||
+	    bpf_map__set_max_entries(find_map(probes, "intervals"), cpus * INTERVAL_SLOTS) ||
 	    bpf_map__set_max_entries(find_map(probes, "target_ids"), MAX(id_count, 1)) ||
 	    bpf_object__load(probes->object))
 		return diagnose_load_failure(backend_name(probes->backend), errno);
@@ -139,9 +139,9 @@ static struct error *share_memory(struct probes *probes)
 	memory->globals = probes_map_array(probes, ".bss", PROT_READ | PROT_WRITE);
 	memory->cpus = probes_map_array(probes, "cpus", PROT_READ | PROT_WRITE);
 	memory->slots = probes_map_array(probes, "slices", PROT_READ);
-	memory->stays = probes_map_array(probes, "stays", PROT_READ);
+	memory->intervals = probes_map_array(probes, "intervals", PROT_READ);
 	memory->descriptions_fd = bpf_map__fd(find_map(probes, "descriptions"));
-	if (!memory->globals || !memory->cpus || !memory->slots || !memory->stays)
+	if (!memory->globals || !memory->cpus || !memory->slots || !memory->intervals)
 		return error_os(errno, "cannot map the trace buffers");
 	return NULL;
 }

@@ -19,8 +19,8 @@ const char *backend_name(enum backend backend);
 struct shared_memory {
 	volatile struct globals *globals;
 	struct cpu_state *cpus;
-	const struct slice_event *slots; /* ring_slots for each CPU */
-	const struct stay_event *stays;	 /* STAY_SLOTS for each */
+	const struct slice_event *slots;	/* ring_slots for each CPU */
+	const struct interval_event *intervals; /* STAY_SLOTS for each */
 	uint32_t cpu_count;
 	uint32_t ring_slots;
 	int descriptions_fd;

@@ -158,12 +158,12 @@ bool splice_tally(struct splicer *splicer, struct tally *tally)
 	return true;
 }
 
-bool splice_stay(struct splicer *splicer, struct stay *stay)
+bool splice_interval(struct splicer *splicer, struct cpu_interval *interval)
 {
-	if (windows_join_span(splicer->windows, &stay->span) <= 0)
+	if (windows_join_span(splicer->windows, &interval->span) <= 0)
 		return false;
-	if (stay_is_of_traced_thread(stay))
-		stay->thread = add_to_file(splicer, find_thread(splicer, stay->thread));
+	if (interval_is_of_traced_thread(interval))
+		interval->thread = add_to_file(splicer, find_thread(splicer, interval->thread));
 	return true;
 }
 

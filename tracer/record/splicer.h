@@ -24,7 +24,7 @@ int64_t splicer_advance(struct splicer *splicer, int64_t now_ns);
 /* Each rewrites a record for the file, or returns false if it does not belong there. */
 bool splice_slice(struct splicer *splicer, struct slice *slice);
 bool splice_tally(struct splicer *splicer, struct tally *tally);
-bool splice_stay(struct splicer *splicer, struct stay *stay);
+bool splice_interval(struct splicer *splicer, struct cpu_interval *interval);
 bool splice_loss(struct splicer *splicer, struct loss *loss);
 
 /* The same for a sample, which must lie within one window. */

@@ -179,15 +179,16 @@ static void copy_losses(const struct tail_writer *tail, struct cursor in)
 	}
 }
 
-static void copy_stays(const struct tail_writer *tail, struct cursor in)
+static void copy_intervals(const struct tail_writer *tail, struct cursor in)
 {
 	int64_t previous_ns = 0;
 
-	for (struct stay stay; cursor_has_more(&in) && stay_get(&in, &stay, &previous_ns);) {
-		if (stay_is_of_traced_thread(&stay))
-			stay.thread = new_id(tail, stay.thread);
-		if (shift_span(tail, &stay.span))
-			trace_write_stay(tail->writer, &stay);
+	for (struct cpu_interval interval;
+	     cursor_has_more(&in) && interval_get(&in, &interval, &previous_ns);) {
+		if (interval_is_of_traced_thread(&interval))
+			interval.thread = new_id(tail, interval.thread);
+		if (shift_span(tail, &interval.span))
+			trace_write_interval(tail->writer, &interval);
 	}
 }
 
@@ -211,8 +212,8 @@ void tail_writer_copy(struct tail_writer *tail, const struct chunk *header, stru
 		copy_threads(tail, payload);
 	else if (header->kind == CHUNK_LOSSES)
 		copy_losses(tail, payload);
-	else if (header->kind == CHUNK_STAYS)
-		copy_stays(tail, payload);
+	else if (header->kind == CHUNK_INTERVALS)
+		copy_intervals(tail, payload);
 	else if (header->kind == CHUNK_HANDOFFS)
 		copy_handoffs(tail, payload);
 	if (header->kind != CHUNK_SLICES || !slices_decode(payload, &tail->slices))

@@ -28,7 +28,7 @@ export class CpuLane {
 	}
 
 	/**
-	 * The shortest, since an interrupt lies within another's stay.
+	 * The shortest, since an interrupt lies within another interval.
 	 * @param {number} time
 	 */
 	occupantAt(time) {
@@ -47,7 +47,7 @@ function listOccupants({ timeline }, threads) {
 	/** @type {(cpu: number, occupant: Occupant) => unknown} */
 	const add = (cpu, occupant) => (byCpu[cpu] = byCpu[cpu] ?? []).push(occupant);
 
-	for (const [cpu, from, length, name, tid] of timeline.stays)
+	for (const [cpu, from, length, name, tid] of timeline.intervals)
 		add(cpu, { from, to: from + length, name: tid ? `${name} ${tid}` : name, traced: false });
 	for (const { lane, label } of timeline.cpu_bins ? [] : threads) {
 		for (let i = 0; lane instanceof ExactLane && i < lane.ends.length; i++) {

@@ -40,9 +40,9 @@
  *     kernel_caches: (AllocCounts & {name: string})[], kernel_caches_omitted?: number}} Memory
  *
  * @typedef {{width_ns: number, unit_ns: number, lanes: string[]}} Bins
- * @typedef {[cpu: number, from: number, length: number, name: string, tid: number]} Stay
+ * @typedef {[cpu: number, from: number, length: number, name: string, tid: number]} CpuInterval
  * @typedef {{stretches?: string[], thread_bins?: Bins, group_bins?: Bins, cpu_bins?: Bins,
- *     stays: Stay[], stays_omitted: number}} Lanes
+ *     intervals: CpuInterval[], intervals_omitted: number}} Lanes
  *
  * @typedef {{version: string, trace: string, trace_duration_ns: number,
  *     from_ns: number, duration_ns: number, complete: boolean, lost: number,

@@ -319,7 +319,7 @@ class Timeline {
 
 /** @param {import("./data.js").Report} report */
 function timelineLimits(report) {
-	const { thread_bins: threads, group_bins: groups, stays_omitted: stays } = report.timeline;
+	const { thread_bins: threads, group_bins: groups, intervals_omitted: omitted } = report.timeline;
 	const texts = [];
 
 	if (threads && groups) {
@@ -331,8 +331,8 @@ function timelineLimits(report) {
 	}
 	if (report.threads_omitted)
 		texts.push(`No row is given to ${counted(report.threads_omitted, "less busy thread")}.`);
-	if (stays)
-		texts.push(`The CPUs' rows leave out ${counted(stays, "short slice")} of untraced tasks.`);
+	if (omitted)
+		texts.push(`The CPUs' rows leave out ${counted(omitted, "short slice")} of untraced tasks.`);
 	return texts.length ? [html("p", { class: "limits" }, texts.join(" "))] : [];
 }
 

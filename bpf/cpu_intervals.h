@@ -13,12 +13,12 @@
 #define SHORTEST_INTERRUPT_NS 50000
 #define LONG_WAIT_NS 100000
 
-static __always_inline struct stay_event *
-begin_stay(const struct cpu_state *cpu, enum occupant occupant, __u64 from_ns, __u64 to_ns)
+static __always_inline struct interval_event *
+begin_interval(const struct cpu_state *cpu, enum occupant occupant, __u64 from_ns, __u64 to_ns)
 {
 	__u32 number = bpf_get_smp_processor_id();
-	__u32 index = number * STAY_SLOTS + (cpu->stays & (STAY_SLOTS - 1));
-	struct stay_event *event = bpf_map_lookup_elem(&stays, &index);
+	__u32 index = number * INTERVAL_SLOTS + (cpu->intervals & (INTERVAL_SLOTS - 1));
+	struct interval_event *event = bpf_map_lookup_elem(&intervals, &index);
 
 	if (event) {
 		event->occupant = occupant;
@@ -29,21 +29,21 @@ begin_stay(const struct cpu_state *cpu, enum occupant occupant, __u64 from_ns, _
 	return event;
 }
 
-static __always_inline void commit_stay(struct cpu_state *cpu)
+static __always_inline void commit_interval(struct cpu_state *cpu)
 {
-	store_release(&cpu->stays, cpu->stays + 1);
+	store_release(&cpu->intervals, cpu->intervals + 1);
 }
 
 /* For the untraced task that has had the CPU since the last switch. */
-static __always_inline void end_stay(struct cpu_state *cpu, struct task_struct *task,
-				     bool still_runnable, __u64 now)
+static __always_inline void end_interval(struct cpu_state *cpu, struct task_struct *task,
+					 bool still_runnable, __u64 now)
 {
 	__u32 pid = READ(task, pid);
-	struct stay_event *event;
+	struct interval_event *event;
 
 	if (!pid && now - cpu->switched_ns < SHORTEST_IDLE_NS)
 		return;
-	event = begin_stay(cpu, pid ? OCCUPANT_TASK : OCCUPANT_IDLE, cpu->switched_ns, now);
+	event = begin_interval(cpu, pid ? OCCUPANT_TASK : OCCUPANT_IDLE, cpu->switched_ns, now);
 	if (!event)
 		return;
 	if (pid) {
@@ -53,7 +53,7 @@ static __always_inline void end_stay(struct cpu_state *cpu, struct task_struct *
 		event->is_tracer = (__u32)READ(task, tgid) == globals.tracer_tgid;
 		read_comm(task, event->name);
 	}
-	commit_stay(cpu);
+	commit_interval(cpu);
 }
 
 /* Looked up only once some cgroup is known to have a quota: it is another CPU's cache line. */
@@ -67,19 +67,19 @@ static __always_inline void explain_wait(struct cpu_state *cpu, const struct thr
 					 __u64 now)
 {
 	__u64 ready_ns = state->reason.time_ns;
-	struct stay_event *event;
+	struct interval_event *event;
 
 	if (!ready_ns || now - ready_ns < LONG_WAIT_NS)
 		return;
 	if (state->moved_ns > ready_ns + SHORTEST_IDLE_NS &&
-	    (event = begin_stay(cpu, OCCUPANT_QUEUED, ready_ns, state->moved_ns))) {
+	    (event = begin_interval(cpu, OCCUPANT_QUEUED, ready_ns, state->moved_ns))) {
 		event->cpu = state->moved_from;
 		event->id = state->id;
-		commit_stay(cpu);
+		commit_interval(cpu);
 	}
-	if (state->throttled && (event = begin_stay(cpu, OCCUPANT_THROTTLED, ready_ns, now))) {
+	if (state->throttled && (event = begin_interval(cpu, OCCUPANT_THROTTLED, ready_ns, now))) {
 		event->id = state->id;
-		commit_stay(cpu);
+		commit_interval(cpu);
 	}
 }
 

@@ -8,19 +8,20 @@
 #include "core/format/bytes.h"
 #include "core/format/trace.h"
 
-/* A shorter wait gets no stays. */
+/* A shorter wait gets no intervals. */
 #define EXPLAINED_WAIT_NS (100 * NS_PER_US)
 
-enum stay_kind {
-	STAY_NEIGHBOUR, /* an untraced task had the CPU */
-	STAY_IDLE,
-	STAY_INTERRUPT, /* hard or soft; it lies within another stay, or a slice */
-	STAY_QUEUED,	/* a traced thread waited there, and was then moved */
-	STAY_THROTTLED, /* a traced thread began this wait in a cgroup that had spent its quota */
-	STAY_KIND_COUNT,
+enum interval_kind {
+	INTERVAL_NEIGHBOUR, /* an untraced task had the CPU */
+	INTERVAL_IDLE,
+	INTERVAL_INTERRUPT, /* hard or soft; it lies within another interval, or a slice */
+	INTERVAL_QUEUED,    /* a traced thread waited there, and was then moved */
+	INTERVAL_THROTTLED, /* a traced thread began this wait in a cgroup that had spent its quota
+			     */
+	INTERVAL_KIND_COUNT,
 };
 
-struct stay {
+struct cpu_interval {
 	struct span span;
 	uint32_t thread; /* a neighbour's tid, or 0 if it is hidden; a traced thread's id */
 	uint16_t cpu;
@@ -33,13 +34,13 @@ struct stay {
 	char name[THREAD_NAME_SIZE];
 };
 
-static inline bool stay_is_of_traced_thread(const struct stay *stay)
+static inline bool interval_is_of_traced_thread(const struct cpu_interval *interval)
 {
-	return stay->kind == STAY_QUEUED || stay->kind == STAY_THROTTLED;
+	return interval->kind == INTERVAL_QUEUED || interval->kind == INTERVAL_THROTTLED;
 }
 
 /* `previous_ns` carries over from record to record, and is 0 at the start of a chunk. */
-void stay_put(byte_vec *out, const struct stay *stay, int64_t *previous_ns);
+void interval_put(byte_vec *out, const struct cpu_interval *interval, int64_t *previous_ns);
 
 /* False on damage. The kind may be one that this version does not know. */
-bool stay_get(struct cursor *in, struct stay *stay, int64_t *previous_ns);
+bool interval_get(struct cursor *in, struct cpu_interval *interval, int64_t *previous_ns);

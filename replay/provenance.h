@@ -6,14 +6,14 @@
 #include "core/json.h"
 
 /* The tasks whose keys start with `prefix`. */
-struct made_tasks {
+struct provenance_tasks {
 	const char *prefix;
 	const char *name; /* of their group */
 	uint32_t group; /* among those of the window; NONE if they are no threads of the program */
 };
 
 /* Its strings belong to `record`. */
-struct made {
+struct provenance {
 	json_object *record;
 	const char *kernel, *cpu_model; /* of the traced machine; empty if unknown */
 	uint32_t cpus;			/* 0 if unknown */
@@ -22,15 +22,16 @@ struct made {
 	uint32_t clients, for_cpus; /* 0 if the option was not given */
 	const char *unit_of, *loop; /* what the user said of the program, or empty */
 	json_object *threads;	    /* counts by the names of groups, or NULL */
-	VEC(struct made_tasks) tasks;
+	VEC(struct provenance_tasks) tasks;
 };
 
 /* Takes over the record, which may be NULL. */
-void made_init(struct made *made, json_object *record);
-void made_deinit(struct made *made);
+void provenance_init(struct provenance *provenance, json_object *record);
+void provenance_deinit(struct provenance *provenance);
 
 /* The record in a C file's opening comment, or NULL. The caller releases it. */
-json_object *made_record_in_c(const char *source);
+json_object *provenance_record_in_c(const char *source);
 
 /* The entry that covers the task with this key, or NULL. */
-const struct made_tasks *made_find_task(const struct made *made, const char *key);
+const struct provenance_tasks *provenance_find_task(const struct provenance *provenance,
+						    const char *key);

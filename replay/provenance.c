@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/made.h"
+#include "replay/provenance.h"
 
 #include "replay/json_file.h"
 
@@ -25,41 +25,43 @@ static double factor_in(json_object *object, const char *key)
 	return factor > 0 ? factor : 1;
 }
 
-void made_init(struct made *made, json_object *record)
+void provenance_init(struct provenance *provenance, json_object *record)
 {
 	json_object *what_ifs = json_member(record, "what_ifs", json_type_object);
 	json_object *tasks = json_member(record, "tasks", json_type_object);
 	struct span window = { whole_in(record, "from_ns", TRACE_MAX_NS, 0),
 			       whole_in(record, "to_ns", TRACE_MAX_NS, 0) };
 
-	*made = (struct made){ .record = record,
-			       .kernel = text_in(record, "kernel"),
-			       .cpu_model = text_in(record, "cpu_model"),
-			       .cpus = whole_in(record, "cpus", TRACE_MAX_CPUS, 0),
-			       .window = span_length(window) > 0 ? window : (struct span){ 0 },
-			       .scale_work = factor_in(what_ifs, "scale_work"),
-			       .scale_rate = factor_in(what_ifs, "scale_rate"),
-			       .clients = whole_in(what_ifs, "clients", INT32_MAX, 0),
-			       .for_cpus = whole_in(what_ifs, "for_cpus", TRACE_MAX_CPUS, 0),
-			       .unit_of = text_in(record, "unit_of"),
-			       .loop = text_in(record, "loop"),
-			       .threads = json_member(what_ifs, "threads", json_type_object) };
+	*provenance = (struct provenance){
+		.record = record,
+		.kernel = text_in(record, "kernel"),
+		.cpu_model = text_in(record, "cpu_model"),
+		.cpus = whole_in(record, "cpus", TRACE_MAX_CPUS, 0),
+		.window = span_length(window) > 0 ? window : (struct span){ 0 },
+		.scale_work = factor_in(what_ifs, "scale_work"),
+		.scale_rate = factor_in(what_ifs, "scale_rate"),
+		.clients = whole_in(what_ifs, "clients", INT32_MAX, 0),
+		.for_cpus = whole_in(what_ifs, "for_cpus", TRACE_MAX_CPUS, 0),
+		.unit_of = text_in(record, "unit_of"),
+		.loop = text_in(record, "loop"),
+		.threads = json_member(what_ifs, "threads", json_type_object)
+	};
 	if (!tasks)
 		return;
 	json_object_object_foreach(tasks, prefix, entry) {
-		vec_push(&made->tasks,
+		vec_push(&provenance->tasks,
 			 { prefix, *text_in(entry, "name") ? text_in(entry, "name") : prefix,
 			   whole_in(entry, "group", NONE, NONE) });
 	}
 }
 
-void made_deinit(struct made *made)
+void provenance_deinit(struct provenance *provenance)
 {
-	vec_free(&made->tasks);
-	json_object_put(made->record);
+	vec_free(&provenance->tasks);
+	json_object_put(provenance->record);
 }
 
-json_object *made_record_in_c(const char *source)
+json_object *provenance_record_in_c(const char *source)
 {
 	const char *label = strstr(source, C_LABEL), *comment_end = strstr(source, "*/");
 
@@ -68,11 +70,12 @@ json_object *made_record_in_c(const char *source)
 		       : NULL;
 }
 
-const struct made_tasks *made_find_task(const struct made *made, const char *key)
+const struct provenance_tasks *provenance_find_task(const struct provenance *provenance,
+						    const char *key)
 {
-	const struct made_tasks *longest = NULL;
+	const struct provenance_tasks *longest = NULL;
 
-	vec_each(entry, &made->tasks) {
+	vec_each(entry, &provenance->tasks) {
 		size_t length = strlen(entry->prefix);
 
 		if (strncmp(key, entry->prefix, length) == 0 &&

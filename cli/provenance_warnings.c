@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/made_warnings.h"
+#include "cli/provenance_warnings.h"
 
 #include "cli/terminal.h"
 #include "core/machine.h"
@@ -11,13 +11,14 @@ static bool is_other(const char *traced, const char *here)
 
 void warn_of_other_cpus(const struct app_file *file, const struct machine *traced)
 {
-	const char *model =
-		*file->made.cpu_model || !traced ? file->made.cpu_model : traced->cpu_model;
-	uint32_t cpus = file->made.cpus || !traced ? file->made.cpus : traced->online_cpus;
+	const char *model = *file->provenance.cpu_model || !traced ? file->provenance.cpu_model
+								   : traced->cpu_model;
+	uint32_t cpus =
+		file->provenance.cpus || !traced ? file->provenance.cpus : traced->online_cpus;
 	CLEANUP(machine_deinit) struct machine here;
 
 	machine_describe(&here, "");
-	if (cpus && cpus != here.online_cpus && !file->made.for_cpus)
+	if (cpus && cpus != here.online_cpus && !file->provenance.for_cpus)
 		notify(&terminal, NOTICE_WARNING,
 		       "the program was traced on %u CPU%s, and this machine has %u, so its threads will not wait as they did there; see emit's --for-cpus",
 		       cpus, cpus == 1 ? "" : "s", here.online_cpus);
@@ -29,7 +30,7 @@ void warn_of_other_cpus(const struct app_file *file, const struct machine *trace
 
 void warn_of_other_kernel(const struct app_file *file, const struct machine *traced)
 {
-	const char *kernel = *file->made.kernel ? file->made.kernel : traced->kernel;
+	const char *kernel = *file->provenance.kernel ? file->provenance.kernel : traced->kernel;
 	CLEANUP(machine_deinit) struct machine here;
 
 	machine_describe(&here, "");
@@ -46,23 +47,23 @@ void warn_of_other_kernel(const struct app_file *file, const struct machine *tra
 
 void warn_of_what_ifs(const struct app_file *file, const char *consequence)
 {
-	const struct made *made = &file->made;
+	const struct provenance *provenance = &file->provenance;
 	AUTO_FREE char *options = NULL;
 	size_t size;
 	FILE *out = open_memstream(&options, &size);
 
 	if (!out)
 		out_of_memory();
-	if (made->scale_work != 1)
-		fprintf(out, " --scale-work %g", made->scale_work);
-	if (made->scale_rate != 1)
-		fprintf(out, " --scale-rate %g", made->scale_rate);
-	if (made->clients)
-		fprintf(out, " --clients %u", made->clients);
-	if (made->for_cpus)
-		fprintf(out, " --for-cpus %u", made->for_cpus);
-	if (made->threads) {
-		json_object_object_foreach(made->threads, group, count) {
+	if (provenance->scale_work != 1)
+		fprintf(out, " --scale-work %g", provenance->scale_work);
+	if (provenance->scale_rate != 1)
+		fprintf(out, " --scale-rate %g", provenance->scale_rate);
+	if (provenance->clients)
+		fprintf(out, " --clients %u", provenance->clients);
+	if (provenance->for_cpus)
+		fprintf(out, " --for-cpus %u", provenance->for_cpus);
+	if (provenance->threads) {
+		json_object_object_foreach(provenance->threads, group, count) {
 			fprintf(out, " --threads %s=%d", group, json_object_get_int(count));
 		}
 	}
