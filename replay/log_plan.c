@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "replay/barrier_turns.h"
+#include "replay/app.h"
 
 /* A log line costs about a microsecond, so these spacings hold logging to 2%, 1% and 0.1%. */
 #define TIMED_LINE_US 50.0
@@ -27,6 +27,67 @@ struct planner {
 	uint64_t dones;
 	bool keep_whole; /* the segment is to be looped, and so cannot be cut */
 };
+
+/*
+ * To time the events of a repeated phase, its turns are written out. rt-app sizes a barrier by how
+ * often the file names it, so each turn then needs barriers of its own, in all tasks alike.
+ */
+
+/* rt-app finds a name by linear search: these take it about half a second to read. */
+#define MOST_BARRIER_EVENTS 16384.0
+
+/* False if another phase names the same barrier and has a different number of turns. */
+static bool note_turns(json_object *turns_by_name, const struct app_event *barrier, int64_t turns)
+{
+	const char *name = json_object_get_string(barrier->value);
+	json_object *earlier = json_object_object_get(turns_by_name, name);
+
+	if (!earlier)
+		json_add_int(turns_by_name, name, turns);
+	return !earlier || json_object_get_int64(earlier) == turns;
+}
+
+/* The share of their turns that such phases keep when written out, or 0 if they stay loops. */
+static double barrier_turns_share(const struct app *app)
+{
+	CLEANUP(json_release) json_object *turns_by_name = json_object_new_object();
+	double events = 0;
+	bool is_needed = false;
+
+	vec_each(task, &app->tasks) {
+		vec_each(phase, &task->phases) {
+			vec_each(event, &phase->events) {
+				if (!event->is_barrier)
+					continue;
+				if (!note_turns(turns_by_name, event, phase->loop))
+					return 0;
+				events += phase->loop > 1 ? (double)phase->loop : 0;
+				is_needed |= phase->loop > 1 && task->phases.len > 1;
+			}
+		}
+	}
+	return is_needed && (app->open_loop || app->has_latency)
+		       ? fmin(MOST_BARRIER_EVENTS / events, 1)
+		       : 0;
+}
+
+/*
+ * How many turns a phase of the task has under that share. The task's other waits shrink too, to
+ * stay in step. A loop of bare work is one long burst.
+ */
+static int64_t barrier_turns(const struct app_task *task, const struct app_phase *phase,
+			     double share)
+{
+	bool has_barrier = false, waits = phase->has_barrier;
+
+	if (!share || phase->loop <= 1)
+		return phase->loop;
+	vec_each(other, &task->phases)
+		has_barrier |= other->has_barrier;
+	vec_each(event, &phase->events)
+		waits |= app_event_waits(event);
+	return has_barrier && waits ? MAX(llround(share * (double)phase->loop), 1) : phase->loop;
+}
 
 /* A low estimate of the time that the event stands for. */
 static double event_us(const struct planner *planner, const struct app_event *event)

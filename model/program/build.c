@@ -4,6 +4,81 @@
 #include "model/program/exact.h"
 #include "model/program/script.h"
 
+/* Queue i is station i's, and the credits follow those. */
+static void add_queues(struct program *program, const struct script_source *source)
+{
+	const struct network *network = &source->workload->network;
+	const struct unit_of_work *unit = &source->workload->unit;
+	size_t stations = network->stations.len;
+	AUTO_FREE uint32_t *senders = NEW(uint32_t, network->credits.len);
+	AUTO_FREE uint32_t *receivers = NEW(uint32_t, network->credits.len);
+	AUTO_FREE uint32_t *queues = NEW(uint32_t, network->credits.len);
+	AUTO_FREE uint32_t *last_sender = NEW(uint32_t, network->credits.len); /* from 1 */
+
+	vec_extend(&program->queues, stations + network->credits.len);
+	for (uint32_t i = 0; i < stations; i++) {
+		const struct station *station = &network->stations.at[i];
+
+		vec_each(route, &station->routes) {
+			uint32_t credit = network->stations.at[route->to].credit;
+
+			if (credit == NONE || last_sender[credit] == i + 1)
+				continue;
+			last_sender[credit] = i + 1;
+			senders[credit] += source->sizes->stations.at[i].threads;
+			program->queues.at[stations + credit].is_polled =
+				2 * station->totals.polled_waits >
+				station->totals.by_cause[CAUSE_PEER];
+		}
+		if (station->credit != NONE) {
+			receivers[station->credit] += source->sizes->stations.at[i].threads;
+			queues[station->credit]++;
+		}
+	}
+	for (uint32_t i = 0; i < stations; i++) {
+		const struct station *station = &network->stations.at[i];
+		struct queue *queue = &program->queues.at[i], *back;
+		const struct credit *credit;
+		uint32_t tokens, spare;
+
+		*queue = (struct queue){ .credit = NONE,
+					 .via = station->via,
+					 .is_guarded = station->has_guarded_queue,
+					 .is_polled = 2 * station->totals.polled_waits >
+						      station->totals.by_cause[CAUSE_PEER],
+					 .carries_units = unit->loop == LOOP_OPEN &&
+							  (station->credit == NONE ||
+							   unit->per_s_by_station[i]) };
+		if (station->credit == NONE)
+			continue;
+		credit = &network->credits.at[station->credit];
+		tokens = source->sizes->tokens.at[station->credit];
+		/* Each sender holds a token as it sends, and then waits for the next. */
+		spare = tokens - MIN(tokens, senders[station->credit]);
+		queue->credit = stations + station->credit;
+		queue->is_stream = credit->by_messages && credit->kind == MESSAGE_STREAM;
+		queue->shares_credit = queues[station->credit] > 1;
+		queue->tokens = MAX(tokens / queues[station->credit], 1);
+		back = &program->queues.at[queue->credit];
+		*back = (struct queue){
+			.task = i,
+			.credit = NONE,
+			.is_credit = true,
+			.is_stream = queue->is_stream,
+			.is_guarded = queue->is_guarded,
+			.is_polled = back->is_polled,
+			.via = station->via,
+			.tokens = tokens,
+			.is_per_client = station->is_closed &&
+					 network->stations.at[station->source].requests_per_s,
+			.initial = !credit->is_call
+					   ? MAX(spare, MIN(receivers[station->credit], tokens))
+				   : station->is_closed ? spare
+							: 0
+		};
+	}
+}
+
 struct error *measure_workload(struct measured_workload *measured, struct workload *workload,
 			       const struct what_ifs *what_ifs, double cost_scale)
 {
@@ -96,8 +171,10 @@ void program_build(struct program *program, const struct measured_workload *meas
 				     .cpus = measured->sizes.cpus,
 				     .online_cpus = workload->trace.machine.online_cpus };
 	add_groups(program, workload);
-	if (is_exact)
+	if (is_exact) {
 		write_exact(program, workload, &source);
-	else
-		write_scripts(program, &source);
+		return;
+	}
+	add_queues(program, &source);
+	write_scripts(program, &source);
 }

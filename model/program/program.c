@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/program/program.h"
 
+#include <math.h>
+
 #include "core/machine.h"
 
 void task_deinit(struct task *task)
@@ -108,4 +110,85 @@ void task_scale(struct task *task, enum step_kind kind, double factor)
 {
 	task_each_step(step, task)
 		step->amount *= step->kind == kind ? factor : 1;
+}
+
+void task_mark_work(struct task *task)
+{
+	double units_per_ns = ratio(task->units_per_s, NS_PER_S * task->load);
+
+	vec_each(phase, &task->phases) {
+		AUTO_VEC step_vec old = phase->steps;
+		double unmarked_ns = 0;
+
+		phase->steps = (step_vec){ 0 };
+		vec_each(step, &old) {
+			int pieces = step->kind == STEP_RUN
+					     ? (int)CLAMP(ceil(step->amount / LONGEST_UNMARKED_NS),
+							  1, MOST_EVENTS_IN_VISIT)
+					     : 1;
+
+			for (int i = 0; i < pieces; i++) {
+				struct step *piece = vec_push(&phase->steps, *step);
+
+				piece->amount /= pieces;
+				piece->begins_visit &= !i;
+				unmarked_ns += step->kind == STEP_RUN ? piece->amount : 0;
+				if (!unmarked_ns ||
+				    (step < vec_last(&old) &&
+				     (step->kind != STEP_RUN || unmarked_ns < NS_PER_MS) &&
+				     !(task->is_born && step[1].begins_visit)))
+					continue;
+				vec_push(&phase->steps,
+					 { STEP_DONE,
+					   .amount = fmax(round(unmarked_ns * units_per_ns), 1) });
+				unmarked_ns = 0;
+			}
+		}
+	}
+}
+
+void task_fold_round_trips(struct task *task)
+{
+	AUTO_VEC phase_vec old = task->phases;
+
+	task->phases = (phase_vec){ 0 };
+	vec_each(phase, &old) {
+		const struct step *steps = phase->steps.at;
+
+		if (phase->steps.len)
+			task_open_phase(task, phase->repeats);
+		for (size_t i = 0; i < phase->steps.len;) {
+			size_t length = 1, turns = 1;
+
+			while (phase->repeats == 1 && turns < LEAST_FOLDED_TURNS &&
+			       ++length <= LONGEST_FOLDED_STEPS) {
+				size_t end = i;
+
+				while (end < phase->steps.len && !steps[end].begins_visit &&
+				       steps[end].kind != STEP_LOCK && steps[i].kind == STEP_RUN &&
+				       (end < i + length ||
+					(steps[end].kind == steps[end - length].kind &&
+					 steps[end].target == steps[end - length].target)))
+					end++;
+				turns = (end - i) / length;
+			}
+			if (turns < LEAST_FOLDED_TURNS) {
+				vec_push(&vec_last(&task->phases)->steps, steps[i++]);
+				continue;
+			}
+			task_open_phase(task, turns);
+			for (size_t place = 0; place < length; place++) {
+				struct step *mean =
+					vec_push(&vec_last(&task->phases)->steps, steps[i + place]);
+
+				for (size_t turn = 1; turn < turns; turn++)
+					mean->amount += steps[i + turn * length + place].amount;
+				mean->amount /= turns;
+			}
+			i += turns * length;
+			if (i < phase->steps.len)
+				task_open_phase(task, 1);
+		}
+		vec_free(&phase->steps);
+	}
 }

@@ -131,6 +131,10 @@ double task_sum(const struct task *task, enum step_kind kind);
 double task_count_visits(const struct task *task);
 bool task_has(const struct task *task, enum step_kind kind);
 void task_scale(struct task *task, enum step_kind kind, double factor);
+/* Where CPU time is the unit, it is counted as it is used, also within a long burst. */
+void task_mark_work(struct task *task);
+/* A transaction's round trips become a loop, with the mean of their times. */
+void task_fold_round_trips(struct task *task);
 
 static inline bool step_is_message(const struct step *step)
 {

@@ -6,7 +6,6 @@
 #include "core/statistics.h"
 #include "model/program/series.h"
 
-/* Queue i is station i's, and the credits follow those. */
 struct writer {
 	struct program *program;
 	const struct script_source *source;
@@ -629,89 +628,6 @@ static void stagger_start(struct writer *writer)
 			fmod(writer->demand->first_arrival_ns, fmin(gap_ns, LONGEST_DELAY_NS)));
 }
 
-/* Where CPU time is the unit, it is counted as it is used, also within a long burst. */
-static void mark_work(struct task *task)
-{
-	double units_per_ns = ratio(task->units_per_s, NS_PER_S * task->load);
-
-	vec_each(phase, &task->phases) {
-		AUTO_VEC step_vec old = phase->steps;
-		double unmarked_ns = 0;
-
-		phase->steps = (step_vec){ 0 };
-		vec_each(step, &old) {
-			int pieces = step->kind == STEP_RUN
-					     ? (int)CLAMP(ceil(step->amount / LONGEST_UNMARKED_NS),
-							  1, MOST_EVENTS_IN_VISIT)
-					     : 1;
-
-			for (int i = 0; i < pieces; i++) {
-				struct step *piece = vec_push(&phase->steps, *step);
-
-				piece->amount /= pieces;
-				piece->begins_visit &= !i;
-				unmarked_ns += step->kind == STEP_RUN ? piece->amount : 0;
-				if (!unmarked_ns ||
-				    (step < vec_last(&old) &&
-				     (step->kind != STEP_RUN || unmarked_ns < NS_PER_MS) &&
-				     !(task->is_born && step[1].begins_visit)))
-					continue;
-				vec_push(&phase->steps,
-					 { STEP_DONE,
-					   .amount = fmax(round(unmarked_ns * units_per_ns), 1) });
-				unmarked_ns = 0;
-			}
-		}
-	}
-}
-
-/* A transaction's round trips become a loop, with the mean of their times. */
-static void fold_round_trips(struct task *task)
-{
-	AUTO_VEC phase_vec old = task->phases;
-
-	task->phases = (phase_vec){ 0 };
-	vec_each(phase, &old) {
-		const struct step *steps = phase->steps.at;
-
-		if (phase->steps.len)
-			task_open_phase(task, phase->repeats);
-		for (size_t i = 0; i < phase->steps.len;) {
-			size_t length = 1, turns = 1;
-
-			while (phase->repeats == 1 && turns < LEAST_FOLDED_TURNS &&
-			       ++length <= LONGEST_FOLDED_STEPS) {
-				size_t end = i;
-
-				while (end < phase->steps.len && !steps[end].begins_visit &&
-				       steps[end].kind != STEP_LOCK && steps[i].kind == STEP_RUN &&
-				       (end < i + length ||
-					(steps[end].kind == steps[end - length].kind &&
-					 steps[end].target == steps[end - length].target)))
-					end++;
-				turns = (end - i) / length;
-			}
-			if (turns < LEAST_FOLDED_TURNS) {
-				vec_push(&vec_last(&task->phases)->steps, steps[i++]);
-				continue;
-			}
-			task_open_phase(task, turns);
-			for (size_t place = 0; place < length; place++) {
-				struct step *mean =
-					vec_push(&vec_last(&task->phases)->steps, steps[i + place]);
-
-				for (size_t turn = 1; turn < turns; turn++)
-					mean->amount += steps[i + turn * length + place].amount;
-				mean->amount /= turns;
-			}
-			i += turns * length;
-			if (i < phase->steps.len)
-				task_open_phase(task, 1);
-		}
-		vec_free(&phase->steps);
-	}
-}
-
 static void write_station(struct writer *writer)
 {
 	struct program *program = writer->program;
@@ -732,9 +648,9 @@ static void write_station(struct writer *writer)
 			close_clocks(writer);
 		}
 		for (size_t i = 0; i < writer->task_count; i++) {
-			fold_round_trips(&writer->tasks[i]);
+			task_fold_round_trips(&writer->tasks[i]);
 			if (writer->unit->kind == UNIT_WORK && writer->tasks[i].units_per_s)
-				mark_work(&writer->tasks[i]);
+				task_mark_work(&writer->tasks[i]);
 			if (!writer->tasks[i].phases.len)
 				program_make_idle(program, &writer->tasks[i] - program->tasks.at);
 		}
@@ -748,80 +664,6 @@ static void write_station(struct writer *writer)
 	}
 }
 
-static void add_queues(struct program *program, const struct script_source *source)
-{
-	const struct network *network = &source->workload->network;
-	const struct unit_of_work *unit = &source->workload->unit;
-	size_t stations = network->stations.len;
-	AUTO_FREE uint32_t *senders = NEW(uint32_t, network->credits.len);
-	AUTO_FREE uint32_t *receivers = NEW(uint32_t, network->credits.len);
-	AUTO_FREE uint32_t *queues = NEW(uint32_t, network->credits.len);
-	AUTO_FREE uint32_t *last_sender = NEW(uint32_t, network->credits.len); /* from 1 */
-
-	vec_extend(&program->queues, stations + network->credits.len);
-	for (uint32_t i = 0; i < stations; i++) {
-		const struct station *station = &network->stations.at[i];
-
-		vec_each(route, &station->routes) {
-			uint32_t credit = network->stations.at[route->to].credit;
-
-			if (credit == NONE || last_sender[credit] == i + 1)
-				continue;
-			last_sender[credit] = i + 1;
-			senders[credit] += source->sizes->stations.at[i].threads;
-			program->queues.at[stations + credit].is_polled =
-				2 * station->totals.polled_waits >
-				station->totals.by_cause[CAUSE_PEER];
-		}
-		if (station->credit != NONE) {
-			receivers[station->credit] += source->sizes->stations.at[i].threads;
-			queues[station->credit]++;
-		}
-	}
-	for (uint32_t i = 0; i < stations; i++) {
-		const struct station *station = &network->stations.at[i];
-		struct queue *queue = &program->queues.at[i], *back;
-		const struct credit *credit;
-		uint32_t tokens, spare;
-
-		*queue = (struct queue){ .credit = NONE,
-					 .via = station->via,
-					 .is_guarded = station->has_guarded_queue,
-					 .is_polled = 2 * station->totals.polled_waits >
-						      station->totals.by_cause[CAUSE_PEER],
-					 .carries_units = unit->loop == LOOP_OPEN &&
-							  (station->credit == NONE ||
-							   unit->per_s_by_station[i]) };
-		if (station->credit == NONE)
-			continue;
-		credit = &network->credits.at[station->credit];
-		tokens = source->sizes->tokens.at[station->credit];
-		/* Each sender holds a token as it sends, and then waits for the next. */
-		spare = tokens - MIN(tokens, senders[station->credit]);
-		queue->credit = stations + station->credit;
-		queue->is_stream = credit->by_messages && credit->kind == MESSAGE_STREAM;
-		queue->shares_credit = queues[station->credit] > 1;
-		queue->tokens = MAX(tokens / queues[station->credit], 1);
-		back = &program->queues.at[queue->credit];
-		*back = (struct queue){
-			.task = i,
-			.credit = NONE,
-			.is_credit = true,
-			.is_stream = queue->is_stream,
-			.is_guarded = queue->is_guarded,
-			.is_polled = back->is_polled,
-			.via = station->via,
-			.tokens = tokens,
-			.is_per_client = station->is_closed &&
-					 network->stations.at[station->source].requests_per_s,
-			.initial = !credit->is_call
-					   ? MAX(spare, MIN(receivers[station->credit], tokens))
-				   : station->is_closed ? spare
-							: 0
-		};
-	}
-}
-
 void write_scripts(struct program *program, const struct script_source *source)
 {
 	const struct network *network = &source->workload->network;
@@ -831,7 +673,6 @@ void write_scripts(struct program *program, const struct script_source *source)
 				 .network = network,
 				 .unit = &source->workload->unit };
 
-	add_queues(program, source);
 	for (; writer.index < network->stations.len; writer.index++) {
 		writer.station = &network->stations.at[writer.index];
 		writer.demand = &source->demands->at[writer.index];

@@ -4,5 +4,5 @@
 
 #include "model/program/behaviour.h"
 
-/* Adds the tasks, the queues and the locks. */
+/* Adds the tasks and the locks to a program that has its queues. */
 void write_scripts(struct program *program, const struct script_source *source);

@@ -2,9 +2,11 @@
 #include "tracer/capture/stacks/symbols.h"
 
 #include <dwarf.h>
+#include <libiberty/demangle.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tracer/capture/elf_file.h"
-#include "tracer/capture/stacks/demangle.h"
 
 enum {
 	DEEPEST_SCOPE = 256
@@ -32,6 +34,23 @@ struct symbols {
 	range_vec units; /* libdw's own search needs .debug_aranges, which clang leaves out */
 	VEC(range_vec) functions; /* of each unit; `at` is NULL until they are needed */
 };
+
+/* NULL unless it is a C++ or Rust name. A suffix such as ".cold" is left out. The caller frees it.
+ */
+static char *demangle(const char *name)
+{
+	char *bare, *readable;
+
+	if (!name || name[0] != '_')
+		return NULL;
+	/* Rust's older scheme has dots and dollars within its names. */
+	bare = strndup(name, strcspn(name, strchr(name, '$') ? "@" : ".@"));
+	if (!bare)
+		return NULL;
+	readable = rust_demangle(bare, 0) ?: cplus_demangle_v3(bare, DMGL_PARAMS | DMGL_ANSI);
+	free(bare);
+	return readable;
+}
 
 /* Of several names for one address, the last is used: that with fewest underscores, then letters.
  */
