@@ -6,6 +6,10 @@
 #include "model/analysis/workload.h"
 
 enum {
+	AWAKE_STATE_COUNT = STATE_SLEEP
+};
+
+enum {
 	MOST_INTERVAL_BYTES = 4 << 20,
 	LEAST_WAKEUP_BYTES = 4,
 	MOST_THREAD_BINS = 600000, /* of all lanes together */
@@ -39,10 +43,6 @@ struct binned_lanes {
 };
 
 /* A trace's slices as intervals in which a thread is in one state, other than asleep. */
-
-enum {
-	AWAKE_STATE_COUNT = STATE_SLEEP
-};
 
 struct interval {
 	uint32_t thread;

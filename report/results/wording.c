@@ -122,7 +122,11 @@ static void add_row(struct table *table, const struct result *result,
 	}
 	if (result->max_p99_ns)
 		table_add(table, "%.3g", total->load);
-	table_add(table, score < 0.1 ? "%.*g" : "%.*f", rate_decimals(score), score);
+	/* In a proof, only the replay counts units, and only its score is known to be a time. */
+	if (result->is_proof && !result->has_metric[METRIC_THROUGHPUT] && total->units)
+		table_add(table, "%s", text_duration(score).text);
+	else
+		table_add(table, score < 0.1 ? "%.*g" : "%.*f", rate_decimals(score), score);
 	if (result->is_program)
 		return;
 	if (result->traced_per_s)
