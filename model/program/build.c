@@ -3,6 +3,7 @@
 
 #include "model/program/exact.h"
 #include "model/program/script.h"
+#include "model/program/user_queue.h"
 
 /* Queue i is station i's, and the credits follow those. */
 static void add_queues(struct program *program, const struct script_source *source)
@@ -85,6 +86,7 @@ struct error *measure_workload(struct measured_workload *measured, struct worklo
 	*measured = (struct measured_workload){ .workload = workload,
 						.what_ifs = what_ifs,
 						.demands = measure_demands(workload, cost_scale) };
+	split_queued_bursts(&measured->demands, &workload->network);
 	return sizes_init(&measured->sizes, workload, &measured->demands, what_ifs);
 }
 

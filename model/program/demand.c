@@ -7,7 +7,6 @@
 #include "model/analysis/slice_work.h"
 #include "model/analysis/station_locks.h"
 #include "model/metrics/profile.h"
-#include "model/program/user_queue.h"
 
 /* What one station did in one part of the span. */
 struct bin {
@@ -247,8 +246,7 @@ static void find_segments(struct demand *demand, const struct station *station,
 	}
 }
 
-/* Puts the work of single messages in place of the bursts, if enough of them were seen. */
-static void use_services(struct demand *demand, const struct histogram *services)
+void demand_use_services(struct demand *demand, const struct histogram *services)
 {
 	if (services->count < FEW_WAKEUPS)
 		return;
@@ -274,7 +272,7 @@ static void use_messages(struct demand *demand, const struct network *network, u
 	vec_each(id, &station->threads)
 		histogram_merge(&services, &traffic->threads.at[*id].services);
 	if (!station->is_born)
-		use_services(demand, &services);
+		demand_use_services(demand, &services);
 	/* If each arrival has its wake-up, those have no gaps between samples. */
 	if (!station->requests_per_s || station->trigger != TRIGGER_CLOCK ||
 	    relative_gap(woken_per_s, station->visits_per_s) < 1 - SATURATED_SHARE)
@@ -440,7 +438,6 @@ demand_vec measure_demands(struct workload *workload, double cost_scale)
 	AUTO_FREE struct meter *meters = NEW(struct meter, network->stations.len);
 	AUTO_FREE struct burst *bursts = NEW(struct burst, workload->trace.threads.len);
 	AUTO_FREE int64_t *busy_until_ns = NEW(int64_t, TRACE_MAX_CPUS);
-	AUTO_FREE struct histogram *items = NEW(struct histogram, network->stations.len);
 	demand_vec demands = { 0 };
 	struct scan scan;
 
@@ -457,11 +454,6 @@ demand_vec measure_demands(struct workload *workload, double cost_scale)
 	for (size_t i = 0; i < demands.len; i++)
 		finish_station(&scan, i);
 	find_positions(&demands, network);
-	measure_queued_items(items, network, &demands);
-	for (size_t i = 0; i < demands.len; i++) {
-		use_services(&demands.at[i], &items[i]);
-		histogram_deinit(&items[i]);
-	}
 	return demands;
 }
 

@@ -42,3 +42,6 @@ static inline double demand_load(const struct demand *demand, double factor)
 
 /* The CPU time that it takes to block and come back, on a CPU that idles for so long. */
 double block_cost_ns(double idle_ns);
+
+/* Puts the work of single messages in place of the bursts, if enough of them were seen. */
+void demand_use_services(struct demand *demand, const struct histogram *services);

@@ -151,9 +151,9 @@ static double split_burst(struct histogram *items, const struct burst *burst, do
 	return count;
 }
 
-void measure_queued_items(struct histogram *items, const struct network *network,
-			  const demand_vec *demands)
+void split_queued_bursts(demand_vec *demands, const struct network *network)
 {
+	AUTO_FREE struct histogram *items = NEW(struct histogram, network->stations.len);
 	AUTO_VEC burst_vec by_start = list_bursts(network, demands);
 	AUTO_VEC burst_vec by_end = { .at = by_start.at, .len = by_start.len };
 	AUTO_FREE double *queued = NEW(double, network->stations.len);
@@ -194,7 +194,8 @@ void measure_queued_items(struct histogram *items, const struct network *network
 	}
 	/* Where bursts are items, those of the whole trace tell more. */
 	for (size_t i = 0; i < network->stations.len; i++) {
-		if (further[i] < NOTED_SHARE * items[i].count)
-			histogram_deinit(&items[i]);
+		if (further[i] >= NOTED_SHARE * items[i].count)
+			demand_use_services(&demands->at[i], &items[i]);
+		histogram_deinit(&items[i]);
 	}
 }

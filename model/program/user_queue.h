@@ -10,8 +10,7 @@ double estimate_queue_bound(const struct network *network, const demand_vec *dem
 
 /*
  * A thread that finds another item queued does not block, and a sibling that was woken for that
- * item finds none. So a burst is not an item. Fills in the work of single items, by station, where
- * an open loop feeds such a queue and that happens.
+ * item finds none. So a burst is not an item. Where an open loop feeds such a queue, this puts the
+ * work of single items in place of the bursts.
  */
-void measure_queued_items(struct histogram *items, const struct network *network,
-			  const demand_vec *demands);
+void split_queued_bursts(demand_vec *demands, const struct network *network);
