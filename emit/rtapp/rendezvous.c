@@ -511,7 +511,8 @@ static void play_actors(struct pairing *pairing, size_t queues, size_t sources)
 	AUTO_FREE index_vec *members = NEW(index_vec, count);
 	AUTO_FREE double *seconds = NEW(double, count);
 
-	pair_actors(pairing, queues, &sets);
+	if (count)
+		pair_actors(pairing, queues, &sets);
 	for (uint32_t i = 0; i < count; i++)
 		vec_push(&members[sets_find(&sets, i)], i);
 	for (uint32_t i = 0; i < count; i++) {

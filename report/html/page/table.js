@@ -127,9 +127,11 @@ class Table {
 
 	/** @param {Row} row */
 	line(row) {
-		const cells = this.columns.map(({ kind, title, show }) => html("td", {
-			class: kind, "data-label": typeof title === "string" ? title : title.textContent ?? "",
-		}, show(row)));
+		const cells = this.columns.map(({ kind, title, show }) => {
+			const label = typeof title === "string" ? title : title.textContent ?? "";
+
+			return html("td", { class: kind, "data-label": label }, show(row));
+		});
 		const line = html("tr", {}, ...cells), unfold = this.unfold;
 
 		if (!unfold)

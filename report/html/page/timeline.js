@@ -319,7 +319,8 @@ class Timeline {
 
 /** @param {import("./data.js").Report} report */
 function timelineLimits(report) {
-	const { thread_bins: threads, group_bins: groups, intervals_omitted: omitted } = report.timeline;
+	const { thread_bins: threads, group_bins: groups } = report.timeline;
+	const omitted = report.timeline.intervals_omitted;
 	const texts = [];
 
 	if (threads && groups) {
@@ -332,7 +333,7 @@ function timelineLimits(report) {
 	if (report.threads_omitted)
 		texts.push(`No row is given to ${counted(report.threads_omitted, "less busy thread")}.`);
 	if (omitted)
-		texts.push(`The CPUs' rows leave out ${counted(omitted, "short slice")} of untraced tasks.`);
+		texts.push(`CPU rows leave out ${counted(omitted, "short slice")} of untraced tasks.`);
 	return texts.length ? [html("p", { class: "limits" }, texts.join(" "))] : [];
 }
 
