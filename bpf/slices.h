@@ -235,9 +235,7 @@ static __always_inline void note_switch(struct task_struct *prev, struct thread_
 		count_run(cpu, now);
 }
 
-/* The tracer runs this on each CPU, by an interrupt, to record the slice or interval under way so
- * far.
- */
+/* The tracer runs this on each CPU, by an interrupt, to record what is under way there so far. */
 SEC("raw_tp")
 int cut_slice(void *context)
 {

@@ -63,7 +63,9 @@ expect_played() {
 }
 
 expect_sound() {
-	expect_played "$1: each event can follow the one before" '$p.faults == [] and $p.spent != null'
+	# No trace holds the wake-ups of untraced tasks.
+	expect_played "$1: each event can follow the one before" '[.threads[].tid] as $traced | $p.spent != null
+		and all($p.faults[]; .was.state == "S" and .state == "on" and .was.since < .time and (.tid | IN($traced[]) | not))'
 	expect_played "$1: each edge has its wake-ups" '($p.wakes | sort) == edge_list'
 }
 

@@ -38,7 +38,7 @@ expect_refusal 2 "with --score" "$wlsynth" run -- ./program --fast
 
 echo '{"wlsynth": {"unit": "jobs"}, "global": {"calibration": 20}, "tasks": {"busy": {"instance": 2, "run": 500, "done": 1},
 	"tick": {"run": 10, "sleep": 10000}}}' >busy.json
-"$wlsynth" run busy.json "${short[@]}" --repeat 2 --setting base --setting all --cpus 0 --setting child --quota 20 \
+"$wlsynth" run busy.json "${short[@]}" --repeat 3 --setting base --setting all --cpus 0 --setting child --quota 20 \
 	--setting crowded --cpus 0 --beside "$hog" --json -o replay.json
 holds "a unit's time is broken down by group" '.settings[1] | .throughput as $per_s | .groups[] | select(.name == "busy")
 	| .run_ns * $per_s > 0.5e9 and .run_ns * $per_s < 1.1e9 and .runqueue_ns > 0.7 * .run_ns and .preemptions > 0' replay.json

@@ -48,7 +48,7 @@ expect "threads that exit in a gap have ended, and those that lived only there a
 	and ([.threads[] | select(.exited | not)] | length <= 2)'
 
 cc -O2 -o startup "$sources/tests/cases/startup.c"
-trace --budget 0.01 -d 2 -- ./startup
+trace --budget 0.01 -- ./startup
 expect "a start-up does not stand for the gaps" '.threads[0].run_ns / .duration_ns | . > 0.005 and . < 0.04'
 
 trace --budget 100 -d 1 -- "$known" graph 5
