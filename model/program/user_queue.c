@@ -130,11 +130,23 @@ static int compare_ends(const void *left, const void *right)
 	return COMPARE(a->span.to_ns, b->span.to_ns) ?: COMPARE(a->span.from_ns, b->span.from_ns) ?: COMPARE(a->work_ns, b->work_ns);
 }
 
-static bool does_items_in_bursts(const struct station *station, const struct demand *demand)
+static double items_in_burst(const struct network *network, const struct station *sender,
+			     double per_s)
+{
+	return ratio(per_s,
+		     summary_per_s(network->grouping->summary, thread_bursts(&sender->totals)));
+}
+
+/* Only a sender that wakes for each item shows when the items arrived. */
+static bool does_items_in_bursts(const struct network *network, const struct station *station,
+				 const struct demand *demand)
 {
 	return station->trigger == TRIGGER_MESSAGE && !station->by_messages &&
 	       !station->is_closed && !station->is_born && demand->load &&
-	       demand->later_bursts.count * RARE_VISITS < station->totals.activations;
+	       demand->later_bursts.count * RARE_VISITS < station->totals.activations &&
+	       SATURATED_SHARE * items_in_burst(network, &network->stations.at[station->feeder],
+						station->visits_per_s) <=
+		       1;
 }
 
 /* Further items are taken to be of the mean size. Returns how many there were in all. */
@@ -178,12 +190,9 @@ void split_queued_bursts(demand_vec *demands, const struct network *network)
 				&network->stations.at[by_start.at[begun].station];
 
 			vec_each(route, &sender->routes)
-				queued[route->to] +=
-					ratio(route->per_s,
-					      summary_per_s(network->grouping->summary,
-							    thread_bursts(&sender->totals)));
+				queued[route->to] += items_in_burst(network, sender, route->per_s);
 		}
-		if (!does_items_in_bursts(station, &demands->at[index]))
+		if (!does_items_in_bursts(network, station, &demands->at[index]))
 			continue;
 		count = split_burst(&items[index], burst,
 				    NS_PER_S * demands->at[index].load / items_per_s[index],
