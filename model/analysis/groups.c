@@ -166,6 +166,7 @@ static void add_traffic(struct group *group, const struct summary *summary)
 		group->traffic.received += thread->received;
 		group->traffic.activations += thread->activations;
 		group->traffic.run_ns += thread->run_ns;
+		group->traffic.probe_ns += thread->probe_ns;
 		if (group->transient ? thread->sent + thread->received > 0
 				     : thread_passes_messages(&summary->traffic, *id))
 			passing_ns += thread->run_ns;
@@ -224,7 +225,12 @@ const struct flow *find_flow(const struct grouping *grouping, uint32_t sender, u
 	return NULL;
 }
 
-/* Sampling slows a busy program down, so the rate follows from CPU time and not from the clock. */
+/* A program that sampling has slowed finds more work waiting, and so spends less on blocking. */
+static double less_blocking(double run_ns, double activations)
+{
+	return fmax(run_ns - activations * HOT_BLOCK_NS, run_ns / 2);
+}
+
 /*
  * Sampling slows a busy program, so its CPU time tells the rate better than the clock does. If each
  * message has a wake-up, those tell it too, and the middle one of the three stands up to a
@@ -234,7 +240,10 @@ double sampled_per_s(const struct grouping *grouping, uint32_t group, double cou
 {
 	const struct summary *summary = grouping->summary;
 	const struct group *own = &grouping->groups.at[group];
-	double by_cpu = summary_per_s(summary, ratio(own->totals.run_ns, own->traffic.run_ns));
+	double by_cpu = summary_per_s(
+		summary, ratio(less_blocking(own->totals.run_ns - own->traffic.probe_ns,
+					     own->totals.activations),
+			       less_blocking(own->traffic.run_ns, own->traffic.activations)));
 	double by_wakeups =
 		summary_per_s(summary, ratio(own->totals.activations, own->traffic.activations));
 	double sampled_ns = 0;

@@ -140,9 +140,11 @@ void traffic_scan_deinit(struct traffic_scan *scan)
 	struct traffic *traffic = scan->traffic;
 
 	for (size_t id = 0; id < traffic->threads.len; id++) {
-		double *run_ns = &traffic->threads.at[id].run_ns;
+		struct thread_traffic *thread = &traffic->threads.at[id];
 
-		*run_ns -= fmin(traffic->messages.probe_ns.at[id], MOST_PROBE_SHARE * *run_ns);
+		thread->probe_ns =
+			fmin(traffic->messages.probe_ns.at[id], MOST_PROBE_SHARE * thread->run_ns);
+		thread->run_ns -= thread->probe_ns;
 	}
 	free(scan->next_message);
 	free(scan->cursors);

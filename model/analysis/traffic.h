@@ -19,6 +19,7 @@ typedef VEC(struct flow) flow_vec;
 struct thread_traffic {
 	double sent, received, activations;
 	double run_ns;		   /* by its CPU clock, less what the sampling added */
+	double probe_ns;	   /* which is this */
 	struct histogram services; /* the work from one message sent to the next */
 };
 
