@@ -67,6 +67,14 @@ static __always_inline bool identify_unix(struct sock *own, struct transfer_even
 		event->to_server = unix_address_users((struct unix_sock *)receiver) >
 				   unix_address_users((struct unix_sock *)sender);
 	}
+	/* A closed socket's address is soon used again, with another peer or for the other end. */
+	if (sender && BPF_CORE_READ(own, sk_type) == SOCK_STREAM) {
+		bool to_client = unix_address_users((struct unix_sock *)sender) >
+				 unix_address_users((struct unix_sock *)receiver);
+
+		event->key = mix(mix(event->to_server, (__u64)receiver), (__u64)sender);
+		event->reverse_key = mix(mix(to_client, (__u64)sender), (__u64)receiver);
+	}
 	return true;
 }
 

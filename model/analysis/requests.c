@@ -227,21 +227,22 @@ static uint32_t count_connections(const round_trip_vec *trips, const struct mess
 {
 	AUTO_FREE double *in_use = NEW(double, messages->samples.len);
 	double all = 0, counted = 0;
-	uint32_t most = 0;
 
 	vec_each(trip, trips) {
 		in_use[trip->request->sample] += !trip->follows;
 		all += trip == trips->at ||
 		       trip[-1].request->connection != trip->request->connection;
 	}
-	for (size_t i = 0; i < messages->samples.len; i++) {
-		most = MAX(most, in_use[i]);
+	for (size_t i = 0; i < messages->samples.len; i++)
 		counted += in_use[i];
-	}
+	/* Not the busiest sample, in which clients may have connected anew. */
+	statistics_of(in_use, messages->samples.len);
 	if (trips->len < LEAST_UNITS_PER_CONNECTION * all * round_trips)
 		return 0;
 	/* Clients that think for longer than a sample lasts show only over all the samples. */
-	return trips->len < LEAST_UNITS_PER_CONNECTION * counted * round_trips ? all : most;
+	return trips->len < LEAST_UNITS_PER_CONNECTION * counted * round_trips
+		       ? all
+		       : in_use[messages->samples.len * 3 / 4];
 }
 
 /* The distance between the quartiles of the time from one unit to the one so many later. */

@@ -50,3 +50,4 @@ sleep 0.5
 trace --tgid "$server" -d 2
 kill $!
 expect "a closed loop's clients are counted" '.work | .unit == "requests" and .loop == "closed" and .in_flight == 12'
+expect "a new connection is not taken for an old one at the same address" 'all(.messages[]; .sender != .receiver)'
