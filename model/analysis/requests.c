@@ -266,7 +266,7 @@ static double interval_spread(const round_trip_vec *trips, size_t apart)
 /*
  * Random arrivals that are dealt to N connections in turn pause for times that vary by one part in
  * the root of N. Steadier pauses are a client's own, unless it makes up for delays, as a clock
- * does.
+ * does. A drift within a timer's slack may be only the jitter of an outside clock's wake-ups.
  */
 static bool pauses_are_fixed(const struct requests *requests, const round_trip_vec *trips)
 {
@@ -282,7 +282,8 @@ static bool pauses_are_fixed(const struct requests *requests, const round_trip_v
 	return pauses.count >= FEW_WAKEUPS &&
 	       spread < FIXED_PAUSE_SPREAD / sqrt(requests->clients) &&
 	       interval_spread(trips, 4 * requests->round_trips) >
-		       DRIFT_FACTOR * interval_spread(trips, requests->round_trips);
+		       fmax(DRIFT_FACTOR * interval_spread(trips, requests->round_trips),
+			    requests->are_from_outside ? TIMER_SLACK_NS : 0);
 }
 
 static struct thread_summary sum_readers(const struct requests *requests,
