@@ -97,17 +97,17 @@ void c_print_used(FILE *out, const char *source, const char *features)
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
 		/* A condition on the architecture stays, and holds no other. */
-		bool intervals =
+		bool stays =
 			is_compilers || strncmp(line, "#if defined", strlen("#if defined")) == 0;
 
-		is_compilers = intervals && strcmp(line, "#endif") != 0;
+		is_compilers = stays && strcmp(line, "#endif") != 0;
 		if (sscanf(line, "#if USES_%28s", feature + 1) == 1) {
 			memcpy(feature + strlen(feature), " ", 2);
 			is_used[depth + 1] = is_used[depth] && strstr(features, feature);
 			depth++;
-		} else if (!intervals && strcmp(line, "#else") == 0) {
+		} else if (!stays && strcmp(line, "#else") == 0) {
 			is_used[depth] = is_used[depth - 1] && !is_used[depth];
-		} else if (!intervals && strcmp(line, "#endif") == 0) {
+		} else if (!stays && strcmp(line, "#endif") == 0) {
 			depth--;
 		} else if (is_used[depth] && !strstr(line, "SPDX") && (*line || !was_blank)) {
 			fprintf(out, "%s\n", line);
