@@ -50,6 +50,7 @@ static __always_inline int unix_address_users(struct unix_sock *sock)
 static __always_inline bool identify_unix(struct sock *own, struct transfer_event *event)
 {
 	struct sock *peer, *receiver, *sender;
+	int receiver_users, sender_users;
 
 	if (!bpf_core_type_exists(struct unix_sock))
 		return false;
@@ -62,18 +63,17 @@ static __always_inline bool identify_unix(struct sock *own, struct transfer_even
 	event->file_kind = FILE_UNIX;
 	event->key = (__u64)receiver;
 	event->reverse_key = (__u64)sender;
-	if (sender) {
-		event->capacity = BPF_CORE_READ(sender, sk_sndbuf);
-		event->to_server = unix_address_users((struct unix_sock *)receiver) >
-				   unix_address_users((struct unix_sock *)sender);
-	}
+	if (!sender)
+		return true;
+	receiver_users = unix_address_users((struct unix_sock *)receiver);
+	sender_users = unix_address_users((struct unix_sock *)sender);
+	event->capacity = BPF_CORE_READ(sender, sk_sndbuf);
+	event->to_server = receiver_users > sender_users;
 	/* A closed socket's address is soon used again, with another peer or for the other end. */
-	if (sender && BPF_CORE_READ(own, sk_type) == SOCK_STREAM) {
-		bool to_client = unix_address_users((struct unix_sock *)sender) >
-				 unix_address_users((struct unix_sock *)receiver);
-
+	if (BPF_CORE_READ(own, sk_type) == SOCK_STREAM) {
 		event->key = mix(mix(event->to_server, (__u64)receiver), (__u64)sender);
-		event->reverse_key = mix(mix(to_client, (__u64)sender), (__u64)receiver);
+		event->reverse_key =
+			mix(mix(sender_users > receiver_users, (__u64)sender), (__u64)receiver);
 	}
 	return true;
 }
