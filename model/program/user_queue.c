@@ -163,7 +163,7 @@ static double split_burst(struct histogram *items, const struct burst *burst, do
 	return count;
 }
 
-void split_queued_bursts(demand_vec *demands, const struct network *network)
+static void split_bursts(demand_vec *demands, const struct network *network)
 {
 	AUTO_FREE struct histogram *items = NEW(struct histogram, network->stations.len);
 	AUTO_VEC burst_vec by_start = list_bursts(network, demands);
@@ -206,5 +206,16 @@ void split_queued_bursts(demand_vec *demands, const struct network *network)
 		if (further[i] >= NOTED_SHARE * items[i].count)
 			demand_use_services(&demands->at[i], &items[i]);
 		histogram_deinit(&items[i]);
+	}
+}
+
+void split_queued_bursts(demand_vec *demands, const struct network *network)
+{
+	/* Most workloads have no such queue, and need no list of their bursts. */
+	for (size_t i = 0; i < network->stations.len; i++) {
+		if (does_items_in_bursts(network, &network->stations.at[i], &demands->at[i])) {
+			split_bursts(demands, network);
+			return;
+		}
 	}
 }
